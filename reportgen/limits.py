@@ -1,0 +1,45 @@
+"""The largest input that is accepted. Each limit lies above what contests have set."""
+
+from typing import NamedTuple
+
+from reportgen.errors import refusal
+
+
+class Limit(NamedTuple):
+    most: int
+    english: str
+    chinese: str
+    english_cure: str = "Save just the rows and columns that you need in a new file."
+    chinese_cure: str = "请把需要的行和列另存为新文件。"
+
+    def check(self, value: float) -> None:
+        if value > self.most:
+            raise refusal(
+                f"Too many {self.english}: {value:,.0f}, and the limit is {self.most:,}. "
+                + self.english_cure,
+                f"{self.chinese}为 {value:,.0f}，超过上限 {self.most:,}。{self.chinese_cure}",
+            )
+
+
+FILE_MEGABYTES = Limit(500, "megabytes in the file", "文件大小（MB）")
+UNPACKED_MEGABYTES = Limit(1_500, "megabytes in the unpacked workbook", "工作簿解压后的大小（MB）")
+ROWS = Limit(2_000_000, "rows", "行数")
+COLUMNS = Limit(5_000, "columns", "列数")
+CELLS = Limit(50_000_000, "cells", "单元格数")
+CLASSES = Limit(
+    100,
+    "classes in the target",
+    "目标列的类别数",
+    "Merge classes with `relabel`, or use --task regression for a number.",
+    "请用 relabel 合并类别；数值目标请用 --task regression。",
+)
+CANDIDATES = Limit(
+    5_000,
+    "parameter combinations for one model",
+    "单个模型的参数组合数",
+    'List fewer values, or set search = "random".',
+    '请减少取值，或设置 search = "random"。',
+)
+EXPRESSION_LENGTH = Limit(
+    4_000, "characters in an expression", "表达式的字符数", "Derive it in steps.", "请分步构造。"
+)

@@ -1,0 +1,1 @@
+"""Typed, frozen, versioned records: the facts that analysis hands to rendering."""

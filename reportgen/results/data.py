@@ -1,0 +1,103 @@
+"""The analysed table: its columns, their roles and its split."""
+
+from typing import Literal
+
+from reportgen.results.preparation import Preparation
+from reportgen.results.record import ColumnType, Record, Text
+
+Role = Literal["target", "feature", "group", "time", "identifier", "dropped"]
+
+
+class Summary(Record):
+    """Statistics of a number column; dates count days from 1970."""
+
+    mean: float
+    sd: float
+    min: float
+    median: float
+    max: float
+
+
+class Column(Record):
+    name: str
+    type: ColumnType
+    role: Role
+    reason: str
+    """Why the column has its role, as a stable code."""
+    n_missing: int
+    n_distinct: int
+    summary: Summary | None = None
+    levels: dict[str, int] = {}
+    """The most frequent categories and their counts."""
+    order: list[str] = []
+    """All levels from low to high, where the study orders them."""
+    impute: str = "median"
+    impute_by: str | None = None
+    offset: float = 0.0
+    scale: float = 1.0
+    """Models see (value - offset) * scale, so that extreme magnitudes survive float32."""
+
+
+class Naming(Record):
+    """The team's own words for a column."""
+
+    name: Text | None = None
+    unit: Text | None = None
+    labels: dict[str, Text] = {}
+
+
+class Histogram(Record):
+    edges: list[float]
+    counts: list[int]
+
+
+class Correlation(Record):
+    """Spearman correlations of the number columns that are most related to the target."""
+
+    columns: list[str]
+    matrix: list[list[float]]
+    n_rows: int
+
+
+class Split(Record):
+    scheme: Literal["holdout", "nested", "given"]
+    """A test set; nested cross-validation; or the user's own training and test rows."""
+    unit: Literal["row", "duplicates", "subject", "time"]
+    """What stays together on one side of every split."""
+    n_units: int
+    n_train: int
+    n_test: int
+    """Rows with a held-out prediction."""
+    n_search: int
+    """Rows that the searches and cross-validation used."""
+    test_size: float
+    folds: int
+    outer_folds: int = 0
+    inner_folds: int = 0
+    seed: int
+
+
+class Data(Record):
+    n_rows: int
+    """Labelled rows used."""
+    features: list[str]
+    dropped: dict[str, str]
+    """Columns left out, each with its reason."""
+    group: str | None
+    time: str | None = None
+    """The column that orders the rows."""
+    n_unlabelled: int = 0
+    n_duplicates: int = 0
+    columns: list[Column]
+    class_counts: dict[str, int] = {}
+    histogram: Histogram | None = None
+    correlation: Correlation | None = None
+    target_parts: dict[str, int] = {}
+    """Columns that add up to the target, with their signs."""
+    target_scale: float = 1.0
+    preparation: Preparation
+    noun: Text | None = None
+    naming: dict[str, Naming] = {}
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)

@@ -1,0 +1,186 @@
+"""What the models learned, in the user's own columns, categories and units."""
+
+from typing import Literal
+
+from reportgen.results.record import Record, Value
+
+
+class Condition(Record):
+    """A test on one column: `low < value <= high`, or membership of `levels`."""
+
+    feature: str
+    low: float | str | None = None
+    high: float | str | None = None
+    """Bounds of a date are ISO text."""
+    levels: list[str] | None = None
+    excluded: list[str] | None = None
+    """The table's other levels, given when levels unseen in the table pass too."""
+    missing: bool = False
+    """Whether a missing value passes."""
+    present: bool = True
+    """False when only missing values pass."""
+
+
+class Node(Record):
+    condition: Condition | None
+    """The branch that leads here."""
+    n_rows: int
+    counts: list[int] | None
+    prediction: float | str
+    impurity: float
+    children: list["Node"] = []
+
+
+class ShownTree(Record):
+    """The top of a fitted tree. Counts and impurities come from real, unweighted rows."""
+
+    model: str
+    """A model's name, or `surrogate` for a small tree that imitates the chosen model."""
+    criterion: str
+    root: Node
+    root_gain: float
+    depth: int
+    complete: bool
+    agreement: float
+    """Share of rows predicted as the chosen model does, or R² against its predictions."""
+
+
+class Rule(Record):
+    model: str
+    conditions: list[Condition]
+    prediction: float | str
+    n_rows: int
+    support: float
+    hits: int | None = None
+    confidence: float | None = None
+    lift: float | None = None
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+    """95% interval of the confidence or the mean, treating rows as independent."""
+    test_rows: int | None = None
+    test_value: float | None = None
+    """Confidence or mean among the test rows that the rule covers."""
+
+
+class SplitCriterion(Record):
+    feature: str
+    information_gain: float | None = None
+    gain_ratio: float | None = None
+    gini: float | None = None
+    variance_explained: float | None = None
+    threshold: float | None = None
+
+
+class Importance(Record):
+    feature: str
+    permutation: float
+    """Mean loss of the held-out score when the column is shuffled."""
+    permutation_sd: float
+    impurity: float | None = None
+    linear: float | None = None
+    rfe_rank: int | None = None
+
+
+class ImportanceChecks(Record):
+    n_rows: int
+    n_repeats: int
+    impurity_model: str | None = None
+    agreement: dict[str, float] = {}
+    """Spearman correlation of each other ranking with permutation importance."""
+    correlated: list[tuple[str, str, float]] = []
+
+
+class Screening(Record):
+    top: int | None
+    threshold: float | None
+    kept: list[str]
+
+
+class ShapFeature(Record):
+    feature: str
+    mean_abs: float
+    values: list[float]
+    ranks: list[float | None]
+    """The row's value as a share of the column's range of ranks; null for a category."""
+
+
+class Shap(Record):
+    model: str
+    label: str | None
+    scale: Literal["probability", "log_odds", "target"]
+    features: list[ShapFeature]
+
+
+class Shape(Record):
+    """Positions count along the grid of the curve."""
+
+    kind: Literal["flat", "rising", "falling", "peaked", "valley", "irregular", "levels"]
+    lowest: int
+    highest: int
+    levels_off: int | None = None
+    share_before: float | None = None
+
+
+class Dependence(Record):
+    feature: str
+    label: str | None
+    """The class whose probability is shown."""
+    grid: list[float] | list[str]
+    values: list[float]
+    shares: list[float]
+    """Share of training rows nearest to each grid value."""
+    shape: Shape
+    n_rows: int
+
+
+class Interaction(Record):
+    features: tuple[str, str]
+    label: str | None
+    rows: list[float] | list[str]
+    columns: list[float] | list[str]
+    values: list[list[float]]
+    highest: tuple[int, int]
+    lowest: tuple[int, int]
+    strength: float
+    """Share of the surface's variance that the two separate effects leave unexplained."""
+    n_rows: int
+
+
+class Variation(Record):
+    """One disturbance of the chosen model."""
+
+    kind: Literal["noise", "parameter", "seed"]
+    parameter: str | None = None
+    value: Value
+    score: float
+    rank_agreement: float | None
+    top_feature: str
+    flipped: list[int] | None = None
+    """Positions of the requested predictions that changed class or left their interval."""
+
+
+class Sensitivity(Record):
+    score: float
+    top_feature: str
+    n_train: int
+    n_test: int
+    n_ranked: int
+    noise_repeats: int
+    variations: list[Variation]
+
+
+class Predictions(Record):
+    origin: str | None
+    """The sheet or file; null for the rows whose target is blank."""
+    identifiers: dict[str, list[str]]
+    values: list[float] | list[str]
+    probabilities: dict[str, list[float]] = {}
+    half_width: float | None = None
+    level: float | None = None
+    coverage: float | None = None
+    """Share of held-out rows that such an interval covered."""
+    n_fitted: int
+    unseen: dict[str, int] = {}
+    outside: dict[str, int] = {}
+    n_unusual: int = 0

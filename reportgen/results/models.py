@@ -1,0 +1,153 @@
+"""The fitted models, their searches and their held-out evaluation."""
+
+from typing import Literal
+
+from reportgen.results.explanations import Condition
+from reportgen.results.record import Record, Scores, Value
+
+
+class Effect(Record):
+    """The best screening score reached at each value of one parameter."""
+
+    parameter: str
+    values: list[Value]
+    scores: list[float]
+
+
+class Search(Record):
+    strategy: Literal["grid", "random"]
+    screening: Literal["folds", "cuts", "oob", "stages"]
+    """Full fits; cutting one grown tree; out-of-bag rows; a booster's staged predictions."""
+    n_candidates: int
+    n_finalists: int
+    screening_trees: int | None = None
+    space: dict[str, list[Value]]
+    effects: list[Effect]
+
+
+class Curve(Record):
+    """Scores along one setting: a depth, a pruning level, a number of trees or of rows."""
+
+    x: list[float]
+    validation: list[float]
+    train: list[float] = []
+    leaves: list[int] = []
+
+
+class Model(Record):
+    estimator: str
+    """The class that was fitted."""
+    best_params: dict[str, Value]
+    fixed_params: dict[str, Value] = {}
+    cv_scores: list[float]
+    cv_mean: float | None
+    cv_sd: float | None
+    train: Scores
+    test: Scores
+    """On the test set, or on the pooled outer folds of nested cross-validation."""
+    oob: Scores | None = None
+    confusion_matrix: list[list[int]] | None = None
+    """Rows are actual and columns predicted classes, in the order of `classes`."""
+    train_confusion_matrix: list[list[int]] | None = None
+    n_fitted: int
+    search: Search | None = None
+    depth: int | None = None
+    leaves: int | None = None
+    depth_curve: Curve | None = None
+    pruning_path: Curve | None = None
+    oob_curve: Curve | None = None
+    """Error rate, or RMSE, against the number of trees."""
+    outer_params: list[dict[str, Value]] = []
+    """Under nested cross-validation, what each outer fold's own search chose."""
+
+
+class Interval(Record):
+    low: float
+    high: float
+
+
+class Comparison(Record):
+    """The chosen model's held-out advantage over another, on the same resamples."""
+
+    other: str
+    advantage: float
+    interval: Interval
+
+
+class ClassScore(Record):
+    label: str
+    support: int
+    hits: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+
+
+class ClassCurve(Record):
+    label: str
+    x: list[float]
+    y: list[float]
+    area: float
+
+
+class Calibration(Record):
+    """Binary: the positive class's probability. Multiclass: that of the predicted class."""
+
+    predicted: list[float]
+    observed: list[float]
+    counts: list[int]
+    error: float
+    chance_error: float
+    """What perfectly calibrated probabilities would stay below, 95 times in 100."""
+
+
+class Residuals(Record):
+    actual: list[float]
+    predicted: list[float]
+    mean: float
+    p90: float
+    """Nine absolute errors in ten are at most this."""
+    mae_low: float
+    mae_high: float
+    """Mean absolute error in the lower and upper half of the predictions."""
+
+
+class Segment(Record):
+    condition: Condition
+    n_rows: int
+    error: float
+    overall_error: float
+
+
+class Evaluation(Record):
+    """The chosen model on held-out rows."""
+
+    intervals: dict[str, Interval]
+    n_resamples: int
+    baseline_p: float
+    comparison: Comparison | None = None
+    threshold: float | None = None
+    threshold_metric: str | None = None
+    per_class: list[ClassScore] = []
+    roc: list[ClassCurve] = []
+    precision_recall: list[ClassCurve] = []
+    calibration: Calibration | None = None
+    residuals: Residuals | None = None
+    worst_segment: Segment | None = None
+
+
+class Separation(Record):
+    """Columns that each nearly give the target away."""
+
+    alone: Scores
+    """Cross-validated accuracy or R² of a small tree on that column only."""
+    score_without: float | None
+
+
+class Forward(Record):
+    """The chosen model trained on the earlier rows and scored on the later."""
+
+    score: float
+    baseline: float
+    n_train: int
+    n_test: int

@@ -1,0 +1,22 @@
+"""The base of every record, and the small types that they share."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Task = Literal["binary", "multiclass", "regression"]
+ColumnType = Literal["number", "category", "date"]
+Value = bool | int | float | str | None
+Scores = dict[str, float]
+# One wording for every language, or one per language code.
+Text = str | dict[str, str]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )

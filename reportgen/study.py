@@ -1,0 +1,251 @@
+"""The settings of a run. Flags, a study file and keyword arguments fill the same model."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from reportgen.errors import InputError, nearest, refusal, say
+from reportgen.results.document import Paper
+from reportgen.results.record import Text, Value
+
+FORMATS = ("md", "tex", "pdf", "docx")
+DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
+PATH_KEYS = ("data", "predict", "templates")
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _comma_separated(value: Any) -> Any:
+    parts = value.replace("，", ",").split(",") if isinstance(value, str) else value
+    return [part.strip() if isinstance(part, str) else part for part in _listed(parts)]
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, bool | int | float) else value
+
+
+Label = Annotated[str, BeforeValidator(_as_text)]
+Labels = Annotated[list[Label], BeforeValidator(_listed)]
+Words = Annotated[list[str], BeforeValidator(_comma_separated), Field(min_length=1)]
+RowNumbers = Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(_comma_separated)]
+Values = Annotated[list[Value], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class ColumnRule(Settings):
+    type: Literal["number", "category", "date"] | None = None
+    levels: Labels = []
+    blank: float | str | None = None
+    missing: Labels = []
+    impute: Literal["median", "mean", "mode"] = "median"
+    impute_by: str | None = None
+    relabel: dict[str, Label] = {}
+    threshold: float | None = None
+    name: Text | None = None
+    unit: Text | None = None
+    labels: dict[str, Text] = {}
+
+
+class Join(Settings):
+    data: Any = None
+    sheet: Label | None = None
+    header: RowNumbers | None = None
+    on: Labels = Field(min_length=1)
+    to: Labels = []
+    pattern: str | None = None
+    columns: Labels = []
+
+
+class Question(Settings):
+    """One table, one target and how to model it."""
+
+    data: Any = None
+    sheet: Label | None = None
+    header: RowNumbers | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    missing: Labels = []
+    blank: float | Literal["zero", "missing"] | None = None
+    join: list[Join] = []
+    derive: dict[str, str] = {}
+    filter: Labels = []
+    columns: dict[str, ColumnRule] = {}
+    noun: Text | None = None
+
+    target: Label | None = None
+    task: Literal["binary", "multiclass", "classification", "regression"] | None = None
+    positive: Label | None = None
+    drop: Labels = []
+    keep: Labels = []
+    group: Label | None = None
+    time: Label | None = None
+    predict: Any = None
+    predict_sheet: Label | None = None
+
+    models: Words = list(DEFAULT_MODELS)
+    metric: str | None = None
+    folds: int = Field(5, ge=2, le=20)
+    test_size: float = Field(0.2, ge=0.05, le=0.5)
+    seed: int = Field(42, ge=0, lt=2**31)
+    search: Literal["grid", "random"] = "grid"
+    trials: int = Field(30, ge=1)
+    space: dict[str, dict[str, Values]] = {}
+    class_weight: Literal["auto", "balanced", "none"] = "auto"
+    tune_threshold: bool = False
+    screen: float | None = Field(None, ge=0)
+    rule_depth: int = Field(3, ge=1, le=6)
+    shap: bool = False
+
+
+class Rendering(Settings):
+    """How the paper is written. What is unset comes from the results, then from the style."""
+
+    lang: Words | None = None
+    formats: Words = list(FORMATS)
+    style: Text | None = None
+    length: Literal["brief", "full"] | None = None
+    sections: Words | None = None
+    templates: Path | None = None
+    pdf_engine: Literal["auto", "weasyprint", "typst"] = "auto"
+    title: Text | None = None
+    keywords: Words | dict[str, Words] | None = None
+    team: Label | None = None
+    problem: str | None = None
+    background: Text | None = None
+    jobs: int | None = None
+
+    def paper(self, stored: Paper | None = None) -> Paper:
+        given = {key: getattr(self, key) for key in Paper.model_fields}
+        return Paper(**overlay(dict(stored or Paper()), given))
+
+
+class Study(Settings):
+    questions: list[Question]
+    rendering: Rendering
+
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
+def make_study(data: Any, options: Mapping[str, Any]) -> Study:
+    """A study from a table or a study file; `options` override the file."""
+    from_file = read_toml(Path(data)) if is_toml(data) else {"data": data}
+    return study_from(overlay(from_file, options))
+
+
+def study_from(values: Mapping[str, Any]) -> Study:
+    rendering = {key: value for key, value in values.items() if key in Rendering.model_fields}
+    shared = {key: value for key, value in values.items() if key not in rendering}
+    own = tables_in(shared.pop("questions", None) or [{}], "questions")
+    return Study(
+        questions=[validated(Question, overlay(shared, question)) for question in own],
+        rendering=validated(Rendering, rendering),
+    )
+
+
+def tables_in(value: Any, key: str) -> list[dict[str, Any]]:
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise refusal(f"Start each of the {key} with [[{key}]].", f"每一项请以 [[{key}]] 开头。")
+    return value
+
+
+def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with the set values of `changes`; tables are merged key by key."""
+    merged = dict(base)
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = overlay(merged[key], value)
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
+def is_toml(data: Any) -> bool:
+    return isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A study or batch file, with its paths made relative to its own folder."""
+    return _anchored(parse_toml(path), path.parent)
+
+
+def parse_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise refusal(
+            f"{path} is not valid TOML: {error}. Put keys that are not plain English in quotes, "
+            "and write Windows paths and patterns in 'single quotes'.",
+            f"{path} 不是有效的 TOML：{error}。中文键名须加英文引号，"
+            "Windows 路径和正则表达式请用'英文单引号'。",
+        ) from error
+
+
+def read_text(path: Path) -> str:
+    """A text file that the user may have saved from Notepad."""
+    try:
+        return decode(path.read_bytes(), path)[0].replace("\r\n", "\n")
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def decode(raw: bytes, path: Path) -> tuple[str, str]:
+    """The text of a file, and the name of its encoding."""
+    from charset_normalizer import from_bytes
+
+    # Without the list, short GBK files come out as Korean.
+    match = from_bytes(raw, cp_isolation=["utf_8", "gb18030", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise refusal(
+            f"{path.name} is not text in a known encoding. Save it again as UTF-8.",
+            f"无法识别 {path.name} 的文本编码，请另存为 UTF-8。",
+        )
+    return str(match), match.encoding
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        beside = [file.name for file in path.parent.glob("*.*")]
+        hint = nearest(path.name, beside) if beside else ""
+        return refusal(f"There is no file {path}. {hint}", f"找不到文件 {path}。{hint}")
+    return refusal(f"Cannot read {path}: {error.strerror}.", f"无法读取 {path}：{error.strerror}。")
+
+
+def _anchored(value: Any, folder: Path, key: str = "") -> Any:
+    if isinstance(value, dict) and key not in ("columns", "derive"):
+        return {name: _anchored(item, folder, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_anchored(item, folder, key) for item in value]
+    return folder / value if key in PATH_KEYS and isinstance(value, str) else value
+
+
+def validated(model: type[AnySettings], values: Mapping[str, Any]) -> AnySettings:
+    try:
+        return model(**values)
+    except ValidationError as error:
+        raise InputError(_explain(error.errors()[0])) from error
+
+
+def _explain(problem: Any) -> str:
+    location = [str(part) for part in problem["loc"]]
+    place = ".".join(location)
+    if problem["type"] != "extra_forbidden":
+        reason = problem["msg"]
+        return say(f"The setting “{place}” is wrong: {reason}.", f"设置“{place}”有误：{reason}。")
+    top_level = [*Question.model_fields, *Rendering.model_fields, "questions"]
+    if len(location) > 1 and location[-1] in top_level:
+        return say(
+            f"“{location[-1]}” stands under [{location[0]}]. Move it above the first [table].",
+            f"“{location[-1]}”写在了 [{location[0]}] 之下，请移到第一个 [表头] 之前。",
+        )
+    inner = {"columns": ColumnRule.model_fields, "join": Join.model_fields}
+    hint = nearest(location[-1], inner.get(location[0], top_level))
+    return say(f"Unknown setting “{place}”. {hint}", f"没有名为“{place}”的设置。{hint}")

@@ -1,0 +1,232 @@
+"""Gives a column of raw cells its type, and records everything that was not read as written."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import quoted, refusal
+from reportgen.results.preparation import OddCell, Reading
+from reportgen.results.record import ColumnType
+from reportgen.study import ColumnRule
+from reportgen.tables import values
+from reportgen.tables.dates import compact_dates, day_comes_first, to_dates
+from reportgen.tables.layout import RawTable
+from reportgen.tables.names import find_level, fold, tidy
+
+# Titanic's Ticket is three quarters digits and no number; a typed column has far fewer slips.
+LEAST_TYPED_SHARE = 0.85
+SAMPLED_CELLS = 1_000
+REPORTED_CELLS = 10
+CODE = re.compile(r"0\d+")
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What holds for every column of one table."""
+
+    decimal: str = "."
+    date_order: str | None = None
+    missing: tuple[str, ...] = ()
+    blank: float | str | None = None
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column as its distinct texts, so that each is looked at once."""
+
+    codes: np.ndarray
+    texts: list[str]
+    counts: np.ndarray
+
+    def tally(self, chosen: list[bool]) -> dict[str, int]:
+        tally: Counter[str] = Counter()
+        for at in np.flatnonzero(chosen):
+            tally[self.texts[at]] += int(self.counts[at])
+        return dict(tally)
+
+
+def decimal_mark(table: RawTable, given: str | None) -> str:
+    if given:
+        return given
+    samples = {
+        name: [cell for cell in _sample(cells, 100) if isinstance(cell, str)]
+        for name, cells in table.columns.items()
+    }
+    votes = {name: values.decimal_votes(texts) for name, texts in samples.items()}
+    points, commas = (sum(vote[at] for vote in votes.values()) for at in (0, 1))
+    unclear = next(((name, vote[2][0]) for name, vote in votes.items() if vote[2]), None)
+    if unclear and not points and not commas and table.source.separator == ";":
+        raise refusal(
+            f"“{unclear[1]}” in “{unclear[0]}” could have a decimal comma or a thousands comma. "
+            'Say which with --decimal "," or --decimal ".".',
+            f"“{unclear[0]}”中的“{unclear[1]}”无法判断逗号是小数点还是千位分隔符，"
+            '请用 --decimal "," 或 --decimal "." 指明小数点。',
+        )
+    return "," if commas > points else "."
+
+
+def _sample(cells: np.ndarray, size: int) -> np.ndarray:
+    return cells[:: max(len(cells) // size, 1)]
+
+
+def read_column(
+    table: RawTable, name: str, rule: ColumnRule, habits: Habits
+) -> tuple[pd.Series, Reading]:
+    cells = table.columns[name]
+    marks = {fold(mark) for mark in (*habits.missing, *rule.missing)}
+    wanted = "category" if rule.levels else rule.type
+    plain = _plain_numbers(cells, habits) if wanted in (None, "number") else None
+    facts: dict[str, Any]
+    if plain is not None and (wanted or not compact_dates(plain)):
+        column, blank, facts = pd.Series(plain), np.isnan(plain), {"type": "number"}
+    else:
+        distinct = _distinct(cells)
+        blank = np.array([not text for text in distinct.texts])[distinct.codes]
+        kind = "date" if plain is not None else wanted or _guess_type(distinct, marks, habits)
+        column, facts = _read_as(kind, distinct, marks, habits, table.rows, name, rule)
+    if facts["type"] == "number":
+        column = _without_marked_numbers(column, marks, facts)
+    meaning = _blank_meaning(name, rule, habits, facts["type"], column) if blank.any() else None
+    if meaning is not None:
+        column = column.mask(blank, meaning)
+    position = table.positions[name]
+    return column, Reading(
+        name=name, position=position, n_blank=int(blank.sum()), blank_as=meaning, **facts
+    )
+
+
+def _plain_numbers(cells: np.ndarray, habits: Habits) -> np.ndarray | None:
+    """The column at C speed, if it holds nothing but ordinary numbers and blanks."""
+    if cells.dtype.kind == "f":
+        return None if np.isinf(cells).any() else cells
+    if any(_needs_a_look(cell, habits) for cell in _sample(cells, SAMPLED_CELLS)):
+        return None
+    blank = cells == ""
+    try:
+        numbers = np.where(blank, np.nan, cells).astype(float)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return numbers if (np.isfinite(numbers) | blank).all() else None
+
+
+def _needs_a_look(cell: object, habits: Habits) -> bool:
+    """Python's float() accepts these, but they are not ordinary numbers."""
+    if not isinstance(cell, str):
+        return isinstance(cell, bool)
+    grouped = habits.decimal == "," and "." in cell
+    return grouped or "_" in cell or not cell.isascii() or bool(CODE.fullmatch(cell))
+
+
+def _distinct(cells: np.ndarray) -> Distinct:
+    codes, uniques = pd.factorize(cells, use_na_sentinel=False)
+    texts = ["" if cell != cell else tidy(cell) for cell in uniques.tolist()]
+    return Distinct(codes, texts, np.bincount(codes, minlength=len(texts)))
+
+
+def _guess_type(distinct: Distinct, marks: set[str], habits: Habits) -> ColumnType:
+    step = max(len(distinct.texts) // SAMPLED_CELLS, 1)
+    seen: Counter[str] = Counter()
+    for text, count in zip(distinct.texts[::step], distinct.counts[::step], strict=True):
+        if text and fold(text) not in marks and not values.is_mark(text):
+            seen[_looks_like(text, habits)] += int(count)
+    total = seen.total()
+    enough = min(LEAST_TYPED_SHARE * total, total - 1) if total > 4 else max(total, 1)
+    if seen["number"] >= enough and not seen["code"]:
+        return "number"
+    return "date" if seen["date"] >= enough else "category"
+
+
+def _looks_like(text: str, habits: Habits) -> str:
+    if CODE.fullmatch(text):
+        return "code"
+    if values.parse_number(text, habits.decimal):
+        return "number"
+    return "date" if values.is_date(text) else "category"
+
+
+def _read_as(
+    kind: str,
+    distinct: Distinct,
+    marks: set[str],
+    habits: Habits,
+    rows: np.ndarray,
+    name: str,
+    rule: ColumnRule,
+) -> tuple[pd.Series, dict[str, Any]]:
+    absent = marks | (values.ERROR_MARKS if kind == "category" else values.NUMBER_MARKS)
+    marked = [fold(text) in absent for text in distinct.texts]
+    texts = ["" if mark else text for text, mark in zip(distinct.texts, marked, strict=True)]
+    if kind == "category":
+        read, facts = _categories(texts, distinct.counts, name, rule.levels)
+    elif kind == "number":
+        read, facts = _numbers(texts, habits.decimal)
+    else:
+        day_first = day_comes_first(texts, habits.date_order, name)
+        read, facts = to_dates(texts, day_first), {"day_first": day_first}
+    odd = (read.isna().to_numpy() & np.array(texts, dtype=bool)) | facts.pop("bounded", False)
+    column = read.iloc[distinct.codes].reset_index(drop=True)
+    odd_rows = np.flatnonzero(odd[distinct.codes])
+    cells = [
+        OddCell(
+            row=int(rows[at]),
+            text=texts[distinct.codes[at]],
+            read_as=None if pd.isna(column[at]) else column[at],
+        )
+        for at in odd_rows[:REPORTED_CELLS]
+    ]
+    facts |= {"type": kind, "marks": distinct.tally(marked), "n_odd": len(odd_rows), "odd": cells}
+    return column, facts
+
+
+def _numbers(texts: list[str], decimal: str) -> tuple[pd.Series, dict[str, Any]]:
+    parsed = [values.parse_number(text, decimal) or (np.nan, set()) for text in texts]
+    cleanup = sorted(set().union(*(needed for _, needed in parsed)))
+    bounded = np.array(["bounds" in needed for _, needed in parsed])
+    return pd.Series([value for value, _ in parsed]), {"cleanup": cleanup, "bounded": bounded}
+
+
+def _categories(
+    texts: list[str], counts: np.ndarray, name: str, levels: list[str]
+) -> tuple[pd.Series, dict[str, Any]]:
+    """Spellings that differ only in case or width become the commonest of them."""
+    usual = {fold(level): level for level in levels}
+    for at in np.argsort(-counts, kind="stable"):
+        usual.setdefault(fold(texts[at]), texts[at])
+    read = [text if text in levels else usual[fold(text)] for text in texts]
+    if levels and (unlisted := sorted(set(read) - {"", *levels})):
+        raise refusal(
+            f"The levels of “{name}” leave out {quoted(unlisted)}. Add them, or mark them missing.",
+            f"“{name}”的 levels 中缺少 {quoted(unlisted)}，请补上或列入 missing。",
+        )
+    spellings = {text: level for text, level in zip(texts, read, strict=True) if text != level}
+    return pd.Series([level or None for level in read], dtype="str"), {"spellings": spellings}
+
+
+def _without_marked_numbers(column: pd.Series, marks: set[str], facts: dict[str, Any]) -> pd.Series:
+    for mark in sorted(marks):
+        if (number := values.parse_number(mark)) and (found := column == number[0]).any():
+            column = column.mask(found)
+            facts["marks"] = {**facts.get("marks", {}), mark: int(found.sum())}
+    return column
+
+
+def _blank_meaning(
+    name: str, rule: ColumnRule, habits: Habits, kind: str, column: pd.Series
+) -> float | str | None:
+    meaning = habits.blank if rule.blank is None and kind == "number" else rule.blank
+    if meaning is None or meaning in ("missing", "predict"):
+        return None
+    text = "0" if meaning == "zero" else tidy(meaning)
+    if kind == "category":
+        same = [level for level in column.dropna().unique() if fold(level) == fold(text)]
+        return find_level(text, same, name) if same else text
+    if kind == "number" and (number := values.parse_number(text)):
+        return number[0]
+    raise refusal(
+        f"“{text}” cannot stand for a blank in “{name}”, which is a {kind} column.",
+        f"“{name}”不是文本列，空白不能记为“{text}”。",
+    )

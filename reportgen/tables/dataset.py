@@ -1,0 +1,96 @@
+"""Assembles a question's prepared table, roles and target into the arrays that models take."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import refusal
+from reportgen.results.data import Data
+from reportgen.study import ColumnRule, Question
+from reportgen.tables.describe import describe
+from reportgen.tables.features import Feature, make_feature, numbers_of, to_matrix
+from reportgen.tables.leaks import duplicate_units
+from reportgen.tables.prepare import Prepared, prepare
+from reportgen.tables.roles import Reasons, assign_reasons, with_role
+from reportgen.tables.target import Target, check_blanks, read_target
+from reportgen.tables.unlabelled import Unlabelled, read_unlabelled
+
+UnitKind = Literal["row", "duplicates", "subject", "time"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    X: np.ndarray
+    features: list[Feature]
+    target: Target
+    units: np.ndarray
+    """Rows with the same number stay on one side of every split; for time, numbers ascend."""
+    unit_kind: UnitKind
+    record: Data
+    moments: np.ndarray | None = None
+    """Each row's place in time, where a column orders the rows."""
+    unlabelled: Unlabelled | None = None
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.target.y
+
+
+def load_dataset(question: Question) -> Dataset:
+    prepared = prepare(question)
+    if prepared.target is None:
+        raise refusal(
+            "Name the column to predict with --target. `reportgen inspect` lists the columns.",
+            "请用 --target 指定要预测的列；reportgen inspect 可列出所有列。",
+        )
+    rule = prepared.rules[prepared.target]
+    check_blanks(prepared.frame[prepared.target], rule, question)
+    labelled = prepared.frame.dropna(subset=[prepared.target])
+    reasons, parts = assign_reasons(prepared, labelled, question)
+    target = read_target(labelled[prepared.target], question, rule.levels)
+    unlabelled = read_unlabelled(prepared, question)
+    if unlabelled is not None:
+        lacking = [name for name in with_role(reasons, "feature") if name not in unlabelled.frame]
+        reasons |= dict.fromkeys(lacking, "not_in_prediction")
+    features = _features(prepared, labelled, reasons)
+    X = to_matrix(labelled, features)
+    times = with_role(reasons, "time")
+    moments = _moments(labelled[times[0]]) if times else None
+    units, kind = _units(labelled, reasons, X, target, moments)
+    record = describe(prepared, labelled, reasons, features, target, question).model_copy(
+        update={
+            "target_parts": parts,
+            "n_duplicates": len(X) - int(units.max()) - 1 if kind == "duplicates" else 0,
+        }
+    )
+    return Dataset(X, features, target, units, kind, record, moments, unlabelled)
+
+
+def _features(prepared: Prepared, labelled: pd.DataFrame, reasons: Reasons) -> list[Feature]:
+    names = with_role(reasons, "feature")
+    if not names:
+        left_out = ", ".join(f"{n} ({why})" for n, why in reasons.items() if why != "target")[:400]
+        raise refusal(
+            f"No column is left to predict from. Left out: {left_out or 'none'}. "
+            "Restore one with --keep.",
+            f"没有可用的特征列。已剔除：{left_out or '无'}。可用 --keep 保留某列。",
+        )
+    return [make_feature(labelled[n], prepared.rules.get(n, ColumnRule()), names) for n in names]
+
+
+def _moments(column: pd.Series) -> np.ndarray:
+    # The column orders the rows, so a row without a date belongs with its neighbour.
+    return np.unique(numbers_of(column.ffill().bfill()), return_inverse=True)[1]
+
+
+def _units(
+    labelled: pd.DataFrame, reasons: Reasons, X: np.ndarray, target: Target, moments: np.ndarray | None
+) -> tuple[np.ndarray, UnitKind]:
+    if moments is not None and "time" in reasons.values():
+        return moments, "time"
+    for group in with_role(reasons, "group"):
+        return pd.factorize(labelled[group], use_na_sentinel=False)[0], "subject"
+    copies = duplicate_units(X, target.y)
+    return (np.arange(len(X)), "row") if copies is None else (copies, "duplicates")

@@ -1,0 +1,107 @@
+"""Descriptive statistics of a table, for the paper's data section and for `inspect`."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.results.data import Column, Correlation, Data, Histogram, Naming, Summary
+from reportgen.study import Question
+from reportgen.tables.features import Feature, numbers_of, safe_units
+from reportgen.tables.names import find_level
+from reportgen.tables.prepare import Prepared, as_labels, column_type
+from reportgen.tables.roles import Reasons, role_of, with_role
+from reportgen.tables.target import Target
+
+LISTED_LEVELS = 5
+CORRELATED_COLUMNS = 9
+CORRELATION_ROWS = 50_000
+
+
+def describe(
+    prepared: Prepared,
+    labelled: pd.DataFrame,
+    reasons: Reasons,
+    features: list[Feature],
+    target: Target,
+    question: Question,
+) -> Data:
+    by_name = {feature.name: feature for feature in features}
+    is_regression = target.task == "regression"
+    return Data(
+        n_rows=len(labelled),
+        features=list(by_name),
+        dropped={n: why for n, why in reasons.items() if role_of(why) not in ("feature", "target")},
+        group=next(iter(with_role(reasons, "group")), None),
+        time=next(iter(with_role(reasons, "time")), None),
+        n_unlabelled=len(prepared.frame) - len(labelled),
+        columns=[describe_column(labelled[n], why, by_name.get(n)) for n, why in reasons.items()],
+        class_counts={target.classes[c]: int((target.y == c).sum()) for c in target.shown},
+        histogram=_histogram(target.y) if is_regression else None,
+        correlation=_correlation(labelled, features, target),
+        target_scale=safe_units(target.y)[1] if is_regression else 1.0,
+        preparation=prepared.record,
+        noun=question.noun,
+        naming=_naming(prepared),
+    )
+
+
+def describe_column(column: pd.Series, reason: str, feature: Feature | None = None) -> Column:
+    kind, known = column_type(column), column.dropna()
+    described = role_of(reason) in ("feature", "target", "time") and len(known) > 0
+    feature = feature or Feature("", "number")
+    has_levels = described and kind == "category"
+    return Column(
+        name=str(column.name),
+        type=kind,
+        role=role_of(reason),
+        reason=reason,
+        n_missing=len(column) - len(known),
+        n_distinct=known.nunique(),
+        summary=_summary(numbers_of(known)) if described and not has_levels else None,
+        levels=known.value_counts().head(LISTED_LEVELS).to_dict() if has_levels else {},
+        order=feature.levels if feature.kind == "ordered" else [],
+        impute=feature.impute,
+        impute_by=feature.impute_by,
+        offset=feature.offset,
+        scale=feature.scale,
+    )
+
+
+def _summary(values: np.ndarray) -> Summary:
+    sd = values.std(ddof=1) if len(values) > 1 else 0.0
+    return Summary(
+        mean=values.mean(), sd=sd, min=values.min(), median=np.median(values), max=values.max()
+    )
+
+
+def _histogram(y: np.ndarray) -> Histogram:
+    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), min(30, int(len(y) ** 0.5) + 2)))
+    return Histogram(edges=edges.tolist(), counts=counts.tolist())
+
+
+def _correlation(labelled: pd.DataFrame, features: list[Feature], target: Target) -> Correlation | None:
+    step = -(-len(labelled) // CORRELATION_ROWS)
+    numbers = labelled.iloc[::step][[f.name for f in features if f.kind == "number"]]
+    numbers, y = numbers.loc[:, numbers.nunique() > 1], target.y[::step]
+    if numbers.shape[1] < 2:
+        return None
+    ranks = numbers.rank()
+    if target.task == "multiclass":
+        related = ranks.groupby(y).transform("mean").std() / ranks.std()
+    else:
+        with np.errstate(all="ignore"):
+            related = ranks.corrwith(pd.Series(y, ranks.index).rank()).abs()
+    shown = numbers[related.fillna(0).nlargest(CORRELATED_COLUMNS).index]
+    if target.task != "multiclass":
+        shown = pd.concat([pd.Series(y, shown.index, name=target.name), shown], axis=1)
+    matrix = shown.corr("spearman").fillna(0).to_numpy().tolist()
+    return Correlation(columns=list(shown.columns), matrix=matrix, n_rows=len(shown))
+
+
+def _naming(prepared: Prepared) -> dict[str, Naming]:
+    naming = {}
+    for name, rule in prepared.rules.items():
+        if rule.name or rule.unit or rule.labels:
+            levels = as_labels(prepared.frame[name]).dropna().unique() if rule.labels else []
+            labels = {find_level(old, levels, name): new for old, new in rule.labels.items()}
+            naming[name] = Naming(name=rule.name, unit=rule.unit, labels=labels)
+    return naming

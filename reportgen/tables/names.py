@@ -1,0 +1,87 @@
+"""Matches the names that users type against the names in their files."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from reportgen.errors import nearest, quoted, refusal
+
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+
+
+def tidy(cell: object) -> str:
+    """A cell as one line of text. Spreadsheets store the whole number 1 as 1.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return " ".join(INVISIBLE.sub("", str(cell)).split())
+
+
+def fold(text: str) -> str:
+    """Text without its letter case and character width."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def name_key(name: str) -> str:
+    return "".join(fold(name).split())
+
+
+def matches(wanted: str, names: Iterable[str]) -> list[str]:
+    """The names equal to `wanted`; else equal but for case and spaces; else containing it."""
+    known, key = list(names), name_key(wanted)
+    return (
+        [name for name in known if name == wanted]
+        or [name for name in known if name_key(name) == key]
+        or [name for name in known if key and key in name_key(name)]
+    )
+
+
+def find_column(wanted: str, names: Iterable[str]) -> str:
+    known = list(names)
+    found = matches(wanted, known)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise refusal(
+            f"“{wanted}” fits several columns: {quoted(found)}. Give more of the name.",
+            f"“{wanted}”对应多个列：{quoted(found)}。请写出更完整的列名。",
+        )
+    hint = nearest(wanted, known)
+    raise refusal(f"There is no column “{wanted}”. {hint}", f"没有名为“{wanted}”的列。{hint}")
+
+
+def find_level(wanted: str, levels: Iterable[str], column: str) -> str:
+    known = list(levels)
+    found = [level for level in known if level == wanted] or [
+        level for level in known if name_key(level) == name_key(wanted.removesuffix(".0"))
+    ]
+    if not found:
+        hint = nearest(wanted, known)
+        raise refusal(
+            f"“{column}” has no value “{wanted}”. {hint}", f"“{column}”中没有取值“{wanted}”。{hint}"
+        )
+    return found[0]
+
+
+def column_letter(position: int) -> str:
+    before, last = divmod(position, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def numbered_apart(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    unique: dict[str, None] = {}
+    for name in names:
+        candidate, count = name, 1
+        while candidate in unique:
+            count += 1
+            candidate = f"{name} ({count})"
+        unique[candidate] = None
+    return list(unique)
+
+
+def natural_key(text: str) -> tuple[float, list[tuple[int, str]]]:
+    """Sorts numbers by value, and "A2" before "A10"."""
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return float(text), []
+    parts = re.split(r"(\d+)", text)
+    return float("inf"), [(len(part) if part.isdigit() else 0, part) for part in parts]

@@ -1,0 +1,155 @@
+"""Carries out a study's steps on its table: typing, joins, derived columns, filters, relabelling."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from reportgen.errors import refusal
+from reportgen.results.preparation import Derived, Filtered, Preparation, Relabelled, Source
+from reportgen.results.record import ColumnType
+from reportgen.study import ColumnRule, Question
+from reportgen.tables import expressions
+from reportgen.tables.cells import Habits, decimal_mark, read_column
+from reportgen.tables.joins import join, joined_names
+from reportgen.tables.layout import RawTable
+from reportgen.tables.names import find_column, find_level, tidy
+from reportgen.tables.sheets import frame_cells, having, read_table
+
+Rules = dict[str, ColumnRule]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A typed table, indexed by the rows' numbers in the file."""
+
+    frame: pd.DataFrame
+    record: Preparation
+    rules: Rules
+    target: str | None
+    lookups: list[pd.DataFrame]
+    """The tables that were joined on."""
+
+
+def column_type(column: pd.Series) -> ColumnType:
+    return "number" if column.dtype.kind == "f" else "date" if column.dtype.kind == "M" else "category"
+
+
+def prepare(question: Question) -> Prepared:
+    sought = None if question.target in question.derive else question.target
+    main = read_table(question.data, question.sheet, question.header, having(sought))
+    others = [
+        read_table(
+            question.data if step.data is None else step.data,
+            step.sheet,
+            step.header,
+            having((step.to or step.on)[0]),
+        )
+        for step in question.join
+    ]
+    names = joined_names(main, others, question.join) + list(question.derive)
+    target = None if question.target is None else find_column(question.target, names)
+    rules = _resolve_rules(question, names, target)
+    frame, source = typed(main, rules, question)
+    lookups, joins = [], []
+    for step, other in zip(question.join, others, strict=True):
+        lookup, other_source = typed(other, rules, question)
+        frame, record = join(frame, lookup, step, other_source)
+        lookups.append(lookup)
+        joins.append(record)
+    derived = [_derive(frame, name, text, rules) for name, text in question.derive.items()]
+    frame, filters = _filter(frame, question.filter)
+    relabelled = [step for name, rule in rules.items() if (step := _relabelling(frame, name, rule))]
+    for change in relabelled:
+        frame[change.column] = relabel(frame[change.column], change)
+    steps = Preparation(
+        source=source, joins=joins, derived=derived, filters=filters, relabelled=relabelled
+    )
+    return Prepared(frame, steps, rules, target, lookups)
+
+
+def _resolve_rules(question: Question, names: list[str], target: str | None) -> Rules:
+    rules = {find_column(name, names): rule for name, rule in question.columns.items()}
+    if target is not None and rules.setdefault(target, ColumnRule()).blank is None:
+        # What a blank means in the other number columns says nothing about the target.
+        rules[target] = rules[target].model_copy(update={"blank": "missing"})
+    return rules
+
+
+def typed(table: RawTable, rules: Rules, question: Question) -> tuple[pd.DataFrame, Source]:
+    decimal = decimal_mark(table, question.decimal)
+    habits = Habits(decimal, question.date_order, tuple(question.missing), question.blank)
+    read = {
+        name: read_column(table, name, rules.get(name, ColumnRule()), habits)
+        for name in table.columns
+    }
+    frame = pd.DataFrame({name: column for name, (column, _) in read.items()})
+    readings = [reading for _, reading in read.values()]
+    source = table.source.model_copy(update={"decimal": decimal, "readings": readings})
+    return frame.set_axis(table.rows), source
+
+
+def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> Derived:
+    code, inputs = expressions.translate(expression, frame)
+    column = expressions.evaluate(code, frame, expression)
+    if column.dtype.kind in "biuf":
+        code = f"pd.Series({code}, table.index).astype(float).replace([np.inf, -np.inf], np.nan)"
+    elif column.dtype.kind != "M":
+        code = f"pd.Series({code}, table.index).astype('str')"
+    step = Derived(name=name, expression=expression, code=code, inputs=inputs)
+    add_derived(frame, step, rules)
+    return step
+
+
+def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> None:
+    column = expressions.evaluate(step.code, frame, step.expression)
+    rule = rules.get(step.name, ColumnRule())
+    if rule.type or rule.levels or rule.blank not in (None, "missing", "predict"):
+        rows = frame.index.to_numpy()
+        source = Source(file="", kind="frame")
+        raw = RawTable({step.name: frame_cells(column)}, {step.name: 0}, rows, source)
+        column = read_column(raw, step.name, rule, Habits())[0].set_axis(frame.index)
+    frame[step.name] = column
+
+
+def _filter(frame: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, list[Filtered]]:
+    records = []
+    for expression in conditions:
+        code, inputs = expressions.translate(expression, frame)
+        kept = expressions.evaluate(code, frame, expression)
+        if kept.dtype.kind != "b" or not kept.any():
+            raise refusal(
+                f"The filter “{expression}” keeps no row. It must be a condition such as age >= 18.",
+                f"筛选条件“{expression}”没有保留任何行。它应是形如 年龄 >= 18 的条件。",
+            )
+        frame = frame[kept]
+        removed = int((~kept).sum())
+        records.append(Filtered(expression=expression, code=code, inputs=inputs, n_removed=removed))
+    return frame, records
+
+
+def _relabelling(frame: pd.DataFrame, name: str, rule: ColumnRule) -> Relabelled | None:
+    if rule.threshold is not None:
+        if column_type(frame[name]) != "number":
+            raise refusal(
+                f"A threshold needs numbers, but “{name}” is not a number column.",
+                f"threshold 只适用于数值列，而“{name}”不是数值列。",
+            )
+        return Relabelled(column=name, threshold=rule.threshold)
+    if not rule.relabel:
+        return None
+    levels = as_labels(frame[name]).dropna().unique()
+    mapping = {find_level(old, levels, name): new for old, new in rule.relabel.items()}
+    return Relabelled(column=name, mapping=mapping)
+
+
+def relabel(column: pd.Series, change: Relabelled) -> pd.Series:
+    if change.threshold is not None:
+        return (column >= change.threshold).astype(float).where(column.notna())
+    return as_labels(column).replace(change.mapping)
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """Any column as text, with 1.0 as "1"."""
+    if column_type(column) == "category":
+        return column
+    return column.map({value: tidy(value) for value in column.dropna().unique()}).astype("str")

@@ -1,0 +1,146 @@
+"""Gives each column its role, with the reason."""
+
+import pandas as pd
+
+from reportgen.errors import quoted, refusal
+from reportgen.results.data import Role
+from reportgen.study import Question
+from reportgen.tables.identifiers import unusable_reason
+from reportgen.tables.leaks import target_parts
+from reportgen.tables.names import find_column, matches
+from reportgen.tables.prepare import Prepared, column_type
+
+NO_COLUMN = ("none", "no", "false", "off", "无")
+ROLES: dict[str, Role] = {
+    "target": "target",
+    "used": "feature",
+    "kept": "feature",
+    "subject": "group",
+    "orders_rows": "time",
+    "time": "time",
+    "identifier": "identifier",
+    "row_number": "identifier",
+}
+Reasons = dict[str, str]
+
+
+def role_of(reason: str) -> Role:
+    return ROLES.get(reason, "dropped")
+
+
+def with_role(reasons: Reasons, role: Role) -> list[str]:
+    return [name for name, reason in reasons.items() if role_of(reason) == role]
+
+
+def assign_reasons(
+    prepared: Prepared, labelled: pd.DataFrame, question: Question
+) -> tuple[Reasons, dict[str, int]]:
+    """A reason code per column, and the columns that add up to the target."""
+    frame, target = prepared.frame, prepared.target
+    # Filters and blank targets leave gaps in row numbers, so those are sought among all rows.
+    reasons = {name: unusable_reason(name, frame) or "used" for name in frame}
+    for name in with_role(reasons, "feature"):
+        if labelled[name].isna().all() or labelled[name].nunique(dropna=False) == 1:
+            reasons[name] = "constant"
+    for name, rule in prepared.rules.items():
+        if (rule.type or rule.levels) and reasons[name] in ("too_many_levels", "subject"):
+            reasons[name] = "used"
+    reasons |= dict.fromkeys(_target_inputs(prepared), "defines_target")
+    reasons |= _requested(question, frame, reasons)
+    if target is not None:
+        _check_target(target, unusable_reason(target, frame), reasons, frame[target])
+        reasons[target] = "target"
+    _keep_one(reasons, "orders_rows", "other_date", list(frame.columns))
+    _settle_subjects(reasons, labelled, question)
+    return reasons, _drop_target_parts(reasons, labelled, target)
+
+
+def _target_inputs(prepared: Prepared) -> set[str]:
+    """Columns that the target was computed from, and columns computed from the target."""
+    sources, offspring = {prepared.target}, {prepared.target}
+    for step in reversed(prepared.record.derived):
+        if step.name in sources:
+            sources.update(step.inputs)
+    for step in prepared.record.derived:
+        if not offspring.isdisjoint(step.inputs):
+            offspring.add(step.name)
+    return {name for name in sources | offspring if name and name != prepared.target}
+
+
+def _names(wanted: list[str], frame: pd.DataFrame) -> list[str]:
+    """`--drop a,b` lists two columns, unless one column has that very name."""
+    parts = [
+        part
+        for text in wanted
+        for part in ([text] if matches(text, frame) else text.replace("，", ",").split(","))
+    ]
+    return [find_column(part.strip(), frame) for part in parts]
+
+
+def _requested(question: Question, frame: pd.DataFrame, reasons: Reasons) -> Reasons:
+    kept = [name for name in _names(question.keep, frame) if reasons[name] not in ("empty", "constant")]
+    requested = dict.fromkeys(_names(question.drop, frame), "requested") | dict.fromkeys(kept, "kept")
+    group, time = (_named(value, frame) for value in (question.group, question.time))
+    if group and time:
+        raise refusal(
+            "Give --group or --time, not both: a forward split cannot also keep subjects apart.",
+            "--group 与 --time 不能同时使用：按时间向前划分无法同时隔开各个体。",
+        )
+    if time and (column_type(frame[time]) == "category" or frame[time].isna().any()):
+        raise refusal(
+            f"--time needs a date or a number in every row of “{time}”.",
+            f"--time 要求“{time}”的每一行都是日期或数值。",
+        )
+    return requested | ({group: "subject"} if group else {}) | ({time: "time"} if time else {})
+
+
+def _named(value: str | None, frame: pd.DataFrame) -> str | None:
+    switched_off = value is None or (value.lower() in NO_COLUMN and value not in frame)
+    return None if switched_off else find_column(str(value), frame)
+
+
+def _check_target(target: str, unusable: str | None, reasons: Reasons, column: pd.Series) -> None:
+    labels_rows = unusable in ("identifier", "free_text", "row_number")
+    if (labels_rows and reasons[target] != "kept") or column_type(column) == "date":
+        others = quoted(name for name in with_role(reasons, "feature") if name != target)
+        raise refusal(
+            f"“{target}” names, numbers or dates the rows, so there is nothing to predict. "
+            f"Choose another target, such as {others}.",
+            f"“{target}”是各行的编号、名称或日期，无法作为预测目标。请改选其他列，如 {others}。",
+        )
+
+
+def _keep_one(reasons: Reasons, reason: str, otherwise: str, preferred: list[str]) -> None:
+    holders = [name for name in preferred if reasons[name] == reason]
+    first = 0 if "time" in reasons.values() else 1
+    reasons |= dict.fromkeys(holders[first:], otherwise)
+
+
+def _settle_subjects(reasons: Reasons, labelled: pd.DataFrame, question: Question) -> None:
+    candidates = [name for name, reason in reasons.items() if reason == "subject"]
+    if question.group is None:
+        # The coarsest subjects contain the finer ones.
+        _keep_one(reasons, "subject", "identifier", sorted(candidates, key=lambda name: labelled[name].nunique()))
+    else:
+        named = _named(question.group, labelled)
+        reasons |= {name: "identifier" for name in candidates if name != named}
+    for group in with_role(reasons, "group"):
+        subjects = labelled[group].nunique()
+        for name in [name for name, reason in reasons.items() if reason == "used"]:
+            if column_type(labelled[name]) == "category" and labelled[name].nunique() >= 0.9 * subjects:
+                one_each = labelled.groupby(group)[name].nunique().max() == 1
+                reasons[name] = "names_subject" if one_each else "used"
+
+
+def _drop_target_parts(reasons: Reasons, labelled: pd.DataFrame, target: str | None) -> dict[str, int]:
+    if target is None or column_type(labelled[target]) != "number":
+        return {}
+    first: dict[str, int] = {}
+    while True:
+        numbers = [n for n in with_role(reasons, "feature") if column_type(labelled[n]) == "number"]
+        parts = target_parts(labelled[numbers], labelled[target])
+        first = first or parts
+        dropped = [name for name in parts if reasons[name] != "kept"]
+        if not dropped:
+            return first
+        reasons |= dict.fromkeys(dropped, "sums_to_target")

@@ -1,0 +1,93 @@
+"""Decides the task and the classes from the target column."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from reportgen import limits
+from reportgen.errors import quoted, refusal
+from reportgen.results.record import Task
+from reportgen.study import ColumnRule, Question
+from reportgen.tables.names import find_level, fold, natural_key
+from reportgen.tables.prepare import as_labels, column_type
+
+MOST_WHOLE_NUMBER_CLASSES = 10
+YES = ("1", "yes", "y", "true", "是")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    task: Task
+    y: np.ndarray
+    classes: list[str] = field(default_factory=list)
+    """By code: negative then positive, or as first seen, so that renaming changes no fit."""
+    shown: list[int] = field(default_factory=list)
+    """The codes in the order that the paper lists them."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.classes[code] for code in self.shown]
+
+
+def check_blanks(column: pd.Series, rule: ColumnRule, question: Question) -> None:
+    """Stop where blanks probably stand for a label that nobody typed."""
+    name, n_blank, n_values = column.name, int(column.isna().sum()), column.nunique()
+    said = any(own.blank is not None and own.blank == rule.blank for own in question.columns.values())
+    if n_blank and (n_values < 2 or (n_blank > len(column) / 2 and not said)):
+        raise refusal(
+            f"“{name}” is blank in {n_blank} of {len(column)} rows. What does a blank mean? In a "
+            f'study file (reportgen init), set under [columns."{name}"] either blank = "a label", '
+            'blank = 0, or blank = "predict" for rows to be predicted.',
+            f"“{name}”在 {len(column)} 行中有 {n_blank} 行为空。空白表示什么？请在研究文件"
+            f'（reportgen init）的 [columns."{name}"] 下写明 blank = "某个类别"、blank = 0，'
+            '或 blank = "predict"（待预测）。',
+        )
+
+
+def read_target(column: pd.Series, question: Question, order: list[str]) -> Target:
+    name = str(column.name)
+    if column.nunique() < 2:
+        value = quoted(as_labels(column).unique())
+        raise refusal(
+            f"“{name}” has the one value {value}, so there is nothing to predict.",
+            f"“{name}”只有 {value} 一个取值，无法建模。",
+        )
+    if _is_regression(column, question.task):
+        return Target(name, "regression", column.to_numpy(float))
+    limits.CLASSES.check(column.nunique())
+    labels = as_labels(column)
+    classes = list(labels.unique())
+    if question.task == "binary" and len(classes) > 2:
+        raise refusal(
+            f"--task binary needs two classes, but “{name}” has {quoted(classes)}.",
+            f"--task binary 要求两个类别，而“{name}”有 {quoted(classes)}。",
+        )
+    if len(classes) == 2:
+        positive = _positive(labels, question.positive)
+        y = (labels == positive).to_numpy(int)
+        return Target(name, "binary", y, sorted(classes, key=positive.__eq__), [0, 1])
+    listed = [label for label in order if label in classes] or sorted(classes, key=natural_key)
+    y = pd.factorize(labels)[0]
+    return Target(name, "multiclass", y, classes, [classes.index(label) for label in listed])
+
+
+def _is_regression(column: pd.Series, task: str | None) -> bool:
+    if column_type(column) != "number":
+        if task == "regression":
+            raise refusal(
+                f"Regression needs numbers, but “{column.name}” holds text.",
+                f"回归要求目标为数值，而“{column.name}”是文本。",
+            )
+        return False
+    if task is not None:
+        return task == "regression"
+    return bool(column.nunique() > MOST_WHOLE_NUMBER_CLASSES or (column % 1).any())
+
+
+def _positive(labels: pd.Series, wanted: str | None) -> str:
+    counts = labels.value_counts(sort=False)
+    if wanted is not None:
+        return find_level(wanted, counts.index, str(labels.name))
+    return next((label for label in counts.index if fold(label) in YES), counts.idxmin())
