@@ -62,6 +62,8 @@ class Correlation(Record):
 class Split(Record):
     scheme: Literal["holdout", "nested", "given"]
     """A test set; nested cross-validation; or the user's own training and test rows."""
+    too_few: str | None = None
+    """What ruled out a test set: `rows`, `units` or the rows of a `class`."""
     unit: Literal["row", "duplicates", "subject", "time"]
     """What stays together on one side of every split."""
     n_units: int

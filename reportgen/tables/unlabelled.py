@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from reportgen.errors import quoted, refusal
+from reportgen.results.data import Data
 from reportgen.results.preparation import Preparation
 from reportgen.study import ColumnRule, Question
 from reportgen.tables.files import TableFile
 from reportgen.tables.joins import look_up
 from reportgen.tables.layout import RawTable
 from reportgen.tables.names import name_key, numbered_apart
-from reportgen.tables.prepare import Prepared, add_derived, relabel, typed
+from reportgen.tables.prepare import Prepared, add_derived, as_labels, relabel, typed
 from reportgen.tables.sheets import read_table
 
 
@@ -99,3 +100,13 @@ def _repeat_steps(frame: pd.DataFrame, prepared: Prepared, record: Preparation) 
         frame[change.column] = relabel(frame[change.column], change)
     steps = {"joins": joins, "derived": derived, "relabelled": relabelled}
     return Unlabelled(frame, record.model_copy(update=steps))
+
+
+def identifiers(frame: pd.DataFrame, data: Data) -> dict[str, list[str]]:
+    """The columns that tell the predicted rows apart; none if only their order does."""
+    known = {column.name: column.role for column in data.columns}
+    named = [name for name in frame if known.get(name) in ("identifier", "group", "time")]
+    new = [name for name in frame if name not in known and frame[name].is_unique]
+    texts = [name for name in frame if data.dropped.get(name) == "free_text"]
+    chosen = named or new[:1] or texts[:1]
+    return {name: as_labels(frame[name]).fillna("").str.removesuffix(" 00:00:00").tolist() for name in chosen}

@@ -1,0 +1,115 @@
+"""The stages that apply to any fitted model, the product's own or a user's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reportgen.explain import dependence
+from reportgen.explain.criteria import impurity, split_criteria
+from reportgen.explain.importance import importances
+from reportgen.explain.outlines import NotRestatable
+from reportgen.explain.rules import Rows, explain_tree, surrogate
+from reportgen.explain.segments import worst_segment
+from reportgen.findings import judge
+from reportgen.modeling.evaluation import evaluate
+from reportgen.modeling.fitting import Fitted, Predictor
+from reportgen.modeling.heldout import HeldOut
+from reportgen.modeling.metrics import Prediction
+from reportgen.modeling.problem import Problem
+from reportgen.modeling.splits import SEARCH_ROWS
+from reportgen.results.data import Split
+from reportgen.results.document import Analysis
+from reportgen.workers import Workers, together
+
+Fields = dict[str, Any]
+Stage = Callable[[], Fields]
+
+
+@dataclass(frozen=True)
+class Explainer:
+    """Each stage returns some fields of the Analysis."""
+
+    problem: Problem
+    rows: Rows
+    split: Split
+    chosen: Predictor
+    held_out: HeldOut
+    ranked: dict[str, Prediction]
+    """Held-out predictions of every model but the baseline, the chosen one first."""
+    baseline: Prediction
+    workers: Workers
+
+    def _train(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = self.rows.train[:: -(-len(self.rows.train) // SEARCH_ROWS)]
+        return self.rows.dataset.X[rows], self.rows.dataset.y[rows]
+
+    def evaluation(self) -> Fields:
+        subjects = self.held_out.units if self.split.unit == "subject" else None
+        # Under nested cross-validation the rows that score the models also chose among them.
+        n_compared = len(self.ranked) if self.split.scheme == "nested" else 1
+        target = replace(self.rows.dataset.target, y=self.held_out.y)
+        arguments = (self.problem, target, self.ranked, self.baseline, subjects, n_compared)
+        return {"evaluation": self.workers.submit(evaluate, *arguments).result()}
+
+    def criteria(self) -> Fields:
+        dataset, classifies = self.rows.dataset, self.problem.classifies
+        return {
+            "split_criteria": split_criteria(dataset.features, dataset.X, dataset.y, classifies),
+            "target_impurity": impurity("entropy" if classifies else "squared_error", dataset.y),
+        }
+
+    def rules(self, trees: dict[str, Fitted], depth: int) -> Fields:
+        explain = partial(explain_tree, chosen=self.chosen, rows=self.rows, depth=depth)
+        try:
+            shown = [explain(name, fitted) for name, fitted in trees.items()]
+        except NotRestatable:
+            shown = []
+        if not shown:
+            shown = [explain("surrogate", surrogate(self.problem, self.chosen, self._train()[0], depth))]
+        return {"trees": [tree for tree, _ in shown], "rules": [r for _, own in shown for r in own]}
+
+    def ranking(self, trees: Fitted | None, then: Callable[[list[int]], Fields]) -> Fields:
+        """Importances, and the stages that need to know the leading features."""
+        found, checks = importances(self.problem, self.held_out, self._train(), trees, self.workers)
+        position = {feature.name: at for at, feature in enumerate(self.problem.features)}
+        ranking = [position[own.feature] for own in found]
+        chosen = next(iter(self.ranked.values()))
+        return {
+            "importances": found,
+            "importance_checks": checks,
+            "worst_segment": worst_segment(self.problem, self.held_out, chosen, ranking),
+            **gather([partial(then, ranking), partial(self._dependence, ranking)]),
+        }
+
+    def _dependence(self, ranking: list[int]) -> Fields:
+        problem, target = self.problem, self.rows.dataset.target
+        averager = dependence.Averager(self.chosen, problem.features, target, self._train()[0], problem.seed)
+        surface = self.workers.submit(dependence.interaction, averager, ranking[:2])
+        calls = [(averager, column) for column in ranking[: dependence.CURVES]]
+        curves = self.workers.map(dependence.dependence, calls)
+        return {"partial_dependence": list(filter(None, curves)), "interaction": surface.result()}
+
+    def analysis(self, fields: Fields, **about_evaluation: Any) -> Analysis:
+        dataset = self.rows.dataset
+        about_evaluation["worst_segment"] = fields.pop("worst_segment")
+        fields["evaluation"] = fields["evaluation"].model_copy(update=about_evaluation)
+        analysis = Analysis(
+            task=self.problem.task,
+            target=dataset.target.name,
+            metric=self.problem.metric,
+            best_model=next(iter(self.ranked)),
+            classes=dataset.target.labels,
+            positive=dataset.target.classes[1] if self.problem.task == "binary" else None,
+            balanced=self.problem.balanced,
+            data=dataset.record,
+            split=self.split,
+            **{"cv_metric": self.problem.metric, **fields},
+        )
+        return analysis.model_copy(update={"findings": judge(analysis)})
+
+
+def gather(stages: list[Stage]) -> Fields:
+    return {key: value for fields in together(stages) for key, value in fields.items()}

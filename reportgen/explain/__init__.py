@@ -1,0 +1,1 @@
+"""What the models learned: importances, rules, partial dependence and sensitivity."""

@@ -1,0 +1,109 @@
+"""Partial dependence by its definition, on original columns and observed values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.explain.shapes import shape_of
+from reportgen.modeling.fitting import Predictor
+from reportgen.results import cutoffs
+from reportgen.results.explanations import Dependence, Interaction
+from reportgen.tables.features import Feature
+from reportgen.tables.target import Target
+
+CURVES, GRID_POINTS, LEVELS_SHOWN, AVERAGED_ROWS = 4, 20, 8, 400
+SURFACE_POINTS, SURFACE_ROWS = 6, 200
+
+
+@dataclass(frozen=True)
+class Averager:
+    model: Predictor
+    features: list[Feature]
+    target: Target
+    X: np.ndarray
+    """Training rows."""
+    seed: int
+
+    def rows(self, most: int) -> np.ndarray:
+        return self.X[np.sort(np.random.default_rng(self.seed).permutation(len(self.X))[:most])]
+
+    def average(self, columns: list[int], points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """(points, outputs): the mean prediction with the columns set to each point."""
+        altered = np.tile(rows, (len(points), 1))
+        altered[:, columns] = np.repeat(points, len(rows), axis=0)
+        return self.model.predict(altered).values.reshape(len(points), len(rows), -1).mean(axis=1)
+
+    def grid(self, column: int, most: int) -> np.ndarray:
+        x = self.X[:, column]
+        x = x[~np.isnan(x)]
+        values, counts = np.unique(x, return_counts=True)
+        if self.features[column].levels:
+            return np.sort(values[np.argsort(-counts, kind="stable")[: min(most, LEVELS_SHOWN)]])
+        if len(values) <= most:
+            return values
+        grid = np.unique(np.quantile(x, np.linspace(0.025, 0.975, most), method="nearest"))
+        if len(grid) >= most // 2:
+            return grid
+        # One value, often zero, fills most quantiles; spread the points over the others.
+        return np.unique([*grid, *np.quantile(values, np.linspace(0, 0.95, most - len(grid)), method="nearest")])
+
+    def named(self, column: int, grid: np.ndarray) -> Any:
+        levels = self.features[column].levels
+        return [levels[int(at)] for at in grid] if levels else grid.tolist()
+
+    def output(self, averages: np.ndarray) -> int:
+        """The positive class; of several classes, the one whose probability moves most."""
+        return 1 if self.target.task == "binary" else int(np.ptp(averages, axis=0).argmax())
+
+    def label(self, output: int) -> str | None:
+        return self.target.classes[output] if self.target.classes else None
+
+
+def dependence(averager: Averager, column: int) -> Dependence | None:
+    feature, target = averager.features[column], averager.target
+    grid, rows = averager.grid(column, GRID_POINTS), averager.rows(AVERAGED_ROWS)
+    if len(grid) < 2:
+        return None
+    averages = averager.average([column], grid[:, None], rows)
+    output = averager.output(averages)
+    flat = cutoffs.FLAT_PROBABILITY if target.classes else cutoffs.FLAT_SD * target.y.std()
+    return Dependence(
+        feature=feature.name,
+        label=averager.label(output),
+        grid=averager.named(column, grid),
+        values=averages[:, output].tolist(),
+        shares=_shares(averager.X[:, column], grid, bool(feature.levels)),
+        shape=shape_of(None if feature.levels else grid, averages[:, output], flat),
+        n_rows=len(rows),
+    )
+
+
+def _shares(x: np.ndarray, grid: np.ndarray, exact: bool) -> list[float]:
+    if exact:
+        return [float((x == value).mean()) for value in grid]
+    nearest = np.searchsorted((grid[:-1] + grid[1:]) / 2, x[~np.isnan(x)])
+    return (np.bincount(nearest, minlength=len(grid)) / len(x)).tolist()
+
+
+def interaction(averager: Averager, columns: list[int]) -> Interaction | None:
+    grids = [averager.grid(column, SURFACE_POINTS) for column in columns]
+    if len(grids) < 2 or min(map(len, grids)) < 2:
+        return None
+    points = np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1).reshape(-1, 2)
+    rows = averager.rows(SURFACE_ROWS)
+    averages = averager.average(columns, points, rows)
+    output = averager.output(averages)
+    surface = averages[:, output].reshape(len(grids[0]), -1)
+    joint = surface - surface.mean(axis=0) - surface.mean(axis=1, keepdims=True) + surface.mean()
+    return Interaction(
+        features=(averager.features[columns[0]].name, averager.features[columns[1]].name),
+        label=averager.label(output),
+        rows=averager.named(columns[0], grids[0]),
+        columns=averager.named(columns[1], grids[1]),
+        values=surface.tolist(),
+        highest=divmod(int(surface.argmax()), surface.shape[1]),
+        lowest=divmod(int(surface.argmin()), surface.shape[1]),
+        strength=joint.var() / surface.var() if np.ptp(surface) > 0 else 0.0,
+        n_rows=len(rows),
+    )

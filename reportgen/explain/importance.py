@@ -1,0 +1,114 @@
+"""Ranks the features by permutation importance, and checks that against three other rankings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import RFE
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import StandardScaler
+
+from reportgen.explain.permutation import permutation_losses
+from reportgen.modeling.fitting import Fitted, Training, fit
+from reportgen.modeling.heldout import HeldOut
+from reportgen.modeling.problem import Problem
+from reportgen.results.cutoffs import CORRELATED
+from reportgen.results.explanations import Importance, ImportanceChecks
+from reportgen.workers import Workers
+
+REPEATS, PERMUTED_ROWS, LINEAR_ROWS = 10, 2_000, 5_000
+LEADING = 10
+
+
+def importances(
+    problem: Problem,
+    held_out: HeldOut,
+    train: tuple[np.ndarray, np.ndarray],
+    trees: Fitted | None,
+    workers: Workers,
+) -> tuple[list[Importance], ImportanceChecks]:
+    """`trees` is the model whose impurity importance is shown beside the others."""
+    held_out = held_out.sample(PERMUTED_ROWS, problem.classifies)
+    X, y = (part[:: -(-len(part) // LINEAR_ROWS)] for part in train)
+    checks = workers.submit(_linear_rankings, problem, X, y)
+    columns = list(range(len(problem.features)))
+    used = sorted({int(at) for model in held_out.models for at in _used(model, columns)})
+    shares = [own for at in range(workers.jobs) if (own := used[at :: workers.jobs])]
+    calls = [(problem, held_out, own, REPEATS) for own in shares]
+    losses = np.zeros((len(columns), REPEATS))
+    for own, found in zip(shares, workers.map(permutation_losses, calls), strict=True):
+        losses[own] = found
+    table = pd.DataFrame(checks.result(), index=[feature.name for feature in problem.features])
+    table["permutation"], table["permutation_sd"] = losses.mean(axis=1), losses.std(axis=1, ddof=1)
+    if trees is not None:
+        table["impurity"] = trees.encoder.per_feature(trees.estimator.feature_importances_)
+    table = table.sort_values("permutation", ascending=False, kind="stable")
+    records: Any = table.astype(object).where(table.notna(), None).to_dict("index")
+    return [Importance(feature=name, **row) for name, row in records.items()], ImportanceChecks(
+        n_rows=len(held_out.y),
+        n_repeats=REPEATS,
+        impurity_model=trees.name if trees else None,
+        agreement=_agreement(table),
+        correlated=_correlated(problem, X, list(table.index[:LEADING])),
+    )
+
+
+def _used(model: Any, columns: list[int]) -> Any:
+    """Shuffling a feature that screening removed can change nothing."""
+    return model.encoder.used if isinstance(model, Fitted) else columns
+
+
+def _linear_rankings(problem: Problem, X: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
+    if np.ptp(y) == 0:
+        return {}
+    training = Training.of(problem, X, y)
+    source, used = training.encoder.source, training.encoder.used
+    scaled = StandardScaler().fit_transform(training.encoder.encode(X))
+    params: Any = {"C": 1.0} if problem.classifies else {"alpha": 10.0}
+    weights = np.atleast_2d(fit("linear", params, problem, training).estimator[-1].coef_)
+    linear, rank = np.full((2, len(problem.features)), np.nan)
+    # The SD of a feature's share of the linear score: for a number, its standardised coefficient.
+    for at in used:
+        linear[at] = (scaled[:, source == at] @ weights[:, source == at].T).std(axis=0).mean()
+    survived = _elimination_order(problem, scaled, y)
+    best = np.array([survived[source == at].min() for at in used])
+    rank[used] = np.argsort(np.lexsort((-linear[used], best))) + 1
+    return {"linear": linear / problem.target_scale, "rfe_rank": rank}
+
+
+def _elimination_order(problem: Problem, scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
+    if scaled.shape[1] == 1:
+        return np.ones(1)
+    targets = np.eye(problem.n_outputs)[y] if problem.classifies else y * problem.target_scale
+    step = max(scaled.shape[1] // 20, 1)
+    return RFE(Ridge(alpha=10.0), n_features_to_select=1, step=step).fit(scaled, targets).ranking_
+
+
+def rank_agreement(first: np.ndarray, second: np.ndarray) -> float | None:
+    """Spearman's correlation; None for under three features or a ranking without differences."""
+    pair = pd.DataFrame({"first": first, "second": second}).dropna()
+    if len(pair) < 3 or pair.nunique().min() < 2:
+        return None
+    return float(pair.corr("spearman").iloc[0, 1])
+
+
+def _agreement(table: pd.DataFrame) -> dict[str, float]:
+    found = {
+        key.removesuffix("_rank"): rank_agreement(table["permutation"], sign * table[key])
+        for key, sign in (("impurity", 1), ("linear", 1), ("rfe_rank", -1))
+        if key in table
+    }
+    return {key: value for key, value in found.items() if value is not None}
+
+
+def _correlated(problem: Problem, X: np.ndarray, leading: list[str]) -> list[tuple[str, str, float]]:
+    """Pairs of closely correlated numbers of which at least one leads the ranking."""
+    numbers = {f.name: X[:, at] for at, f in enumerate(problem.features) if f.kind != "category"}
+    ranks, pairs = pd.DataFrame(numbers).rank(), []
+    ranks = ranks.loc[:, ranks.nunique() > 1]
+    for name in [name for name in leading if name in ranks]:
+        own = ranks.pop(name)
+        with np.errstate(all="ignore"):
+            related = ranks.corrwith(own) if ranks.shape[1] else pd.Series(dtype=float)
+        pairs += [(name, other, value) for other, value in related.items() if abs(value) >= CORRELATED]
+    return sorted(pairs, key=lambda pair: -abs(pair[2]))[:LEADING]

@@ -1,0 +1,158 @@
+"""The top of a tree as a drawing and as if-then rules, counted on real rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from reportgen.explain.criteria import impurity
+from reportgen.explain.outlines import Outline, Reader
+from reportgen.explain.regions import Region, merged
+from reportgen.modeling.fitting import Fitted, Predictor, Training, fit
+from reportgen.modeling.metrics import Prediction, score
+from reportgen.modeling.problem import Problem
+from reportgen.results.explanations import Node, Rule, ShownTree
+from reportgen.tables.dataset import Dataset
+
+# A tree with few leaves is shown whole, even past the rule depth.
+WHOLE_TREE_LEAVES, WHOLE_TREE_DEPTH = 9, 5
+# A multiway tree is cut higher until it has no more rules than this.
+MOST_MULTIWAY_LEAVES = 12
+AGREEMENT_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    dataset: Dataset
+    train: np.ndarray
+    test: np.ndarray | None
+    """None under nested cross-validation, where the shown tree has seen every row."""
+
+
+def surrogate(problem: Problem, chosen: Predictor, X: np.ndarray, depth: int) -> Fitted:
+    """A small tree fitted to the chosen model's own predictions."""
+    plain = replace(problem, balanced=False, screen=0)
+    training = Training.of(plain, X, chosen.predict(X).point)
+    return fit("tree", {"max_depth": depth, "min_samples_leaf": max(len(X) // 100, 1)}, plain, training)
+
+
+def explain_tree(
+    name: str, fitted: Fitted, chosen: Predictor, rows: Rows, depth: int
+) -> tuple[ShownTree, list[Rule]]:
+    X = fitted.encoder.fill_by_group(rows.dataset.X)
+    outline = _outline(Reader(fitted, rows.dataset.features), X, depth)
+    criterion = _criterion(fitted)
+    counter = _Counter(name, criterion, rows, X)
+    root, leaves = counter.node(outline, rows.train), list(_leaves(outline, []))
+    shown = ShownTree(
+        model=name,
+        criterion=criterion,
+        root=root,
+        root_gain=root.impurity - sum(c.impurity * c.n_rows / root.n_rows for c in root.children or [root]),
+        depth=max(len(path) for path, _ in leaves),
+        complete=not any(leaf.cut_short for _, leaf in leaves),
+        agreement=_agreement(leaves, outline, chosen, rows, X),
+    )
+    found = [rule for path, leaf in leaves if path and (rule := counter.rule(merged(path), leaf))]
+    return shown, sorted(found, key=lambda rule: -rule.n_rows)
+
+
+def _outline(reader: Reader, X: np.ndarray, depth: int) -> Outline:
+    estimator = reader.fitted.estimator
+    multiway = hasattr(estimator, "root_")
+    levels, leaves = estimator.root_.size() if multiway else (estimator.get_depth(), estimator.get_n_leaves())
+    if leaves <= WHOLE_TREE_LEAVES and levels <= WHOLE_TREE_DEPTH:
+        return reader.outline(X, levels)
+    outline = reader.outline(X, depth)
+    too_many = len(list(_leaves(outline, []))) > max(MOST_MULTIWAY_LEAVES, 2**depth)
+    return _outline(reader, X, depth - 1) if too_many and depth > 1 else outline
+
+
+def _criterion(fitted: Fitted) -> str:
+    if not fitted.problem.classifies:
+        return "squared_error"
+    return "gini" if getattr(fitted.estimator, "criterion", "") == "gini" else "entropy"
+
+
+def _leaves(node: Outline, path: list[Region]) -> Iterator[tuple[list[Region], Outline]]:
+    if not node.children:
+        yield path, node
+    for child in node.children:
+        yield from _leaves(child, [*path, child.region] if child.region else path)
+
+
+def _covered(path: list[Region], X: np.ndarray) -> np.ndarray:
+    return np.logical_and.reduce([np.ones(len(X), bool), *(region.contains(X) for region in path)])
+
+
+def _agreement(
+    leaves: list[tuple[list[Region], Outline]], root: Outline, chosen: Predictor, rows: Rows, X: np.ndarray
+) -> float:
+    own = rows.train if rows.test is None else rows.test
+    own = own[:: -(-len(own) // AGREEMENT_ROWS)]
+    values = np.tile(root.value, (len(own), 1))
+    for path, leaf in leaves:
+        values[_covered(path, X[own])] = leaf.value
+    metric = "accuracy" if rows.dataset.target.classes else "r2"
+    return float(score(metric, chosen.predict(rows.dataset.X[own]).point, Prediction.of(values)))
+
+
+@dataclass(frozen=True)
+class _Counter:
+    model: str
+    criterion: str
+    rows: Rows
+    X: np.ndarray
+
+    def _prediction(self, node: Outline) -> Any:
+        classes = self.rows.dataset.target.classes
+        return classes[node.value.argmax()] if classes else float(node.value[0])
+
+    def node(self, outline: Outline, rows: np.ndarray) -> Node:
+        dataset, region = self.rows.dataset, outline.region
+        rows = rows[region.contains(self.X[rows])] if region else rows
+        y, target = dataset.y[rows], dataset.target
+        return Node(
+            condition=region.record(dataset.features, self.X) if region else None,
+            n_rows=len(rows),
+            counts=[int((y == code).sum()) for code in target.shown] or None,
+            prediction=self._prediction(outline),
+            impurity=impurity(self.criterion, y),
+            children=[self.node(child, rows) for child in outline.children],
+        )
+
+    def rule(self, path: list[Region], leaf: Outline) -> Rule | None:
+        dataset, train, test = self.rows.dataset, self.rows.train, self.rows.test
+        covered, classifies = _covered(path, self.X), bool(dataset.target.classes)
+        # For a class rule, the mean of this column is the confidence.
+        outcome = dataset.y == leaf.value.argmax() if classifies else dataset.y
+        own = outcome[train[covered[train]]]
+        if not len(own):
+            return None
+        checked = None if test is None else outcome[test[covered[test]]]
+        return Rule(
+            model=self.model,
+            conditions=[region.record(dataset.features, self.X) for region in path],
+            prediction=self._prediction(leaf),
+            n_rows=len(own),
+            support=len(own) / len(train),
+            test_rows=None if checked is None else len(checked),
+            test_value=checked.mean() if checked is not None and len(checked) else None,
+            **(_confidence(own, outcome[train].mean()) if classifies else _mean(own)),
+        )
+
+
+def _confidence(right: np.ndarray, base_rate: float) -> dict[str, Any]:
+    hits = int(right.sum())
+    low, high = stats.binomtest(hits, len(right)).proportion_ci(method="wilson")
+    confidence = hits / len(right)
+    return {"hits": hits, "confidence": confidence, "lift": confidence / base_rate, "low": low, "high": high}
+
+
+def _mean(y: np.ndarray) -> dict[str, Any]:
+    if len(y) < 2:
+        return {"mean": y.mean()}
+    margin = stats.t.ppf(0.975, len(y) - 1) * y.std(ddof=1) / np.sqrt(len(y))
+    return {"mean": y.mean(), "low": y.mean() - margin, "high": y.mean() + margin}

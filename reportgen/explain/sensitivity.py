@@ -1,0 +1,173 @@
+"""Disturbs the chosen model, and sees how its score, ranking and predictions move."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reportgen.explain.importance import rank_agreement
+from reportgen.explain.permutation import permutation_losses
+from reportgen.modeling.experiment import Choice, Experiment, Trained, fit_choice
+from reportgen.modeling.fitting import Predictor
+from reportgen.modeling.heldout import HeldOut
+from reportgen.modeling.prediction import Answered
+from reportgen.modeling.problem import Problem
+from reportgen.modeling.splits import SEARCH_ROWS, Pair
+from reportgen.results.explanations import Sensitivity, Variation
+from reportgen.workers import Workers, together
+
+NOISE_LEVELS, NOISE_REPEATS = (0.01, 0.05, 0.1, 0.2), 5
+OTHER_SEEDS, MOVED_PARAMETERS = 2, 3
+RANKED_FEATURES, RANKING_ROWS, RANKING_REPEATS = 6, 400, 3
+SCORED_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: float
+    losses: np.ndarray
+    """Permutation importance of the ranked features."""
+    answers: np.ndarray | None
+    """(repeats, rows): the requested predictions."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The measurements that are taken of every disturbed model."""
+
+    problem: Problem
+    columns: list[int]
+    donors: np.ndarray
+    """Training rows, from which noise takes its spread and its categories."""
+    requested: np.ndarray | None = None
+    tolerance: float = 0
+    """How far a predicted number may move before it counts as changed."""
+
+    def measure(self, held_out: HeldOut, answering: Predictor | None, noise: float = 0) -> Outcome:
+        rng, repeats = np.random.default_rng(self.problem.seed), NOISE_REPEATS if noise else 1
+        held_out = held_out.sample(SCORED_ROWS, self.problem.classifies)
+        rows = np.tile(np.arange(len(held_out.y)), repeats)
+        X = self._noisy(held_out.X[rows], noise, rng)
+        stack = held_out.predict(X, rows)[np.arange(len(rows)).reshape(repeats, -1)]
+        ranked = replace(held_out, X=X[: len(held_out.y)]).sample(RANKING_ROWS, self.problem.classifies)
+        losses = permutation_losses(self.problem, ranked, self.columns, RANKING_REPEATS)
+        answers = None
+        if answering is not None and self.requested is not None:
+            copies = (self._noisy(self.requested, noise, rng) for _ in range(repeats))
+            answers = np.stack([answering.predict(copy).point for copy in copies])
+        return Outcome(float(self.problem.score(held_out.y, stack).mean()), losses.mean(axis=1), answers)
+
+    def _noisy(self, X: np.ndarray, level: float, rng: np.random.Generator) -> np.ndarray:
+        """Numbers move by `level` of their SD; that share of the categories is drawn anew."""
+        if not level:
+            return X
+        spread = np.ma.masked_invalid(self.donors).std(axis=0).filled(0)
+        redrawn = self.donors[rng.integers(len(self.donors), size=len(X))]
+        categories = np.where(rng.random(X.shape) < level, redrawn, X)
+        has_levels = [bool(feature.levels) for feature in self.problem.features]
+        return np.where(has_levels, categories, X + level * spread * rng.standard_normal(X.shape))
+
+    def top_feature(self, outcome: Outcome) -> str:
+        return self.problem.features[self.columns[outcome.losses.argmax()]].name
+
+    def variation(self, reference: Outcome, outcome: Outcome, **label: Any) -> Variation:
+        flipped = None
+        if outcome.answers is not None:
+            moved = np.abs(outcome.answers - reference.answers) > self.tolerance
+            flipped = np.flatnonzero(moved.any(axis=0)).tolist()
+        return Variation(
+            score=outcome.score,
+            rank_agreement=rank_agreement(reference.losses, outcome.losses),
+            top_feature=self.top_feature(outcome),
+            flipped=flipped,
+            **label,
+        )
+
+
+def make_probe(problem: Problem, ranking: list[int], X: np.ndarray, answered: Answered | None) -> Probe:
+    probe = Probe(problem, ranking[:RANKED_FEATURES], X[:: -(-len(X) // SCORED_ROWS)])
+    if answered is None:
+        return probe
+    return replace(probe, requested=answered.X, tolerance=answered.record.half_width or 0)
+
+
+def noise_only(
+    probe: Probe, held_out: HeldOut, answering: Predictor | None, n_train: int, workers: Workers
+) -> tuple[Sensitivity, Outcome]:
+    levels = (0, *NOISE_LEVELS)
+    reference, *noisy = workers.map(probe.measure, [(held_out, answering, level) for level in levels])
+    return Sensitivity(
+        score=reference.score,
+        top_feature=probe.top_feature(reference),
+        n_train=n_train,
+        n_test=len(held_out.sample(SCORED_ROWS, probe.problem.classifies).y),
+        n_ranked=len(probe.columns),
+        noise_repeats=NOISE_REPEATS,
+        variations=[
+            probe.variation(reference, outcome, kind="noise", value=level)
+            for level, outcome in zip(NOISE_LEVELS, noisy, strict=True)
+        ],
+    ), reference
+
+
+def sensitivity(
+    experiment: Experiment, chosen: Trained, ranking: list[int], answered: Answered | None
+) -> Sensitivity:
+    plan, seed = experiment.plan, experiment.problem.seed
+    probe = make_probe(experiment.problem, ranking, experiment.dataset.X[plan.search_rows], answered)
+    refit = partial(_refitted, experiment, chosen, probe.requested is not None)
+    # A large table is studied on a sample, so the undisturbed model must use that sample too.
+    sampled = len(experiment.dataset.y) > SEARCH_ROWS
+    base = refit({}, seed) if sampled else (chosen.held_out, answered.fitted if answered else None)
+    moves = _moves(chosen)
+    labels = [{"kind": "parameter", "parameter": key, "value": value} for key, value in moves]
+    changes = [({key: value}, seed) for key, value in moves]
+    labels += [{"kind": "seed", "value": seed + step} for step in range(1, OTHER_SEEDS + 1)]
+    changes += [({}, seed + step) for step in range(1, OTHER_SEEDS + 1)]
+
+    def measured(change: dict[str, Any], own_seed: int) -> Outcome:
+        return experiment.workers.submit(probe.measure, *refit(change, own_seed)).result()
+
+    noise = partial(noise_only, probe, *base, len(plan.search_rows), experiment.workers)
+    steps: list[Any] = [noise, *(partial(measured, *change) for change in changes)]
+    (record, reference), *outcomes = together(steps)
+    found = [
+        probe.variation(reference, outcome, **label)
+        for outcome, label in zip(outcomes, labels, strict=True)
+        if np.isfinite(outcome.score)
+    ]
+    return record.model_copy(update={"variations": [*record.variations, *found]})
+
+
+def _moves(chosen: Trained) -> list[tuple[str, Any]]:
+    """Each of the most influential parameters, moved to the neighbour that screened worse."""
+    effects = chosen.record.search.effects if chosen.record.search else []
+    moves, sign = [], chosen.fitted.problem.sign
+    for effect in sorted(effects, key=lambda own: -np.ptp(own.scores))[:MOVED_PARAMETERS]:
+        at = effect.values.index(chosen.choice.params[effect.parameter])
+        beside = [other for other in (at - 1, at + 1) if 0 <= other < len(effect.values)]
+        moves.append((effect.parameter, effect.values[min(beside, key=lambda o: sign * effect.scores[o])]))
+    return moves
+
+
+def _refitted(
+    experiment: Experiment, chosen: Trained, answers: bool, change: dict[str, Any], seed: int
+) -> tuple[HeldOut, Predictor | None]:
+    """Another seed draws another split, too."""
+    plan, problem = experiment.plan, replace(experiment.problem, seed=seed)
+    splitter, everything = replace(plan.splitter, seed=seed), np.arange(len(experiment.dataset.y))
+    pairs: list[Pair] = plan.held_out
+    if seed != experiment.problem.seed:
+        folds, share = plan.record.outer_folds, plan.record.test_size
+        pairs = splitter.folds(everything, folds) if plan.nested else [splitter.holdout(share)]
+    runs: list[tuple[Choice, np.ndarray]] = [
+        (choice, train) for choice, (train, _) in zip(chosen.held_out_choices, pairs, strict=True)
+    ]
+    calls = [
+        (replace(choice, params=choice.params | change), problem, experiment.part(splitter.sample(rows, SEARCH_ROWS)))
+        for choice, rows in runs + [(chosen.choice, everything)] * answers
+    ]
+    models: list[Any] = experiment.workers.map(fit_choice, calls)
+    answering = models.pop() if answers else None
+    return HeldOut.of(models, [test for _, test in pairs], experiment.dataset), answering

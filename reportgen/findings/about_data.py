@@ -1,0 +1,78 @@
+"""Verdicts on what the table itself allows."""
+
+from reportgen.findings.verdicts import loss, note, strength, weakness
+from reportgen.results import cutoffs
+from reportgen.results.document import Analysis, Finding
+
+
+def separating_feature(analysis: Analysis) -> Finding | None:
+    if analysis.separation is None:
+        return None
+    alone = analysis.separation.alone
+    feature = max(alone, key=alone.__getitem__)
+    return weakness(
+        "single_feature_separates",
+        feature=feature,
+        features=list(alone),
+        alone=alone[feature],
+        score_with=analysis.best.test[analysis.metric],
+        score_without=analysis.separation.score_without,
+    )
+
+
+def forward(analysis: Analysis) -> Finding | None:
+    if analysis.forward is None:
+        return None
+    random, later = analysis.best.test[analysis.metric], analysis.forward.score
+    if loss(analysis, random, later) > cutoffs.FORWARD_DROP:
+        return weakness("forward_drop", random=random, forward=later)
+    return strength("forward_holds", random=random, forward=later)
+
+
+def small_sample(analysis: Analysis) -> Finding | None:
+    if analysis.split.too_few or analysis.data.n_rows < cutoffs.SMALL_SAMPLE_ROWS:
+        return weakness("small_sample", n_rows=analysis.data.n_rows, too_few=analysis.split.too_few or "rows")
+    return None
+
+
+def imbalance(analysis: Analysis) -> Finding | None:
+    counts = analysis.data.class_counts
+    if not counts or max(counts.values()) < cutoffs.IMBALANCE_RATIO * min(counts.values()):
+        return None
+    largest, smallest = (pick(counts, key=counts.__getitem__) for pick in (max, min))
+    ratio = counts[largest] / counts[smallest]
+    return weakness("class_imbalance", largest=largest, smallest=smallest, ratio=ratio)
+
+
+def target_is_sum(analysis: Analysis) -> Finding | None:
+    parts = list(analysis.data.target_parts)
+    if not parts:
+        return None
+    if set(parts) <= set(analysis.data.features):
+        return weakness("target_sum_kept", features=parts)
+    return note("target_is_sum", features=parts)
+
+
+def optimistic_oob(analysis: Analysis) -> Finding | None:
+    has_oob = any(model.oob for model in analysis.models.values())
+    if has_oob and (analysis.data.n_duplicates or analysis.screening):
+        return note("oob_optimistic", cause="duplicates" if analysis.data.n_duplicates else "screening")
+    return None
+
+
+def extrapolation(analysis: Analysis) -> Finding | None:
+    predictions = analysis.predictions
+    if predictions is None or not predictions.n_unusual:
+        return None
+    return weakness("unusual_predictions", n_unusual=predictions.n_unusual, n_rows=len(predictions.values))
+
+
+JUDGES = (
+    separating_feature,
+    forward,
+    small_sample,
+    imbalance,
+    target_is_sum,
+    optimistic_oob,
+    extrapolation,
+)

@@ -1,0 +1,65 @@
+"""Verdicts on how far the rankings and the predictions can be relied on."""
+
+from reportgen.findings.verdicts import loss, notable, note, strength, weakness
+from reportgen.results import cutoffs
+from reportgen.results.document import Analysis, Finding
+
+
+def rankings(analysis: Analysis) -> Finding | None:
+    agreement = analysis.importance_checks.agreement
+    if not agreement:
+        return None
+    method = min(agreement, key=agreement.__getitem__)
+    if agreement[method] >= cutoffs.RANKS_AGREE:
+        return strength("importance_agrees", method=method, lowest=agreement[method])
+    return weakness("importance_disagrees", method=method, lowest=agreement[method])
+
+
+def correlated(analysis: Analysis) -> Finding | None:
+    for first, second, value in analysis.importance_checks.correlated:
+        return weakness("correlated_features", first=first, second=second, correlation=value)
+    return None
+
+
+def no_split(analysis: Analysis) -> Finding | None:
+    return None if analysis.trees[0].root.children else note("tree_without_split")
+
+
+def noise(analysis: Analysis) -> Finding:
+    study = analysis.sensitivity
+    score = next(v.score for v in study.variations if v.kind == "noise" and v.value == cutoffs.JUDGED_NOISE)
+    evidence = {"level": cutoffs.JUDGED_NOISE, "before": study.score, "after": score}
+    if loss(analysis, study.score, score) > notable(analysis):
+        return weakness("noise_sensitive", **evidence)
+    return strength("noise_robust", **evidence)
+
+
+def _spread(analysis: Analysis, kind: str) -> Finding | None:
+    study = analysis.sensitivity
+    scores = [variation.score for variation in study.variations if variation.kind == kind]
+    if not scores:
+        return None
+    largest = max(abs(loss(analysis, study.score, score)) for score in scores)
+    evidence = {"lowest": min(study.score, *scores), "highest": max(study.score, *scores)}
+    if largest > notable(analysis):
+        return weakness(f"{kind}_sensitive", **evidence)
+    return strength(f"{kind}_robust", **evidence)
+
+
+def parameters(analysis: Analysis) -> Finding | None:
+    return _spread(analysis, "parameter")
+
+
+def seeds(analysis: Analysis) -> Finding | None:
+    return _spread(analysis, "seed")
+
+
+def flips(analysis: Analysis) -> Finding | None:
+    if analysis.predictions is None:
+        return None
+    flipped = {row for variation in analysis.sensitivity.variations for row in variation.flipped or []}
+    evidence = {"n_flipped": len(flipped), "n_rows": len(analysis.predictions.values)}
+    return weakness("predictions_flip", **evidence) if flipped else strength("predictions_stable", **evidence)
+
+
+JUDGES = (rankings, correlated, no_split, noise, parameters, seeds, flips)

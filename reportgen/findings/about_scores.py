@@ -1,0 +1,130 @@
+"""Verdicts on how well the chosen model predicts."""
+
+from reportgen.findings.verdicts import is_error, loss, note, strength, weakness
+from reportgen.results import cutoffs
+from reportgen.results.document import Analysis, Finding
+
+# Values beyond which a parameter cannot go, so that a best value there hints at nothing.
+NATURAL_LIMITS = {"min_samples_leaf": 1, "min_samples_split": 2, "max_depth": 1, "min_cases": 2}
+
+
+def against_baseline(analysis: Analysis) -> Finding:
+    p = analysis.evaluation.baseline_p
+    score, baseline = (own.test[analysis.metric] for own in (analysis.best, analysis.models["baseline"]))
+    if p < cutoffs.BASELINE_LEVEL:
+        return strength("beats_baseline", p=p, score=score, baseline=baseline)
+    return weakness("no_better_than_baseline", p=p, score=score, baseline=baseline)
+
+
+def against_runner_up(analysis: Analysis) -> Finding | None:
+    comparison = analysis.evaluation.comparison
+    if comparison is None:
+        return None
+    low, high = comparison.interval.low, comparison.interval.high
+    evidence = {"other": comparison.other, "advantage": comparison.advantage, "low": low, "high": high}
+    if low > 0:
+        return strength("clear_winner", **evidence)
+    return weakness("runner_up_ahead", **evidence) if high < 0 else note("models_tied", **evidence)
+
+
+def _usual_scores(analysis: Analysis) -> tuple[str, float, float]:
+    metric = cutoffs.USUAL_METRIC[analysis.task]
+    metric = metric if metric in analysis.best.test else "accuracy"
+    return metric, analysis.best.train[metric], analysis.best.test[metric]
+
+
+def fit_gap(analysis: Analysis) -> Finding:
+    metric, train, test = _usual_scores(analysis)
+    evidence = {"metric": metric, "train": train, "test": test, "gap": train - test}
+    if train - test > cutoffs.OVERFIT_GAP:
+        return weakness("overfit", **evidence)
+    if train < cutoffs.WEAK_SCORE[analysis.task]:
+        return weakness("underfit", **evidence)
+    return strength("generalises", **evidence)
+
+
+def fit_level(analysis: Analysis) -> Finding | None:
+    metric, _, test = _usual_scores(analysis)
+    floor = cutoffs.WEAK_SCORE[analysis.task]
+    if test < floor:
+        return weakness("weak_fit", metric=metric, score=test, floor=floor)
+    return note("perfect_fit", metric=metric, score=test) if test >= 0.9995 else None
+
+
+def fold_spread(analysis: Analysis) -> Finding | None:
+    model = analysis.best
+    if model.cv_sd is None or model.cv_mean is None or analysis.cv_metric != analysis.metric:
+        return None
+    limit = cutoffs.UNSTABLE_RELATIVE_SD * model.cv_mean if is_error(analysis) else cutoffs.UNSTABLE_SD
+    evidence = {"sd": model.cv_sd, "lowest": min(model.cv_scores), "highest": max(model.cv_scores)}
+    return weakness("unstable_folds", **evidence) if model.cv_sd > limit else None
+
+
+def range_edges(analysis: Analysis) -> Finding | None:
+    model = analysis.best
+    for effect in model.search.effects if model.search else []:
+        best = model.best_params[effect.parameter]
+        if len(effect.values) < 3 or best is None or isinstance(best, str):
+            continue
+        for end, beside in ((0, 1), (-1, -2)):
+            climbing = loss(analysis, effect.scores[end], effect.scores[beside]) > cutoffs.EDGE_GAIN
+            if best == effect.values[end] != NATURAL_LIMITS.get(effect.parameter) and climbing:
+                return weakness("edge_of_range", parameter=effect.parameter, value=best, upper=end < 0)
+    return None
+
+
+def calibration(analysis: Analysis) -> Finding | None:
+    found = analysis.evaluation.calibration
+    if found is None:
+        return None
+    evidence = {"error": found.error, "chance_error": found.chance_error}
+    if found.error <= cutoffs.CALIBRATION_ERROR:
+        return strength("well_calibrated", **evidence)
+    if found.error > found.chance_error:
+        return weakness("poor_calibration", **evidence)
+    return note("calibration_unclear", **evidence)
+
+
+def weak_minority(analysis: Analysis) -> Finding | None:
+    counts = analysis.data.class_counts
+    smaller = [
+        own
+        for own in analysis.evaluation.per_class
+        if own.support and counts[own.label] < max(counts.values())
+    ]
+    worst = min(smaller, key=lambda own: (own.recall or 0, -own.support), default=None)
+    if worst is None or (worst.recall or 0) >= cutoffs.WEAK_RECALL:
+        return None
+    return weakness(
+        "weak_minority", label=worst.label, recall=worst.recall, hits=worst.hits, support=worst.support
+    )
+
+
+def weak_segment(analysis: Analysis) -> Finding | None:
+    segment = analysis.evaluation.worst_segment
+    if segment is None or segment.error < cutoffs.WEAK_SEGMENT_RATIO * segment.overall_error:
+        return None
+    return weakness("weak_segment", ratio=segment.error / segment.overall_error)
+
+
+def learning(analysis: Analysis) -> Finding | None:
+    curve = analysis.learning_curve
+    if curve is None:
+        return None
+    half, whole = curve.validation[-2:]
+    climbing = -loss(analysis, half, whole) > cutoffs.LEARNING_GAIN * (3 if is_error(analysis) else 1)
+    return note("more_data_helps" if climbing else "learning_levelled", half=half, whole=whole)
+
+
+JUDGES = (
+    against_baseline,
+    against_runner_up,
+    fit_level,
+    fit_gap,
+    fold_spread,
+    range_edges,
+    weak_minority,
+    calibration,
+    weak_segment,
+    learning,
+)

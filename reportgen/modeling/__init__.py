@@ -1,0 +1,1 @@
+"""From a dataset to tuned, evaluated models: splits, encoding, search, evaluation, prediction."""

@@ -1,0 +1,153 @@
+"""Evaluates the chosen model's held-out predictions."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+from reportgen.modeling.metrics import Prediction, area_under_roc, average_precision, class_counts
+from reportgen.modeling.problem import Problem
+from reportgen.modeling.uncertainty import (
+    bootstrap,
+    chance_p,
+    interval,
+    no_advantage_p,
+    resample_count,
+)
+from reportgen.results.models import (
+    Calibration,
+    ClassCurve,
+    ClassScore,
+    Comparison,
+    Evaluation,
+    Residuals,
+)
+from reportgen.tables.target import Target
+
+WITH_INTERVALS = {
+    "binary": ("roc_auc", "accuracy", "precision", "recall", "f1"),
+    "multiclass": ("accuracy", "f1_macro", "balanced_accuracy"),
+    "regression": ("r2", "rmse", "mae"),
+}
+CURVE_POINTS, PLOTTED_ROWS = 150, 1_000
+
+
+def evaluate(
+    problem: Problem,
+    target: Target,
+    ranked: dict[str, Prediction],
+    baseline: Prediction,
+    subjects: np.ndarray | None,
+    n_compared: int,
+) -> Evaluation:
+    """`target` holds the held-out rows, and `ranked` has the chosen model first.
+
+    The p-value is multiplied by `n_compared`, the number of models chosen among on these rows.
+    """
+    (_, chosen), *others = ranked.items()
+    y, metric, seed = target.y, problem.metric, problem.seed
+    names = dict.fromkeys((metric, *WITH_INTERVALS[problem.task]))
+    draws = {name: bootstrap(name, y, chosen, subjects, seed) for name in names}
+
+    def advantages(other: Prediction) -> np.ndarray:
+        return problem.sign * (draws[metric] - bootstrap(metric, y, other, subjects, seed))
+
+    p = max(no_advantage_p(advantages(baseline)), chance_p(problem, y, chosen))
+    comparisons = (
+        Comparison(
+            other=name,
+            advantage=problem.sign * float(problem.score(y, chosen) - problem.score(y, other)),
+            interval=interval(advantages(other)),
+        )
+        for name, other in others
+    )
+    details = _classes(y, chosen, target, seed) if problem.classifies else _residuals(y, chosen)
+    return Evaluation(
+        intervals={name: interval(own) for name, own in draws.items() if np.isfinite(own).any()},
+        n_resamples=resample_count(len(y)),
+        baseline_p=min(p * n_compared, 1),
+        comparison=next(comparisons, None),
+        **details,
+    )
+
+
+def _classes(y: np.ndarray, predicted: Prediction, target: Target, seed: int) -> dict[str, Any]:
+    real, called, hits = class_counts(y, predicted)
+    drawn = [1] if target.task == "binary" else target.shown
+    curves = [
+        _curves(target.classes[code], y == code, predicted.values[:, code])
+        for code in drawn
+        if 0 < real[code] < len(y)
+    ]
+    return {
+        "per_class": [
+            ClassScore(
+                label=target.classes[code],
+                support=real[code],
+                hits=hits[code],
+                precision=_ratio(hits[code], called[code]),
+                recall=_ratio(hits[code], real[code]),
+                f1=_ratio(2 * hits[code], real[code] + called[code]),
+            )
+            for code in target.shown
+        ],
+        "roc": [roc for roc, _ in curves],
+        "precision_recall": [precision_recall for _, precision_recall in curves],
+        "calibration": _calibration(y, predicted, seed),
+    }
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _curves(label: str, positive: np.ndarray, chance: np.ndarray) -> tuple[ClassCurve, ClassCurve]:
+    false_alarms, found, _ = roc_curve(positive, chance)
+    precision, recall, _ = precision_recall_curve(positive, chance)
+    return (
+        _thinned(label, false_alarms, found, area_under_roc(positive, chance)),
+        _thinned(label, recall, precision, average_precision(positive, chance)),
+    )
+
+
+def _evenly(count: int, most: int) -> np.ndarray:
+    return np.unique(np.linspace(0, count - 1, most).round().astype(int))
+
+
+def _thinned(label: str, x: np.ndarray, y: np.ndarray, area: np.ndarray) -> ClassCurve:
+    kept = _evenly(len(x), CURVE_POINTS)
+    return ClassCurve(
+        label=label, x=x[kept].round(5).tolist(), y=y[kept].round(5).tolist(), area=float(area)
+    )
+
+
+def _calibration(y: np.ndarray, predicted: Prediction, seed: int) -> Calibration:
+    binary = predicted.values.shape[1] == 2
+    stated = predicted.values[:, 1] if binary else predicted.values.max(axis=1)
+    happened = y == (1 if binary else predicted.values.argmax(axis=1))
+    cuts = np.quantile(stated, np.linspace(0, 1, np.clip(len(y) // 30, 3, 10) + 1)[1:-1])
+    bins = np.unique(np.searchsorted(cuts, stated), return_inverse=True)[1]
+    counts = np.bincount(bins)
+    means, observed = np.bincount(bins, stated) / counts, np.bincount(bins, happened) / counts
+    simulated = np.random.default_rng(seed).binomial(counts, means.clip(0, 1), (500, len(counts)))
+    return Calibration(
+        predicted=means.tolist(),
+        observed=observed.tolist(),
+        counts=counts.tolist(),
+        error=np.abs(means - observed) @ counts / len(y),
+        chance_error=np.quantile(np.abs(simulated / counts - means) @ counts / len(y), 0.95),
+    )
+
+
+def _residuals(y: np.ndarray, predicted: Prediction) -> dict[str, Any]:
+    errors, shown = y - predicted.point, _evenly(len(y), PLOTTED_ROWS)
+    low, high = np.array_split(np.abs(errors)[np.argsort(predicted.point, kind="stable")], 2)
+    residuals = Residuals(
+        actual=y[shown].tolist(),
+        predicted=predicted.point[shown].tolist(),
+        mean=errors.mean(),
+        p90=np.quantile(np.abs(errors), 0.9, method="higher"),
+        mae_low=low.mean(),
+        mae_high=high.mean(),
+    )
+    return {"residuals": residuals}

@@ -1,0 +1,147 @@
+"""Tunes every model on the same folds, chooses one, and only then looks at held-out rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reportgen.errors import choose
+from reportgen.modeling.fitting import Fitted, Fold, Training, fit
+from reportgen.modeling.heldout import HeldOut
+from reportgen.modeling.metrics import METRICS, Prediction, score
+from reportgen.modeling.problem import Problem
+from reportgen.modeling.scorecard import Scorecard, model_record, scorecard
+from reportgen.modeling.search import Arena, Tuned, tune
+from reportgen.modeling.spaces import search_space
+from reportgen.modeling.specs import SPECS, Params, chosen_models
+from reportgen.modeling.splits import INNER_FOLDS, Pair, Plan
+from reportgen.results.models import Model
+from reportgen.study import Question
+from reportgen.tables.dataset import Dataset
+from reportgen.workers import Workers, together
+
+# A final fit takes at most this many encoded cells, which is 400 MB.
+MOST_CELLS = 50_000_000
+THRESHOLDS = np.arange(1, 100) / 100
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a search settled on."""
+
+    name: str
+    params: Params
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Trained:
+    choice: Choice
+    tuned: Tuned
+    fitted: Fitted
+    """On the training rows."""
+    held_out: HeldOut
+    held_out_choices: list[Choice]
+    test: Prediction
+    record: Model
+
+
+@dataclass(frozen=True)
+class Experiment:
+    dataset: Dataset
+    problem: Problem
+    plan: Plan
+    question: Question
+    workers: Workers
+
+    def run(self, done: Callable[[str], None]) -> dict[str, Trained]:
+        names = chosen_models(self.question.models, self.problem)
+        for name in self.question.space:
+            search_space(choose(name, names, "model in [space]:", "待拟合模型"), self.problem, self.question)
+        plan = self.plan
+        inner = [
+            partial(self._arena, rows, plan.splitter.folds(rows, INNER_FOLDS), reported=False)
+            for rows, _ in (plan.held_out if plan.nested else [])
+        ]
+        arenas = together([partial(self._arena, plan.search_rows, plan.folds), *inner])
+        steps = [partial(self._train, name, arenas, done) for name in reversed(names)]
+        return dict(zip(names, reversed(together(steps)), strict=True))
+
+    def _arena(self, rows: np.ndarray, pairs: list[Pair], reported: bool = True) -> Arena:
+        X, y = self.dataset.X, self.dataset.y
+        parts = [(self.problem, X[own], y[own]) for own in (rows, *(own for own, _ in pairs))]
+        whole, *fitted_on = self.workers.map(Training.of, parts)
+        folds = [Fold(own, X[check], y[check]) for own, (_, check) in zip(fitted_on, pairs, strict=True)]
+        units = self.dataset.units[rows] if self.allows_oob else None
+        return Arena(self.problem, self.question, self.workers, whole, folds, units, reported)
+
+    @property
+    def allows_oob(self) -> bool:
+        return self.dataset.unit_kind in ("row", "duplicates")
+
+    def _train(self, name: str, arenas: list[Arena], done: Callable[[str], None]) -> Trained:
+        searches = together([partial(tune, name, arena) for arena in arenas])
+        choice, *outer = map(partial(self._choice, name), searches, arenas)
+        rows = self.rows_for(name, self.plan.train, len(arenas[0].whole.encoder.source))
+        ready = arenas[0].whole if len(rows) == len(self.plan.search_rows) else None
+        final = self.workers.submit(
+            _fit_and_score, choice, self.problem, ready or self.part(rows), self.allows_oob
+        )
+        calls = [(own, self.problem, a.whole) for own, a in zip(outer, arenas[1:], strict=True)]
+        outer_models: list[Any] = self.workers.map(fit_choice, calls)
+        fitted, card = final.result()
+        parts = [test for _, test in self.plan.held_out]
+        held_out = HeldOut.of(outer_models or [fitted], parts, self.dataset)
+        test = held_out.predict()
+        record = model_record(fitted, searches[0], card, held_out.y, test, self.dataset.target)
+        record = record.model_copy(update={"outer_params": [own.params for own in outer]})
+        done(name)
+        return Trained(choice, searches[0], fitted, held_out, outer or [choice], test, record)
+
+    def _choice(self, name: str, tuned: Tuned, arena: Arena) -> Choice:
+        if not self.question.tune_threshold or name == "baseline":
+            return Choice(name, tuned.params)
+        y = np.concatenate([fold.y for fold in arena.folds])
+        values = Prediction.joined(tuned.predictions).values
+        stack = Prediction(values, (values[:, 1] >= THRESHOLDS[:, None]).astype(int))
+        scores = score(threshold_metric(self.problem), y, stack)
+        best = THRESHOLDS[scores == scores.max()]
+        return Choice(name, tuned.params, float(best[np.abs(best - 0.5).argmin()]))
+
+    def rows_for(self, name: str, rows: np.ndarray, width: int) -> np.ndarray:
+        return self.plan.splitter.sample(rows, min(SPECS[name].most_rows, MOST_CELLS // width))
+
+    def part(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.dataset.X[rows], self.dataset.y[rows]
+
+
+def threshold_metric(problem: Problem) -> str:
+    """Recall or precision alone would push the threshold to an extreme, and AUC ignores it."""
+    usable = METRICS[problem.metric].on_labels and problem.metric not in ("recall", "precision")
+    return problem.metric if usable else "f1"
+
+
+def best_of(trained: dict[str, Trained], problem: Problem) -> list[str]:
+    """The models other than the baseline, best cross-validated score first."""
+    means = {name: np.mean(own.tuned.scores) for name, own in trained.items() if name != "baseline"}
+    return sorted(means, key=lambda name: -problem.sign * means[name])
+
+
+Rows = Training | tuple[np.ndarray, np.ndarray]
+
+
+def _as_training(problem: Problem, rows: Rows) -> Training:
+    return rows if isinstance(rows, Training) else Training.of(problem, *rows)
+
+
+def fit_choice(choice: Choice, problem: Problem, rows: Rows) -> Fitted:
+    fitted = fit(choice.name, choice.params, problem, _as_training(problem, rows))
+    return replace(fitted, threshold=choice.threshold)
+
+
+def _fit_and_score(choice: Choice, problem: Problem, rows: Rows, oob: bool) -> tuple[Fitted, Scorecard]:
+    training = _as_training(problem, rows)
+    fitted = fit_choice(choice, problem, training)
+    return fitted, scorecard(fitted, training.X, training.y, oob and choice.name == "forest")

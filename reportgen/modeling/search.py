@@ -1,0 +1,145 @@
+"""Tunes one model: screens every candidate cheaply, then cross-validates the finalists for real."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.modeling import sweeps
+from reportgen.modeling.fitting import Fold, Training, fold_prediction
+from reportgen.modeling.metrics import Prediction
+from reportgen.modeling.problem import Problem
+from reportgen.modeling.pruning import TreeCurves, tree_curves
+from reportgen.modeling.spaces import list_candidates, search_space, shareable
+from reportgen.modeling.specs import SPECS, Params, Space
+from reportgen.results.models import Effect, Search
+from reportgen.study import Question
+from reportgen.workers import Workers
+
+Known = dict[tuple[Any, int], Prediction]
+
+
+@dataclass(frozen=True)
+class Arena:
+    """The rows of one search. Every model is tuned on the same folds."""
+
+    problem: Problem
+    question: Question
+    workers: Workers
+    whole: Training
+    folds: list[Fold]
+    bag_units: np.ndarray | None
+    """Units for out-of-bag screening; None where subjects or time would make it optimistic."""
+    reported: bool = True
+    """False inside an outer fold, where only the winning parameters are needed."""
+
+
+@dataclass(frozen=True)
+class Tuned:
+    params: Params
+    scores: list[float]
+    predictions: list[Prediction]
+    search: Search | None
+    curves: TreeCurves | None
+
+
+def tune(name: str, arena: Arena) -> Tuned:
+    space = search_space(name, arena.problem, arena.question)
+    candidates = list_candidates(space, arena.question)
+    shared = shareable(name, space)
+    screening = SPECS[name].screening if shared else "folds"
+    if screening == "oob" and arena.bag_units is None:
+        screening = "cuts"
+    scores, known = _screen(name, candidates, shared, screening, arena)
+    ranking = np.argsort(-arena.problem.sign * scores, kind="stable")
+    finalists = [candidates[at] for at in ranking[: SPECS[name].finalists]]
+    curves = None
+    if name == "tree":
+        curves = tree_curves(finalists[0], space, arena.problem, arena.whole, arena.folds, arena.workers)
+        finalists += curves.pruned_finalists
+    if len(finalists) == 1 and not arena.reported and not arena.question.tune_threshold:
+        return Tuned(finalists[0], [], [], None, None)
+    params, fold_scores, predictions = _confirm(name, finalists, known, arena)
+    sampled_trees = name == "forest" and shared and "n_estimators" not in space
+    search = Search(
+        strategy="grid" if len(candidates) == np.prod([len(v) for v in space.values()]) else "random",
+        screening=screening,
+        n_candidates=len(candidates),
+        n_finalists=len(finalists),
+        screening_trees=sweeps.SCREENING_TREES if sampled_trees else None,
+        space=space,
+        effects=effects(space, candidates, scores, arena.problem.sign),
+    )
+    return Tuned(params, fold_scores, predictions, search if space else None, curves)
+
+
+def _key(params: Params) -> Any:
+    # repr keeps max_features=1 (one feature) apart from 1.0 (all of them).
+    return repr(sorted(params.items()))
+
+
+def _screen(
+    name: str, candidates: list[Params], shared: tuple[str, ...], screening: str, arena: Arena
+) -> tuple[np.ndarray, Known]:
+    families: dict[Any, list[int]] = {}
+    for at, params in enumerate(candidates):
+        own = {key: value for key, value in params.items() if key not in shared}
+        families.setdefault(_key(own), []).append(at)
+    sweep = {
+        "folds": sweeps.sweep_folds,
+        "cuts": sweeps.sweep_cuts,
+        "oob": sweeps.sweep_oob,
+        "stages": sweeps.sweep_stages,
+    }[screening]
+    parts: list[Any] = [(fold,) for fold in arena.folds]
+    parts = [(arena.whole, arena.bag_units)] if screening == "oob" else parts
+    runs = [(members, at) for members in families.values() for at in range(len(parts))]
+    calls = [(name, [candidates[m] for m in members], arena.problem, *parts[at]) for members, at in runs]
+    scores, known = np.zeros((len(candidates), len(parts))), {}
+    for (members, at), swept in zip(runs, arena.workers.map(sweep, calls), strict=True):  # type: ignore[arg-type]
+        scores[members, at] = swept.scores
+        known |= {(_key(candidates[members[m]]), at): exact for m, exact in swept.exact.items()}
+    return mean_of_defined(scores), known
+
+
+def mean_of_defined(scores: np.ndarray) -> np.ndarray:
+    """An inner fold of a tiny table can lack a class, which leaves its AUC undefined."""
+    return np.nansum(scores, axis=-1) / np.maximum((~np.isnan(scores)).sum(axis=-1), 1)
+
+
+def _confirm(
+    name: str, finalists: list[Params], known: Known, arena: Arena
+) -> tuple[Params, list[float], list[Prediction]]:
+    wanted = {
+        (_key(params), at): (name, params, arena.problem, fold)
+        for params in finalists
+        for at, fold in enumerate(arena.folds)
+        if (_key(params), at) not in known
+    }
+    known = known | dict(zip(wanted, arena.workers.map(fold_prediction, wanted.values()), strict=True))
+    predictions = [[known[_key(params), at] for at in range(len(arena.folds))] for params in finalists]
+    scores = np.array(
+        [
+            [arena.problem.score(fold.y, each) for fold, each in zip(arena.folds, own, strict=True)]
+            for own in predictions
+        ]
+    )
+    best = int((arena.problem.sign * mean_of_defined(scores)).argmax())
+    return finalists[best], scores[best].tolist(), predictions[best]
+
+
+def effects(space: Space, candidates: list[Params], scores: np.ndarray, sign: int) -> list[Effect]:
+    found = []
+    for key, values in space.items():
+        best = {
+            value: sign * (sign * scores[own]).max()
+            for value in sorted(values, key=_ascending)
+            if (own := [at for at, params in enumerate(candidates) if params.get(key, ...) == value])
+        }
+        if len(best) > 1:
+            found.append(Effect(parameter=key, values=list(best), scores=list(best.values())))
+    return found
+
+
+def _ascending(value: Any) -> float:
+    return np.inf if value is None else -np.inf if isinstance(value, str) else value
