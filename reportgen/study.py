@@ -115,6 +115,7 @@ class Rendering(Settings):
     sections: Words | None = None
     templates: Path | None = None
     pdf_engine: Literal["auto", "weasyprint", "typst"] = "auto"
+    heading_level: int = Field(1, ge=1, le=3)
     title: Text | None = None
     keywords: Words | dict[str, Words] | None = None
     team: Label | None = None
@@ -130,6 +131,15 @@ class Rendering(Settings):
 class Study(Settings):
     questions: list[Question]
     rendering: Rendering
+
+    @property
+    def inputs(self) -> list[Path]:
+        named = (
+            own
+            for q in self.questions
+            for own in (q.data, q.predict, *(step.data for step in q.join))
+        )
+        return [Path(own) for own in named if isinstance(own, str | Path)]
 
 
 AnySettings = TypeVar("AnySettings", bound=Settings)

@@ -6,8 +6,11 @@ for any number of jobs.
 """
 
 import importlib
+import os
 import queue
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Self, TypeVar
@@ -21,6 +24,10 @@ T = TypeVar("T")
 # Each helper holds its own copy of the libraries; past this many the tasks run out first.
 MOST_DEFAULT_JOBS = 6
 SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Windows does not tell a helper that its parent was killed, so an idle one leaves by itself.
+IDLE_SECONDS = 300
+# matplotlib's settings and Python's warning filters are shared by all threads of a process.
+_IN_THIS_PROCESS = threading.Lock()
 
 
 def job_count(jobs: int | None) -> int:
@@ -34,7 +41,10 @@ class Workers:
         self.jobs = job_count(jobs)
         self._threads = ThreadPoolExecutor(self.jobs)
         self._own = ThreadPoolExecutor(1)
-        self._helpers = [ProcessPoolExecutor(1, env=SINGLE_THREADED) for _ in range(self.jobs - 1)]
+        self._helpers = [
+            ProcessPoolExecutor(1, timeout=IDLE_SECONDS, env=SINGLE_THREADED)
+            for _ in range(self.jobs - 1)
+        ]
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._idle.put(self._own)
         for helper in self._helpers:
@@ -60,7 +70,8 @@ class Workers:
     def _run(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         lane = self._idle.get()
         try:
-            return lane.submit(function, *arguments).result()
+            call = (_alone, function) if lane is self._own else (function,)
+            return lane.submit(*call, *arguments).result()
         finally:
             self._idle.put(lane)
 
@@ -84,8 +95,20 @@ def together(steps: Sequence[Callable[[], T]]) -> list[T]:
     return [future.result() for future in futures]
 
 
+def _alone(function: Callable[..., T], *arguments: Any) -> T:
+    with _IN_THIS_PROCESS:
+        return function(*arguments)
+
+
+def _leave_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
 def _start_helper(modules: Sequence[str]) -> None:
     # Ctrl-C is the parent's to handle: it stops the helpers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
     for module in modules:
         importlib.import_module(module)

@@ -15,7 +15,7 @@ from reportgen.explain.rules import Rows, explain_tree, surrogate
 from reportgen.explain.segments import worst_segment
 from reportgen.findings import judge
 from reportgen.modeling.evaluation import evaluate
-from reportgen.modeling.fitting import Fitted, Predictor
+from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
@@ -35,7 +35,7 @@ class Explainer:
     problem: Problem
     rows: Rows
     split: Split
-    chosen: Predictor
+    chosen: Fitted
     held_out: HeldOut
     ranked: dict[str, Prediction]
     """Held-out predictions of every model but the baseline, the chosen one first."""
@@ -68,7 +68,9 @@ class Explainer:
         except NotRestatable:
             shown = []
         if not shown:
-            shown = [explain("surrogate", surrogate(self.problem, self.chosen, self._train()[0], depth))]
+            shown = [
+                explain("surrogate", surrogate(self.problem, self.chosen, self._train()[0], depth))
+            ]
         return {"trees": [tree for tree, _ in shown], "rules": [r for _, own in shown for r in own]}
 
     def ranking(self, trees: Fitted | None, then: Callable[[list[int]], Fields]) -> Fields:
@@ -86,7 +88,9 @@ class Explainer:
 
     def _dependence(self, ranking: list[int]) -> Fields:
         problem, target = self.problem, self.rows.dataset.target
-        averager = dependence.Averager(self.chosen, problem.features, target, self._train()[0], problem.seed)
+        averager = dependence.Averager(
+            self.chosen, problem.features, target, self._train()[0], problem.seed
+        )
         surface = self.workers.submit(dependence.interaction, averager, ranking[:2])
         calls = [(averager, column) for column in ranking[: dependence.CURVES]]
         curves = self.workers.map(dependence.dependence, calls)

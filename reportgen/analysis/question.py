@@ -28,7 +28,9 @@ def make_experiment(dataset: Dataset, question: Question, workers: Workers) -> E
     if question.shap:
         require_extra("shap")
         if set(names).isdisjoint(EXPLAINABLE):
-            raise refusal("--shap needs a tree, a forest or a booster.", "--shap 需要树、森林或提升模型。")
+            raise refusal(
+                "--shap needs a tree, a forest or a booster.", "--shap 需要树、森林或提升模型。"
+            )
     return Experiment(dataset, problem, make_plan(dataset, problem, question), question, workers)
 
 

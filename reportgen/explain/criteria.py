@@ -28,7 +28,10 @@ def split_criteria(
     features: list[Feature], X: np.ndarray, y: np.ndarray, classifies: bool
 ) -> list[SplitCriterion]:
     describe = _for_classes if classifies else _for_numbers
-    found = [describe(feature, *_known(feature, x, y), len(y)) for feature, x in zip(features, X.T, strict=True)]
+    found = [
+        describe(feature, *_known(feature, x, y), len(y))
+        for feature, x in zip(features, X.T, strict=True)
+    ]
     return sorted(found, key=lambda own: -(own.information_gain or own.variance_explained or 0))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.explain.shapes import shape_of
-from reportgen.modeling.fitting import Predictor
+from reportgen.modeling.fitting import Fitted
 from reportgen.results import cutoffs
 from reportgen.results.explanations import Dependence, Interaction
 from reportgen.tables.features import Feature
@@ -18,7 +18,7 @@ SURFACE_POINTS, SURFACE_ROWS = 6, 200
 
 @dataclass(frozen=True)
 class Averager:
-    model: Predictor
+    model: Fitted
     features: list[Feature]
     target: Target
     X: np.ndarray
@@ -46,7 +46,9 @@ class Averager:
         if len(grid) >= most // 2:
             return grid
         # One value, often zero, fills most quantiles; spread the points over the others.
-        return np.unique([*grid, *np.quantile(values, np.linspace(0, 0.95, most - len(grid)), method="nearest")])
+        return np.unique(
+            [*grid, *np.quantile(values, np.linspace(0, 0.95, most - len(grid)), method="nearest")]
+        )
 
     def named(self, column: int, grid: np.ndarray) -> Any:
         levels = self.features[column].levels

@@ -31,11 +31,10 @@ def importances(
     held_out = held_out.sample(PERMUTED_ROWS, problem.classifies)
     X, y = (part[:: -(-len(part) // LINEAR_ROWS)] for part in train)
     checks = workers.submit(_linear_rankings, problem, X, y)
-    columns = list(range(len(problem.features)))
-    used = sorted({int(at) for model in held_out.models for at in _used(model, columns)})
+    used = sorted({int(at) for model in held_out.models for at in model.used})
     shares = [own for at in range(workers.jobs) if (own := used[at :: workers.jobs])]
     calls = [(problem, held_out, own, REPEATS) for own in shares]
-    losses = np.zeros((len(columns), REPEATS))
+    losses = np.zeros((len(problem.features), REPEATS))
     for own, found in zip(shares, workers.map(permutation_losses, calls), strict=True):
         losses[own] = found
     table = pd.DataFrame(checks.result(), index=[feature.name for feature in problem.features])
@@ -51,11 +50,6 @@ def importances(
         agreement=_agreement(table),
         correlated=_correlated(problem, X, list(table.index[:LEADING])),
     )
-
-
-def _used(model: Any, columns: list[int]) -> Any:
-    """Shuffling a feature that screening removed can change nothing."""
-    return model.encoder.used if isinstance(model, Fitted) else columns
 
 
 def _linear_rankings(problem: Problem, X: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
@@ -101,7 +95,9 @@ def _agreement(table: pd.DataFrame) -> dict[str, float]:
     return {key: value for key, value in found.items() if value is not None}
 
 
-def _correlated(problem: Problem, X: np.ndarray, leading: list[str]) -> list[tuple[str, str, float]]:
+def _correlated(
+    problem: Problem, X: np.ndarray, leading: list[str]
+) -> list[tuple[str, str, float]]:
     """Pairs of closely correlated numbers of which at least one leads the ranking."""
     numbers = {f.name: X[:, at] for at, f in enumerate(problem.features) if f.kind != "category"}
     ranks, pairs = pd.DataFrame(numbers).rank(), []
@@ -110,5 +106,7 @@ def _correlated(problem: Problem, X: np.ndarray, leading: list[str]) -> list[tup
         own = ranks.pop(name)
         with np.errstate(all="ignore"):
             related = ranks.corrwith(own) if ranks.shape[1] else pd.Series(dtype=float)
-        pairs += [(name, other, value) for other, value in related.items() if abs(value) >= CORRELATED]
+        pairs += [
+            (name, other, value) for other, value in related.items() if abs(value) >= CORRELATED
+        ]
     return sorted(pairs, key=lambda pair: -abs(pair[2]))[:LEADING]

@@ -72,7 +72,9 @@ class Reader:
 
         def route(X: np.ndarray) -> np.ndarray:
             x = inputs(X)[:, tree.feature[node]].astype(np.float32).astype(float)
-            return np.where(np.isnan(x), not tree.missing_go_to_left[node], x > tree.threshold[node])
+            return np.where(
+                np.isnan(x), not tree.missing_go_to_left[node], x > tree.threshold[node]
+            )
 
         children = [tree.children_left[node], tree.children_right[node]]
         return self.fitted.encoder.source[tree.feature[node]], children, route
@@ -106,7 +108,9 @@ class Reader:
             sides[part] = route(rows)
         return sides
 
-    def _interval(self, column: int, values: np.ndarray, inside: np.ndarray, missing: bool) -> Region:
+    def _interval(
+        self, column: int, values: np.ndarray, inside: np.ndarray, missing: bool
+    ) -> Region:
         taken = np.flatnonzero(inside)
         if not len(taken):
             return Region(column, math.inf, -math.inf, missing=missing)

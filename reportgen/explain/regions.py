@@ -24,7 +24,11 @@ class Region:
 
     def contains(self, X: np.ndarray) -> np.ndarray:
         x = X[:, self.column]
-        inside = (x > self.low) & (x <= self.high) if self.levels is None else np.isin(x, list(self.levels))
+        inside = (
+            (x > self.low) & (x <= self.high)
+            if self.levels is None
+            else np.isin(x, list(self.levels))
+        )
         return np.where(np.isnan(x), self.missing, inside)
 
     def __and__(self, other: "Region") -> "Region":
@@ -44,7 +48,9 @@ class Region:
         if self.levels is None:
             present = self.low < self.high
             low, high = (_bound(end, feature) if present else None for end in (self.low, self.high))
-            return Condition(feature=feature.name, low=low, high=high, missing=missing, present=present)
+            return Condition(
+                feature=feature.name, low=low, high=high, missing=missing, present=present
+            )
         inside = [level for at, level in enumerate(feature.levels) if at in self.levels]
         outside = [level for at, level in enumerate(feature.levels) if at not in self.levels]
         return Condition(
@@ -73,7 +79,9 @@ def shortest_between(below: float, above: float, feature: Feature) -> float:
     """The shortest decimal t with below <= t < above. Rounding further would move rows."""
     middle = (below + above) / 2
     if feature.kind == "date":
-        return next((t for t in (math.floor(middle), math.ceil(below)) if below <= t < above), middle)
+        return next(
+            (t for t in (math.floor(middle), math.ceil(below)) if below <= t < above), middle
+        )
     for digits in range(min(-math.floor(math.log10(above - below)) - 1, 0), 330):
         nearest = round(middle, digits)
         for candidate in (nearest, round(nearest - 10.0**-digits, digits)):

@@ -10,7 +10,7 @@ from scipy import stats
 from reportgen.explain.criteria import impurity
 from reportgen.explain.outlines import Outline, Reader
 from reportgen.explain.regions import Region, merged
-from reportgen.modeling.fitting import Fitted, Predictor, Training, fit
+from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.metrics import Prediction, score
 from reportgen.modeling.problem import Problem
 from reportgen.results.explanations import Node, Rule, ShownTree
@@ -21,6 +21,7 @@ WHOLE_TREE_LEAVES, WHOLE_TREE_DEPTH = 9, 5
 # A multiway tree is cut higher until it has no more rules than this.
 MOST_MULTIWAY_LEAVES = 12
 AGREEMENT_ROWS = 5_000
+FEATURED_RULES, FEATURED_SUPPORT = 3, 0.03
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,17 @@ class Rows:
     """None under nested cross-validation, where the shown tree has seen every row."""
 
 
-def surrogate(problem: Problem, chosen: Predictor, X: np.ndarray, depth: int) -> Fitted:
+def surrogate(problem: Problem, chosen: Fitted, X: np.ndarray, depth: int) -> Fitted:
     """A small tree fitted to the chosen model's own predictions."""
     plain = replace(problem, balanced=False, screen=0)
     training = Training.of(plain, X, chosen.predict(X).point)
-    return fit("tree", {"max_depth": depth, "min_samples_leaf": max(len(X) // 100, 1)}, plain, training)
+    return fit(
+        "tree", {"max_depth": depth, "min_samples_leaf": max(len(X) // 100, 1)}, plain, training
+    )
 
 
 def explain_tree(
-    name: str, fitted: Fitted, chosen: Predictor, rows: Rows, depth: int
+    name: str, fitted: Fitted, chosen: Fitted, rows: Rows, depth: int
 ) -> tuple[ShownTree, list[Rule]]:
     X = fitted.encoder.fill_by_group(rows.dataset.X)
     outline = _outline(Reader(fitted, rows.dataset.features), X, depth)
@@ -50,19 +53,39 @@ def explain_tree(
         model=name,
         criterion=criterion,
         root=root,
-        root_gain=root.impurity - sum(c.impurity * c.n_rows / root.n_rows for c in root.children or [root]),
+        root_gain=root.impurity
+        - sum(c.impurity * c.n_rows / root.n_rows for c in root.children or [root]),
         depth=max(len(path) for path, _ in leaves),
         complete=not any(leaf.cut_short for _, leaf in leaves),
         agreement=_agreement(leaves, outline, chosen, rows, X),
     )
     found = [rule for path, leaf in leaves if path and (rule := counter.rule(merged(path), leaf))]
-    return shown, sorted(found, key=lambda rule: -rule.n_rows)
+    return shown, _with_featured(sorted(found, key=lambda rule: -rule.n_rows))
+
+
+def _with_featured(rules: list[Rule]) -> list[Rule]:
+    """The strongest rule of each class, or the highest and lowest mean; then the widest rules."""
+    common = [rule for rule in rules if rule.support >= FEATURED_SUPPORT] or rules
+    by_strength = sorted(common, key=lambda rule: -(rule.lift or rule.mean or 0))
+    if any(rule.confidence is None for rule in rules):
+        picked = [by_strength[0], by_strength[-1]]
+    else:
+        by_strength = [rule for rule in by_strength if (rule.lift or 0) > 1]
+        strongest = {rule.prediction: rule for rule in reversed(by_strength)}
+        picked = [rule for rule in by_strength if rule is strongest[rule.prediction]]
+    order = list(dict.fromkeys(map(rules.index, picked + common)))[:FEATURED_RULES]
+    return [
+        rule.model_copy(update={"featured": order.index(at) + 1}) if at in order else rule
+        for at, rule in enumerate(rules)
+    ]
 
 
 def _outline(reader: Reader, X: np.ndarray, depth: int) -> Outline:
     estimator = reader.fitted.estimator
     multiway = hasattr(estimator, "root_")
-    levels, leaves = estimator.root_.size() if multiway else (estimator.get_depth(), estimator.get_n_leaves())
+    levels, leaves = (
+        estimator.root_.size() if multiway else (estimator.get_depth(), estimator.get_n_leaves())
+    )
     if leaves <= WHOLE_TREE_LEAVES and levels <= WHOLE_TREE_DEPTH:
         return reader.outline(X, levels)
     outline = reader.outline(X, depth)
@@ -88,7 +111,11 @@ def _covered(path: list[Region], X: np.ndarray) -> np.ndarray:
 
 
 def _agreement(
-    leaves: list[tuple[list[Region], Outline]], root: Outline, chosen: Predictor, rows: Rows, X: np.ndarray
+    leaves: list[tuple[list[Region], Outline]],
+    root: Outline,
+    chosen: Fitted,
+    rows: Rows,
+    X: np.ndarray,
 ) -> float:
     own = rows.train if rows.test is None else rows.test
     own = own[:: -(-len(own) // AGREEMENT_ROWS)]
@@ -148,7 +175,13 @@ def _confidence(right: np.ndarray, base_rate: float) -> dict[str, Any]:
     hits = int(right.sum())
     low, high = stats.binomtest(hits, len(right)).proportion_ci(method="wilson")
     confidence = hits / len(right)
-    return {"hits": hits, "confidence": confidence, "lift": confidence / base_rate, "low": low, "high": high}
+    return {
+        "hits": hits,
+        "confidence": confidence,
+        "lift": confidence / base_rate,
+        "low": low,
+        "high": high,
+    }
 
 
 def _mean(y: np.ndarray) -> dict[str, Any]:

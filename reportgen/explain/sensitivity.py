@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.explain.importance import rank_agreement
 from reportgen.explain.permutation import permutation_losses
 from reportgen.modeling.experiment import Choice, Experiment, Trained, fit_choice
-from reportgen.modeling.fitting import Predictor
+from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.prediction import Answered
 from reportgen.modeling.problem import Problem
@@ -44,19 +44,23 @@ class Probe:
     tolerance: float = 0
     """How far a predicted number may move before it counts as changed."""
 
-    def measure(self, held_out: HeldOut, answering: Predictor | None, noise: float = 0) -> Outcome:
+    def measure(self, held_out: HeldOut, answering: Fitted | None, noise: float = 0) -> Outcome:
         rng, repeats = np.random.default_rng(self.problem.seed), NOISE_REPEATS if noise else 1
         held_out = held_out.sample(SCORED_ROWS, self.problem.classifies)
         rows = np.tile(np.arange(len(held_out.y)), repeats)
         X = self._noisy(held_out.X[rows], noise, rng)
         stack = held_out.predict(X, rows)[np.arange(len(rows)).reshape(repeats, -1)]
-        ranked = replace(held_out, X=X[: len(held_out.y)]).sample(RANKING_ROWS, self.problem.classifies)
+        ranked = replace(held_out, X=X[: len(held_out.y)]).sample(
+            RANKING_ROWS, self.problem.classifies
+        )
         losses = permutation_losses(self.problem, ranked, self.columns, RANKING_REPEATS)
         answers = None
         if answering is not None and self.requested is not None:
             copies = (self._noisy(self.requested, noise, rng) for _ in range(repeats))
             answers = np.stack([answering.predict(copy).point for copy in copies])
-        return Outcome(float(self.problem.score(held_out.y, stack).mean()), losses.mean(axis=1), answers)
+        return Outcome(
+            float(self.problem.score(held_out.y, stack).mean()), losses.mean(axis=1), answers
+        )
 
     def _noisy(self, X: np.ndarray, level: float, rng: np.random.Generator) -> np.ndarray:
         """Numbers move by `level` of their SD; that share of the categories is drawn anew."""
@@ -85,7 +89,9 @@ class Probe:
         )
 
 
-def make_probe(problem: Problem, ranking: list[int], X: np.ndarray, answered: Answered | None) -> Probe:
+def make_probe(
+    problem: Problem, ranking: list[int], X: np.ndarray, answered: Answered | None
+) -> Probe:
     probe = Probe(problem, ranking[:RANKED_FEATURES], X[:: -(-len(X) // SCORED_ROWS)])
     if answered is None:
         return probe
@@ -93,10 +99,12 @@ def make_probe(problem: Problem, ranking: list[int], X: np.ndarray, answered: An
 
 
 def noise_only(
-    probe: Probe, held_out: HeldOut, answering: Predictor | None, n_train: int, workers: Workers
+    probe: Probe, held_out: HeldOut, answering: Fitted | None, n_train: int, workers: Workers
 ) -> tuple[Sensitivity, Outcome]:
     levels = (0, *NOISE_LEVELS)
-    reference, *noisy = workers.map(probe.measure, [(held_out, answering, level) for level in levels])
+    reference, *noisy = workers.map(
+        probe.measure, [(held_out, answering, level) for level in levels]
+    )
     return Sensitivity(
         score=reference.score,
         top_feature=probe.top_feature(reference),
@@ -115,7 +123,9 @@ def sensitivity(
     experiment: Experiment, chosen: Trained, ranking: list[int], answered: Answered | None
 ) -> Sensitivity:
     plan, seed = experiment.plan, experiment.problem.seed
-    probe = make_probe(experiment.problem, ranking, experiment.dataset.X[plan.search_rows], answered)
+    probe = make_probe(
+        experiment.problem, ranking, experiment.dataset.X[plan.search_rows], answered
+    )
     refit = partial(_refitted, experiment, chosen, probe.requested is not None)
     # A large table is studied on a sample, so the undisturbed model must use that sample too.
     sampled = len(experiment.dataset.y) > SEARCH_ROWS
@@ -147,13 +157,15 @@ def _moves(chosen: Trained) -> list[tuple[str, Any]]:
     for effect in sorted(effects, key=lambda own: -np.ptp(own.scores))[:MOVED_PARAMETERS]:
         at = effect.values.index(chosen.choice.params[effect.parameter])
         beside = [other for other in (at - 1, at + 1) if 0 <= other < len(effect.values)]
-        moves.append((effect.parameter, effect.values[min(beside, key=lambda o: sign * effect.scores[o])]))
+        moves.append(
+            (effect.parameter, effect.values[min(beside, key=lambda o: sign * effect.scores[o])])
+        )
     return moves
 
 
 def _refitted(
     experiment: Experiment, chosen: Trained, answers: bool, change: dict[str, Any], seed: int
-) -> tuple[HeldOut, Predictor | None]:
+) -> tuple[HeldOut, Fitted | None]:
     """Another seed draws another split, too."""
     plan, problem = experiment.plan, replace(experiment.problem, seed=seed)
     splitter, everything = replace(plan.splitter, seed=seed), np.arange(len(experiment.dataset.y))
@@ -165,7 +177,11 @@ def _refitted(
         (choice, train) for choice, (train, _) in zip(chosen.held_out_choices, pairs, strict=True)
     ]
     calls = [
-        (replace(choice, params=choice.params | change), problem, experiment.part(splitter.sample(rows, SEARCH_ROWS)))
+        (
+            replace(choice, params=choice.params | change),
+            problem,
+            experiment.part(splitter.sample(rows, SEARCH_ROWS)),
+        )
         for choice, rows in runs + [(chosen.choice, everything)] * answers
     ]
     models: list[Any] = experiment.workers.map(fit_choice, calls)

@@ -18,11 +18,19 @@ EXPLAINED_ROWS, SHOWN_FEATURES = 200, 10
 def shap_summary(fitted: Fitted, X: np.ndarray, target: Target) -> Shap:
     X = X[:: -(-len(X) // EXPLAINED_ROWS)]
     values = contributions(fitted, X)
-    output = values.shape[2] - 1 if target.task == "binary" else int(np.abs(values).sum(axis=(0, 1)).argmax())
+    output = (
+        values.shape[2] - 1
+        if target.task == "binary"
+        else int(np.abs(values).sum(axis=(0, 1)).argmax())
+    )
     own, features = values[..., output], fitted.problem.features
     sizes = np.abs(own).mean(axis=0)
     averaging = fitted.name in ("forest", "tree")
-    label = None if not target.classes else target.classes[1 if target.task == "binary" else fitted.classes[output]]
+    label = (
+        None
+        if not target.classes
+        else target.classes[1 if target.task == "binary" else fitted.classes[output]]
+    )
     return Shap(
         model=fitted.name,
         label=label,
@@ -50,7 +58,9 @@ def contributions(fitted: Fitted, X: np.ndarray) -> np.ndarray:
         explainer = shap.TreeExplainer(fitted.estimator)
         values = explainer.shap_values(encoded, check_additivity=False).reshape(*encoded.shape, -1)
     raw = _raw_output(fitted, encoded).reshape(len(X), -1)
-    if not np.allclose(values.sum(axis=1) + explainer.expected_value, raw, atol=1e-3 * np.abs(raw).max()):
+    if not np.allclose(
+        values.sum(axis=1) + explainer.expected_value, raw, atol=1e-3 * np.abs(raw).max()
+    ):
         raise ReportgenError(
             say(
                 "The SHAP values do not add up to the predictions. Update shap, or leave out --shap.",
@@ -69,7 +79,9 @@ def _raw_output(fitted: Fitted, encoded: np.ndarray) -> np.ndarray:
         return model.predict_proba(encoded)
     if fitted.name == "boosting":
         return model.decision_function(encoded)
-    return model.predict(encoded, **{"raw_score" if fitted.name == "lightgbm" else "output_margin": True})
+    return model.predict(
+        encoded, **{"raw_score" if fitted.name == "lightgbm" else "output_margin": True}
+    )
 
 
 def _ranks(x: np.ndarray) -> Any:

@@ -31,7 +31,9 @@ def forward(analysis: Analysis) -> Finding | None:
 
 def small_sample(analysis: Analysis) -> Finding | None:
     if analysis.split.too_few or analysis.data.n_rows < cutoffs.SMALL_SAMPLE_ROWS:
-        return weakness("small_sample", n_rows=analysis.data.n_rows, too_few=analysis.split.too_few or "rows")
+        return weakness(
+            "small_sample", n_rows=analysis.data.n_rows, too_few=analysis.split.too_few or "rows"
+        )
     return None
 
 
@@ -56,7 +58,9 @@ def target_is_sum(analysis: Analysis) -> Finding | None:
 def optimistic_oob(analysis: Analysis) -> Finding | None:
     has_oob = any(model.oob for model in analysis.models.values())
     if has_oob and (analysis.data.n_duplicates or analysis.screening):
-        return note("oob_optimistic", cause="duplicates" if analysis.data.n_duplicates else "screening")
+        return note(
+            "oob_optimistic", cause="duplicates" if analysis.data.n_duplicates else "screening"
+        )
     return None
 
 
@@ -64,7 +68,9 @@ def extrapolation(analysis: Analysis) -> Finding | None:
     predictions = analysis.predictions
     if predictions is None or not predictions.n_unusual:
         return None
-    return weakness("unusual_predictions", n_unusual=predictions.n_unusual, n_rows=len(predictions.values))
+    return weakness(
+        "unusual_predictions", n_unusual=predictions.n_unusual, n_rows=len(predictions.values)
+    )
 
 
 JUDGES = (

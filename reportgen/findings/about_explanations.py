@@ -4,6 +4,8 @@ from reportgen.findings.verdicts import loss, notable, note, strength, weakness
 from reportgen.results import cutoffs
 from reportgen.results.document import Analysis, Finding
 
+NAMED_ROWS = 8
+
 
 def rankings(analysis: Analysis) -> Finding | None:
     agreement = analysis.importance_checks.agreement
@@ -27,7 +29,9 @@ def no_split(analysis: Analysis) -> Finding | None:
 
 def noise(analysis: Analysis) -> Finding:
     study = analysis.sensitivity
-    score = next(v.score for v in study.variations if v.kind == "noise" and v.value == cutoffs.JUDGED_NOISE)
+    score = next(
+        v.score for v in study.variations if v.kind == "noise" and v.value == cutoffs.JUDGED_NOISE
+    )
     evidence = {"level": cutoffs.JUDGED_NOISE, "before": study.score, "after": score}
     if loss(analysis, study.score, score) > notable(analysis):
         return weakness("noise_sensitive", **evidence)
@@ -57,9 +61,15 @@ def seeds(analysis: Analysis) -> Finding | None:
 def flips(analysis: Analysis) -> Finding | None:
     if analysis.predictions is None:
         return None
-    flipped = {row for variation in analysis.sensitivity.variations for row in variation.flipped or []}
+    flipped = {
+        row for variation in analysis.sensitivity.variations for row in variation.flipped or []
+    }
     evidence = {"n_flipped": len(flipped), "n_rows": len(analysis.predictions.values)}
-    return weakness("predictions_flip", **evidence) if flipped else strength("predictions_stable", **evidence)
+    if not flipped:
+        return strength("predictions_stable", **evidence)
+    names = next(iter(analysis.predictions.identifiers.values()), None)
+    first = [names[row] if names else str(row + 1) for row in sorted(flipped)[:NAMED_ROWS]]
+    return weakness("predictions_flip", rows=first, **evidence)
 
 
 JUDGES = (rankings, correlated, no_split, noise, parameters, seeds, flips)

@@ -10,7 +10,9 @@ NATURAL_LIMITS = {"min_samples_leaf": 1, "min_samples_split": 2, "max_depth": 1,
 
 def against_baseline(analysis: Analysis) -> Finding:
     p = analysis.evaluation.baseline_p
-    score, baseline = (own.test[analysis.metric] for own in (analysis.best, analysis.models["baseline"]))
+    score, baseline = (
+        own.test[analysis.metric] for own in (analysis.best, analysis.models["baseline"])
+    )
     if p < cutoffs.BASELINE_LEVEL:
         return strength("beats_baseline", p=p, score=score, baseline=baseline)
     return weakness("no_better_than_baseline", p=p, score=score, baseline=baseline)
@@ -21,7 +23,12 @@ def against_runner_up(analysis: Analysis) -> Finding | None:
     if comparison is None:
         return None
     low, high = comparison.interval.low, comparison.interval.high
-    evidence = {"other": comparison.other, "advantage": comparison.advantage, "low": low, "high": high}
+    evidence = {
+        "other": comparison.other,
+        "advantage": comparison.advantage,
+        "low": low,
+        "high": high,
+    }
     if low > 0:
         return strength("clear_winner", **evidence)
     return weakness("runner_up_ahead", **evidence) if high < 0 else note("models_tied", **evidence)
@@ -55,7 +62,9 @@ def fold_spread(analysis: Analysis) -> Finding | None:
     model = analysis.best
     if model.cv_sd is None or model.cv_mean is None or analysis.cv_metric != analysis.metric:
         return None
-    limit = cutoffs.UNSTABLE_RELATIVE_SD * model.cv_mean if is_error(analysis) else cutoffs.UNSTABLE_SD
+    limit = (
+        cutoffs.UNSTABLE_RELATIVE_SD * model.cv_mean if is_error(analysis) else cutoffs.UNSTABLE_SD
+    )
     evidence = {"sd": model.cv_sd, "lowest": min(model.cv_scores), "highest": max(model.cv_scores)}
     return weakness("unstable_folds", **evidence) if model.cv_sd > limit else None
 
@@ -69,7 +78,9 @@ def range_edges(analysis: Analysis) -> Finding | None:
         for end, beside in ((0, 1), (-1, -2)):
             climbing = loss(analysis, effect.scores[end], effect.scores[beside]) > cutoffs.EDGE_GAIN
             if best == effect.values[end] != NATURAL_LIMITS.get(effect.parameter) and climbing:
-                return weakness("edge_of_range", parameter=effect.parameter, value=best, upper=end < 0)
+                return weakness(
+                    "edge_of_range", parameter=effect.parameter, value=best, upper=end < 0
+                )
     return None
 
 
@@ -96,7 +107,11 @@ def weak_minority(analysis: Analysis) -> Finding | None:
     if worst is None or (worst.recall or 0) >= cutoffs.WEAK_RECALL:
         return None
     return weakness(
-        "weak_minority", label=worst.label, recall=worst.recall, hits=worst.hits, support=worst.support
+        "weak_minority",
+        label=worst.label,
+        recall=worst.recall,
+        hits=worst.hits,
+        support=worst.support,
     )
 
 
@@ -112,7 +127,9 @@ def learning(analysis: Analysis) -> Finding | None:
     if curve is None:
         return None
     half, whole = curve.validation[-2:]
-    climbing = -loss(analysis, half, whole) > cutoffs.LEARNING_GAIN * (3 if is_error(analysis) else 1)
+    climbing = -loss(analysis, half, whole) > cutoffs.LEARNING_GAIN * (
+        3 if is_error(analysis) else 1
+    )
     return note("more_data_helps" if climbing else "learning_levelled", half=half, whole=whole)
 
 

@@ -59,7 +59,9 @@ class Experiment:
     def run(self, done: Callable[[str], None]) -> dict[str, Trained]:
         names = chosen_models(self.question.models, self.problem)
         for name in self.question.space:
-            search_space(choose(name, names, "model in [space]:", "待拟合模型"), self.problem, self.question)
+            search_space(
+                choose(name, names, "model in [space]:", "待拟合模型"), self.problem, self.question
+            )
         plan = self.plan
         inner = [
             partial(self._arena, rows, plan.splitter.folds(rows, INNER_FOLDS), reported=False)
@@ -73,7 +75,9 @@ class Experiment:
         X, y = self.dataset.X, self.dataset.y
         parts = [(self.problem, X[own], y[own]) for own in (rows, *(own for own, _ in pairs))]
         whole, *fitted_on = self.workers.map(Training.of, parts)
-        folds = [Fold(own, X[check], y[check]) for own, (_, check) in zip(fitted_on, pairs, strict=True)]
+        folds = [
+            Fold(own, X[check], y[check]) for own, (_, check) in zip(fitted_on, pairs, strict=True)
+        ]
         units = self.dataset.units[rows] if self.allows_oob else None
         return Arena(self.problem, self.question, self.workers, whole, folds, units, reported)
 
@@ -84,7 +88,8 @@ class Experiment:
     def _train(self, name: str, arenas: list[Arena], done: Callable[[str], None]) -> Trained:
         searches = together([partial(tune, name, arena) for arena in arenas])
         choice, *outer = map(partial(self._choice, name), searches, arenas)
-        rows = self.rows_for(name, self.plan.train, len(arenas[0].whole.encoder.source))
+        most_rows = min(SPECS[name].most_rows, MOST_CELLS // len(arenas[0].whole.encoder.source))
+        rows = self.plan.splitter.sample(self.plan.train, most_rows)
         ready = arenas[0].whole if len(rows) == len(self.plan.search_rows) else None
         final = self.workers.submit(
             _fit_and_score, choice, self.problem, ready or self.part(rows), self.allows_oob
@@ -96,7 +101,9 @@ class Experiment:
         held_out = HeldOut.of(outer_models or [fitted], parts, self.dataset)
         test = held_out.predict()
         record = model_record(fitted, searches[0], card, held_out.y, test, self.dataset.target)
-        record = record.model_copy(update={"outer_params": [own.params for own in outer]})
+        thresholds = [own.threshold for own in (choice, *(outer or [choice])) if own.threshold]
+        chosen = {"outer_params": [own.params for own in outer], "thresholds": thresholds}
+        record = record.model_copy(update=chosen | {"most_rows": most_rows})
         done(name)
         return Trained(choice, searches[0], fitted, held_out, outer or [choice], test, record)
 
@@ -110,8 +117,8 @@ class Experiment:
         best = THRESHOLDS[scores == scores.max()]
         return Choice(name, tuned.params, float(best[np.abs(best - 0.5).argmin()]))
 
-    def rows_for(self, name: str, rows: np.ndarray, width: int) -> np.ndarray:
-        return self.plan.splitter.sample(rows, min(SPECS[name].most_rows, MOST_CELLS // width))
+    def rows_for(self, model: Trained, rows: np.ndarray) -> np.ndarray:
+        return self.plan.splitter.sample(rows, model.record.most_rows)
 
     def part(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.dataset.X[rows], self.dataset.y[rows]
@@ -141,7 +148,9 @@ def fit_choice(choice: Choice, problem: Problem, rows: Rows) -> Fitted:
     return replace(fitted, threshold=choice.threshold)
 
 
-def _fit_and_score(choice: Choice, problem: Problem, rows: Rows, oob: bool) -> tuple[Fitted, Scorecard]:
+def _fit_and_score(
+    choice: Choice, problem: Problem, rows: Rows, oob: bool
+) -> tuple[Fitted, Scorecard]:
     training = _as_training(problem, rows)
     fitted = fit_choice(choice, problem, training)
     return fitted, scorecard(fitted, training.X, training.y, oob and choice.name == "forest")

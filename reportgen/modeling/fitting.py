@@ -1,7 +1,7 @@
 """Fits one model on some rows. The result predicts from the table's own columns."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from sklearn.pipeline import make_pipeline
@@ -14,10 +14,6 @@ from reportgen.modeling.problem import Problem
 from reportgen.modeling.specs import SPECS, Params
 
 PREDICTED_AT_ONCE = 20_000
-
-
-class Predictor(Protocol):
-    def predict(self, X: np.ndarray) -> Prediction: ...
 
 
 @dataclass(frozen=True)
@@ -54,6 +50,11 @@ class Fitted:
         if SPECS[self.name].one_hot:
             return self.encoder.encode(X)
         return self.encoder.fill(X)[:, self.encoder.used]
+
+    @property
+    def used(self) -> np.ndarray:
+        """The features that screening has left."""
+        return self.encoder.used
 
     def takes_unseen(self, column: int) -> bool:
         return self.problem.features[column].kind == "category"

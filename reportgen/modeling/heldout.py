@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.modeling.fitting import Predictor
+from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.metrics import Prediction
 from reportgen.tables.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    models: list[Predictor]
+    models: list[Fitted]
     owner: np.ndarray
     """Per row, which of the models may predict it."""
     X: np.ndarray
@@ -19,7 +19,7 @@ class HeldOut:
     units: np.ndarray
 
     @classmethod
-    def of(cls, models: list[Predictor], parts: list[np.ndarray], dataset: Dataset) -> "HeldOut":
+    def of(cls, models: list[Fitted], parts: list[np.ndarray], dataset: Dataset) -> "HeldOut":
         rows = np.concatenate(parts)
         owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         return cls(models, owner, dataset.X[rows], dataset.y[rows], dataset.units[rows])

@@ -28,8 +28,10 @@ def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
     if dataset.unlabelled is None:
         return None
     everything = np.arange(len(dataset.y))
-    rows = experiment.rows_for(chosen.choice.name, everything, len(chosen.fitted.encoder.source))
-    refit = experiment.workers.submit(fit_choice, chosen.choice, experiment.problem, experiment.part(rows))
+    rows = experiment.rows_for(chosen, everything)
+    refit = experiment.workers.submit(
+        fit_choice, chosen.choice, experiment.problem, experiment.part(rows)
+    )
     X, fitted = to_matrix(dataset.unlabelled.frame, dataset.features), refit.result()
     predicted, origin = fitted.predict(X), dataset.unlabelled.record
     record = Predictions(
@@ -37,7 +39,11 @@ def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
         identifiers=identifiers(dataset.unlabelled.frame, dataset.record),
         n_fitted=len(rows),
         **_unusual(dataset, X),
-        **(_classes(dataset, predicted) if dataset.target.classes else _numbers(experiment, chosen, predicted)),
+        **(
+            _classes(dataset, predicted)
+            if dataset.target.classes
+            else _numbers(experiment, chosen, predicted)
+        ),
     )
     return Answered(record, X, fitted)
 
@@ -52,7 +58,8 @@ def _classes(dataset: Dataset, predicted: Prediction) -> dict[str, Any]:
     return {
         "values": np.array(classes, dtype=object)[predicted.point].tolist(),
         "probabilities": {
-            classes[code]: predicted.values[:, code].round(6).tolist() for code in dataset.target.shown
+            classes[code]: predicted.values[:, code].round(6).tolist()
+            for code in dataset.target.shown
         },
     }
 
@@ -81,7 +88,9 @@ def _covering(errors: np.ndarray) -> float:
 def _unusual(dataset: Dataset, X: np.ndarray) -> dict[str, Any]:
     unseen, outside, anywhere = {}, {}, np.zeros(len(X), bool)
     for feature, new, known in zip(dataset.features, X.T, dataset.X.T, strict=True):
-        odd = new == UNSEEN if feature.levels else (new < np.nanmin(known)) | (new > np.nanmax(known))
+        odd = (
+            new == UNSEEN if feature.levels else (new < np.nanmin(known)) | (new > np.nanmax(known))
+        )
         if odd.any():
             (unseen if feature.levels else outside)[feature.name] = int(odd.sum())
         anywhere |= odd

@@ -47,7 +47,8 @@ def make_problem(dataset: Dataset, question: Question) -> Problem:
     metric = _metric(question.metric, task, counts)
     if task != "binary" and question.tune_threshold:
         raise refusal(
-            "A decision threshold can be tuned for two classes only.", "只有二分类才能调整判定阈值。"
+            "A decision threshold can be tuned for two classes only.",
+            "只有二分类才能调整判定阈值。",
         )
     # These metrics count each class alike, so the fit should too.
     favours_rare = metric in ("f1", "f1_macro", "recall", "balanced_accuracy")

@@ -23,7 +23,12 @@ class TreeCurves:
 
 
 def tree_curves(
-    best: Params, space: Space, problem: Problem, whole: Training, folds: list[Fold], workers: Workers
+    best: Params,
+    space: Space,
+    problem: Problem,
+    whole: Training,
+    folds: list[Fold],
+    workers: Workers,
 ) -> TreeCurves:
     """Both curves cut one tree per fold, grown with the best criterion and leaf size."""
     grown = _unrestrained(best, space)
@@ -33,7 +38,9 @@ def tree_curves(
     variants += [{"ccp_alpha": alpha} for alpha in alphas]
     scores = np.array(workers.map(_cut_scores, [(grown, variants, problem, f) for f in folds]))
     defined = scores[~np.isnan(scores).any(axis=(1, 2))]
-    train, validation = defined.mean(axis=0).tolist() if len(defined) else np.zeros(scores.shape[1:])
+    train, validation = (
+        defined.mean(axis=0).tolist() if len(defined) else np.zeros(scores.shape[1:])
+    )
     split = len(depths)
     # Among equal scores the largest alpha, and so the smallest tree, wins.
     best_alpha = alphas[::-1][int(np.argmax(problem.sign * np.array(validation[split:][::-1])))]
@@ -60,11 +67,15 @@ def _pruning_levels(
     """Alphas from the tree's own path, since their scale follows the target's."""
     fitted = fit("tree", params, problem, whole)
     y = whole.y if problem.classifies else whole.y * problem.target_scale
-    path = np.unique(fitted.estimator.cost_complexity_pruning_path(fitted.inputs(whole.X), y).ccp_alphas)
+    path = np.unique(
+        fitted.estimator.cost_complexity_pruning_path(fitted.inputs(whole.X), y).ccp_alphas
+    )
     path = path[path > 1e-12 * path.max()]
     between = np.sqrt(path[:-1] * path[1:])[::-1]
     # Small trees differ most from each other, so the levels are densest among them.
-    ranks = np.geomspace(1, len(between), MOST_ALPHAS).round().astype(int) - 1 if len(between) else []
+    ranks = (
+        np.geomspace(1, len(between), MOST_ALPHAS).round().astype(int) - 1 if len(between) else []
+    )
     alphas = sorted({0.0, *(float(f"{between[rank]:.3g}") for rank in ranks)})
     tree = GrownTree(fitted.estimator)
     leaves = tree.leaf_counts(tree.ends([{"ccp_alpha": alpha} for alpha in alphas]))

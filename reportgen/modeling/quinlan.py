@@ -89,7 +89,9 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):
         if node.column >= 0:
             branch = node.branch(X[:, node.column])
             parts = [branch == at for at in range(branch.max() + 1)]
-            node.children = [self.grow(X[rows], y[rows], weights[rows], depth + 1) for rows in parts]
+            node.children = [
+                self.grow(X[rows], y[rows], weights[rows], depth + 1) for rows in parts
+            ]
         return node
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:

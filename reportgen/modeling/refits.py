@@ -20,7 +20,9 @@ SCREENING_ROWS, MOST_SUSPECTS = 5_000, 10
 Part = tuple[np.ndarray, np.ndarray]
 
 
-def _refit(choice: Choice, problem: Problem, train: Part, X: np.ndarray) -> tuple[float, Prediction]:
+def _refit(
+    choice: Choice, problem: Problem, train: Part, X: np.ndarray
+) -> tuple[float, Prediction]:
     fitted = fit_choice(choice, problem, train)
     return float(problem.score(train[1], fitted.predict(train[0]))), fitted.predict(X)
 
@@ -34,7 +36,10 @@ def _held_out_scores(
     """Per run of training and test rows: the mean training score and the pooled held-out one."""
     X, y, problem = experiment.dataset.X, experiment.dataset.y, experiment.problem
     if columns is not None:
-        X, problem = X[:, columns], replace(problem, features=[problem.features[c] for c in columns])
+        X, problem = (
+            X[:, columns],
+            replace(problem, features=[problem.features[c] for c in columns]),
+        )
     futures = [
         [
             experiment.workers.submit(_refit, choice, problem, (X[train], y[train]), X[test])
@@ -46,21 +51,23 @@ def _held_out_scores(
     for pairs, own in zip(runs, futures, strict=True):
         train, predictions = zip(*(future.result() for future in own), strict=True)
         actual = np.concatenate([y[test] for _, test in pairs])
-        scores.append((float(np.mean(train)), float(problem.score(actual, Prediction.joined(predictions)))))
+        scores.append(
+            (float(np.mean(train)), float(problem.score(actual, Prediction.joined(predictions))))
+        )
     return scores
 
 
 def _fitted_pairs(experiment: Experiment, chosen: Trained) -> list[Pair]:
-    width = len(chosen.fitted.encoder.source)
-    pairs = experiment.plan.held_out
-    return [(experiment.rows_for(chosen.choice.name, train, width), test) for train, test in pairs]
+    return [(experiment.rows_for(chosen, train), test) for train, test in experiment.plan.held_out]
 
 
 def learning_curve(experiment: Experiment, chosen: Trained) -> Curve | None:
     pairs, metric = _fitted_pairs(experiment, chosen), experiment.problem.metric
     size = int(np.mean([len(train) for train, _ in pairs]))
     shares = [share for share in LEARNING_SHARES if share * size >= LEAST_LEARNING_ROWS]
-    runs = [[(_share_of(experiment, train, share), test) for train, test in pairs] for share in shares]
+    runs = [
+        [(_share_of(experiment, train, share), test) for train, test in pairs] for share in shares
+    ]
     if not runs:
         return None
     scores = _held_out_scores(experiment, chosen.held_out_choices, runs)
@@ -87,11 +94,12 @@ def forward_score(experiment: Experiment, chosen: Trained, baseline: Trained) ->
         return None
     splitter = Splitter(dataset.y, dataset.moments, problem.classifies, True, problem.seed)
     train, test = splitter.holdout(experiment.question.test_size)
-    train = experiment.rows_for(chosen.choice.name, train, len(chosen.fitted.encoder.source))
+    train = experiment.rows_for(chosen, train)
     if np.ptp(dataset.y[train]) == 0 or np.ptp(dataset.y[test]) == 0:
         return None
     score, floor = (
-        _held_out_scores(experiment, [own.choice], [[(train, test)]])[0][1] for own in (chosen, baseline)
+        _held_out_scores(experiment, [own.choice], [[(train, test)]])[0][1]
+        for own in (chosen, baseline)
     )
     return Forward(score=score, baseline=floor, n_train=len(train), n_test=len(test))
 
@@ -100,7 +108,11 @@ def separation(experiment: Experiment, chosen: Trained) -> Separation | None:
     dataset, plan = experiment.dataset, experiment.plan
     rows = plan.splitter.sample(plan.search_rows, SCREENING_ROWS)
     alone = experiment.workers.submit(
-        separating_features, experiment.problem, dataset.X[rows], dataset.y[rows], dataset.units[rows]
+        separating_features,
+        experiment.problem,
+        dataset.X[rows],
+        dataset.y[rows],
+        dataset.units[rows],
     ).result()
     if not alone:
         return None
@@ -124,7 +136,9 @@ def separating_features(
     for at in suspects:
         point = _small_tree_predictions(problem, at, X[:, [at]], y, folds)
         if (skill := _skill(problem, y, point)) >= needed:
-            found[problem.features[at].name] = float((point == y).mean()) if problem.classifies else skill
+            found[problem.features[at].name] = (
+                float((point == y).mean()) if problem.classifies else skill
+            )
     return found
 
 
@@ -135,7 +149,9 @@ def _small_tree_predictions(
     leaves = 2 * problem.n_outputs if problem.classifies else 32
     point = np.empty_like(y)
     for train, test in folds:
-        tree = fit("tree", {"max_leaf_nodes": leaves}, single, Training.of(single, X[train], y[train]))
+        tree = fit(
+            "tree", {"max_leaf_nodes": leaves}, single, Training.of(single, X[train], y[train])
+        )
         point[test] = tree.predict(X[test]).point
     return point
 

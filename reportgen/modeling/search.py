@@ -55,14 +55,18 @@ def tune(name: str, arena: Arena) -> Tuned:
     finalists = [candidates[at] for at in ranking[: SPECS[name].finalists]]
     curves = None
     if name == "tree":
-        curves = tree_curves(finalists[0], space, arena.problem, arena.whole, arena.folds, arena.workers)
+        curves = tree_curves(
+            finalists[0], space, arena.problem, arena.whole, arena.folds, arena.workers
+        )
         finalists += curves.pruned_finalists
     if len(finalists) == 1 and not arena.reported and not arena.question.tune_threshold:
         return Tuned(finalists[0], [], [], None, None)
     params, fold_scores, predictions = _confirm(name, finalists, known, arena)
     sampled_trees = name == "forest" and shared and "n_estimators" not in space
     search = Search(
-        strategy="grid" if len(candidates) == np.prod([len(v) for v in space.values()]) else "random",
+        strategy="grid"
+        if len(candidates) == np.prod([len(v) for v in space.values()])
+        else "random",
         screening=screening,
         n_candidates=len(candidates),
         n_finalists=len(finalists),
@@ -94,7 +98,9 @@ def _screen(
     parts: list[Any] = [(fold,) for fold in arena.folds]
     parts = [(arena.whole, arena.bag_units)] if screening == "oob" else parts
     runs = [(members, at) for members in families.values() for at in range(len(parts))]
-    calls = [(name, [candidates[m] for m in members], arena.problem, *parts[at]) for members, at in runs]
+    calls = [
+        (name, [candidates[m] for m in members], arena.problem, *parts[at]) for members, at in runs
+    ]
     scores, known = np.zeros((len(candidates), len(parts))), {}
     for (members, at), swept in zip(runs, arena.workers.map(sweep, calls), strict=True):  # type: ignore[arg-type]
         scores[members, at] = swept.scores
@@ -116,8 +122,12 @@ def _confirm(
         for at, fold in enumerate(arena.folds)
         if (_key(params), at) not in known
     }
-    known = known | dict(zip(wanted, arena.workers.map(fold_prediction, wanted.values()), strict=True))
-    predictions = [[known[_key(params), at] for at in range(len(arena.folds))] for params in finalists]
+    known = known | dict(
+        zip(wanted, arena.workers.map(fold_prediction, wanted.values()), strict=True)
+    )
+    predictions = [
+        [known[_key(params), at] for at in range(len(arena.folds))] for params in finalists
+    ]
     scores = np.array(
         [
             [arena.problem.score(fold.y, each) for fold, each in zip(arena.folds, own, strict=True)]
@@ -134,7 +144,9 @@ def effects(space: Space, candidates: list[Params], scores: np.ndarray, sign: in
         best = {
             value: sign * (sign * scores[own]).max()
             for value in sorted(values, key=_ascending)
-            if (own := [at for at, params in enumerate(candidates) if params.get(key, ...) == value])
+            if (
+                own := [at for at, params in enumerate(candidates) if params.get(key, ...) == value]
+            )
         }
         if len(best) > 1:
             found.append(Effect(parameter=key, values=list(best), scores=list(best.values())))

@@ -37,7 +37,9 @@ def _check_value(estimator: Any, name: str, key: str, value: Any) -> None:
         if hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
     except ValueError as error:
-        raise refusal(f"space.{name}.{key}: {error}", f"space.{name}.{key} 有误：{error}") from error
+        raise refusal(
+            f"space.{name}.{key}: {error}", f"space.{name}.{key} 有误：{error}"
+        ) from error
 
 
 def list_candidates(space: Space, question: Question) -> list[Params]:

@@ -38,12 +38,16 @@ class Splitter:
         units, strata = self._units(rows)
         if self.forward:
             return self._pair(rows, *train_test_split(units, test_size=share, shuffle=False))
-        fits = strata is not None and 1 < np.bincount(strata)[strata].min()
-        fits = fits and share * len(units) >= self.y.max() + 1
-        parts = train_test_split(
-            units, test_size=share, random_state=self.seed, stratify=strata if fits else None
-        )
+        strata = strata if self.stratifies(share) else None
+        parts = train_test_split(units, test_size=share, random_state=self.seed, stratify=strata)
         return self._pair(rows, *parts)
+
+    def stratifies(self, share: float) -> bool:
+        """Only where each class leads two units, and the test set has room for all classes."""
+        units, strata = self._units(np.arange(len(self.y)))
+        if strata is None:
+            return False
+        return bool(np.bincount(strata)[strata].min() > 1 and share * len(units) > self.y.max())
 
     def folds(self, rows: np.ndarray, most: int) -> list[Pair]:
         units, strata = self._units(rows)
@@ -69,7 +73,9 @@ class Splitter:
         firsts = [shuffled[self.y[shuffled] == code][:SAMPLED_PER_CLASS] for code in codes]
         return np.unique(np.concatenate([shuffled[:size], *firsts]))
 
-    def _fold_count(self, rows: np.ndarray, n_units: int, strata: np.ndarray | None, most: int) -> int:
+    def _fold_count(
+        self, rows: np.ndarray, n_units: int, strata: np.ndarray | None, most: int
+    ) -> int:
         count = min(most, n_units - self.forward, len(rows) // 3)
         if strata is not None:
             sizes = np.unique(strata, return_counts=True)[1]
@@ -127,7 +133,9 @@ def make_plan(dataset: Dataset, problem: Problem, question: Question) -> Plan:
         n_train=len(train),
         n_test=sum(len(test) for _, test in held_out),
         n_search=len(search_rows),
+        most_search_rows=SEARCH_ROWS,
         test_size=question.test_size,
+        stratified=splitter.stratifies(question.test_size),
         folds=len(folds),
         outer_folds=len(held_out) if nested_for else 0,
         inner_folds=INNER_FOLDS if nested_for else 0,

@@ -31,7 +31,9 @@ def sweep_folds(name: str, candidates: list[Params], problem: Problem, fold: Fol
 def sweep_cuts(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
     fitted = fit(name, loosest(name, candidates), problem, fold.training)
     X = fitted.inputs(fold.X).astype(np.float32)
-    trees = [GrownTree(tree) for tree in getattr(fitted.estimator, "estimators_", [fitted.estimator])]
+    trees = [
+        GrownTree(tree) for tree in getattr(fitted.estimator, "estimators_", [fitted.estimator])
+    ]
     total: Any = sum(tree.values(tree.ends(candidates), X) for tree in trees)
     return Swept(problem.score(fold.y, fitted.outcome(total / len(trees))), {})
 

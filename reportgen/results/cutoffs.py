@@ -6,6 +6,13 @@ USUAL_METRIC = {"binary": "roc_auc", "multiclass": "f1_macro", "regression": "r2
 # Metrics on which lower is better.
 ERROR_METRICS = ("rmse", "mse", "mae", "log_loss")
 
+# The findings that a team must know of before it quotes any number; summaries repeat them.
+WARNINGS = (
+    *("no_better_than_baseline", "single_feature_separates", "target_sum_kept", "forward_drop"),
+    *("weak_fit", "overfit", "small_sample", "weak_minority", "unusual_predictions"),
+)
+# A mean this many SDs from the median shows in a histogram as a long tail.
+SKEW_SD = 0.15
 # Stricter than 5%, since a false "the model works" spoils every later section.
 BASELINE_LEVEL = 0.01
 # Below these a model ranks or explains too little to act on. 0.7 is the usual floor for an AUC.

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.results.cutoffs import SKEW_SD
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import ColumnType, Record, Text
 
@@ -16,6 +17,12 @@ class Summary(Record):
     min: float
     median: float
     max: float
+
+    @property
+    def skew(self) -> int:
+        """1 if the mean lies well above the median, -1 if well below, else 0."""
+        gap = self.mean - self.median
+        return (gap > SKEW_SD * self.sd) - (gap < -SKEW_SD * self.sd)
 
 
 class Column(Record):
@@ -58,6 +65,18 @@ class Correlation(Record):
     matrix: list[list[float]]
     n_rows: int
 
+    def strongest(
+        self, of: str | None = None, without: str | None = None
+    ) -> tuple[str, str, float] | None:
+        """The most correlated pair that starts with the column `of`, or lacks `without`."""
+        pairs = [
+            (first, second, value)
+            for first, row in zip(self.columns, self.matrix, strict=True)
+            for second, value in zip(self.columns, row, strict=True)
+            if first != second and of in (None, first) and without not in (first, second)
+        ]
+        return max(pairs, key=lambda pair: abs(pair[2]), default=None)
+
 
 class Split(Record):
     scheme: Literal["holdout", "nested", "given"]
@@ -72,7 +91,9 @@ class Split(Record):
     """Rows with a held-out prediction."""
     n_search: int
     """Rows that the searches and cross-validation used."""
+    most_search_rows: int = 0
     test_size: float
+    stratified: bool = False
     folds: int
     outer_folds: int = 0
     inner_folds: int = 0

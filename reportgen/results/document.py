@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from reportgen.results.data import Data, Split
+from reportgen.results.cutoffs import WARNINGS
+from reportgen.results.data import Column, Data, Split
 from reportgen.results.explanations import (
     Dependence,
     Importance,
@@ -68,6 +69,16 @@ class Analysis(Record):
     @property
     def best(self) -> Model:
         return self.models[self.best_model]
+
+    @property
+    def leading_number(self) -> Column | None:
+        """The most important feature that is a number."""
+        columns = (self.data.column(own.feature) for own in self.importances)
+        return next((column for column in columns if column.type == "number"), None)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [finding.code for finding in self.findings if finding.code in WARNINGS]
 
     def finding(self, *codes: str) -> Finding | None:
         """The first finding with one of these codes."""

@@ -61,6 +61,8 @@ class Rule(Record):
     test_rows: int | None = None
     test_value: float | None = None
     """Confidence or mean among the test rows that the rule covers."""
+    featured: int | None = None
+    """Its place, from 1, among the few rules that are worth telling in words."""
 
 
 class SplitCriterion(Record):
@@ -80,6 +82,11 @@ class Importance(Record):
     impurity: float | None = None
     linear: float | None = None
     rfe_rank: int | None = None
+
+    @property
+    def clear(self) -> bool:
+        """Whether the loss stands out from its own scatter."""
+        return self.permutation > self.permutation_sd
 
 
 class ImportanceChecks(Record):

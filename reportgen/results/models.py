@@ -13,6 +13,10 @@ class Effect(Record):
     values: list[Value]
     scores: list[float]
 
+    @property
+    def spread(self) -> float:
+        return max(self.scores) - min(self.scores)
+
 
 class Search(Record):
     strategy: Literal["grid", "random"]
@@ -50,6 +54,12 @@ class Model(Record):
     """Rows are actual and columns predicted classes, in the order of `classes`."""
     train_confusion_matrix: list[list[int]] | None = None
     n_fitted: int
+    most_rows: int = 0
+    """The size of sample that a fit on more rows would take."""
+    steps: list[str] = []
+    """The preprocessing classes in a user's own pipeline."""
+    thresholds: list[float] = []
+    """Where tuned: the final model's decision threshold, then that of each held-out part."""
     search: Search | None = None
     depth: int | None = None
     leaves: int | None = None
@@ -59,6 +69,23 @@ class Model(Record):
     """Error rate, or RMSE, against the number of trees."""
     outer_params: list[dict[str, Value]] = []
     """Under nested cross-validation, what each outer fold's own search chose."""
+
+    @property
+    def samples_features(self) -> bool:
+        """Whether a split sees only some features. A regression forest's default is all."""
+        value = (self.fixed_params | self.best_params).get("max_features")
+        return value is not None and not (isinstance(value, float) and value == 1)
+
+    @property
+    def commonest_error(self) -> tuple[int, int, int] | None:
+        """The actual class, the predicted class and the count of the largest mistake."""
+        cells = [
+            (actual, predicted, count)
+            for actual, row in enumerate(self.confusion_matrix or [])
+            for predicted, count in enumerate(row)
+            if count and actual != predicted
+        ]
+        return max(cells, key=lambda cell: cell[2], default=None)
 
 
 class Interval(Record):

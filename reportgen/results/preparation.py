@@ -1,5 +1,6 @@
 """How the user's file became the analysed table: enough to describe it and to repeat it."""
 
+import re
 from typing import Literal
 
 from reportgen.results.record import ColumnType, Record
@@ -71,6 +72,14 @@ class Derived(Record):
     code: str
     """The expression as pandas code over a frame named `table`."""
     inputs: list[str]
+    reading: Reading | None = None
+    """How the computed values were typed, where the study has a rule for the column."""
+
+    @property
+    def is_sum(self) -> bool:
+        return bool(
+            re.fullmatch(r"sum_range\([^()]*\)", re.sub("`[^`]*`", "", self.expression.strip()))
+        )
 
 
 class Filtered(Record):

@@ -86,7 +86,11 @@ def _moments(column: pd.Series) -> np.ndarray:
 
 
 def _units(
-    labelled: pd.DataFrame, reasons: Reasons, X: np.ndarray, target: Target, moments: np.ndarray | None
+    labelled: pd.DataFrame,
+    reasons: Reasons,
+    X: np.ndarray,
+    target: Target,
+    moments: np.ndarray | None,
 ) -> tuple[np.ndarray, UnitKind]:
     if moments is not None and "time" in reasons.values():
         return moments, "time"

@@ -78,7 +78,9 @@ def _histogram(y: np.ndarray) -> Histogram:
     return Histogram(edges=edges.tolist(), counts=counts.tolist())
 
 
-def _correlation(labelled: pd.DataFrame, features: list[Feature], target: Target) -> Correlation | None:
+def _correlation(
+    labelled: pd.DataFrame, features: list[Feature], target: Target
+) -> Correlation | None:
     step = -(-len(labelled) // CORRELATION_ROWS)
     numbers = labelled.iloc[::step][[f.name for f in features if f.kind == "number"]]
     numbers, y = numbers.loc[:, numbers.nunique() > 1], target.y[::step]

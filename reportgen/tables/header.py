@@ -29,7 +29,9 @@ def is_word(cell: object) -> bool:
     return bool(text) and not is_quantity(cell) and not is_mark(text)
 
 
-def find_header(grid: Grid, filled: np.ndarray, rows: np.ndarray, given: list[int] | None) -> Header:
+def find_header(
+    grid: Grid, filled: np.ndarray, rows: np.ndarray, given: list[int] | None
+) -> Header:
     """`given` counts from 1, and [0] says that there is no header."""
     counts = filled[rows].sum(axis=1)
     wide = rows[counts >= max(min(2, counts.max()), np.quantile(counts, 0.75) / 2)]
@@ -56,7 +58,9 @@ def _mostly_quantities(cells: np.ndarray) -> bool:
     return numbers > 0 and numbers >= 0.7 * sum(not is_mark(t) for t in map(tidy, cells) if t)
 
 
-def _header_rows(grid: Grid, filled: np.ndarray, wide: list[int], quantities: list[int]) -> list[int]:
+def _header_rows(
+    grid: Grid, filled: np.ndarray, wide: list[int], quantities: list[int]
+) -> list[int]:
     last = wide[0]
     for row in wide[1:5]:
         if not _continues_header(grid, filled, last, row, quantities):

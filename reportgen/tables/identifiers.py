@@ -40,7 +40,9 @@ def unusable_reason(name: str, frame: pd.DataFrame) -> str | None:
     return _text_reason(name, known, counts)
 
 
-def _number_reason(name: str, frame: pd.DataFrame, known: np.ndarray, counts: pd.Series) -> str | None:
+def _number_reason(
+    name: str, frame: pd.DataFrame, known: np.ndarray, counts: pd.Series
+) -> str | None:
     if (known % 1).any():
         return None
     steps = np.diff(known)

@@ -17,14 +17,18 @@ def joined_names(main: RawTable, others: list[RawTable], steps: list[Join]) -> l
     return names
 
 
-def _plan(own: list[str], other: list[str], step: Join) -> tuple[list[str], list[str], dict[str, str]]:
+def _plan(
+    own: list[str], other: list[str], step: Join
+) -> tuple[list[str], list[str], dict[str, str]]:
     """The keys on each side, and the names that the added columns will have."""
     left = [find_column(name, own) for name in step.on]
     right = [find_column(name, other) for name in step.to or step.on]
     if len(left) != len(right):
         raise refusal("`on` and `to` must list equally many columns.", "on 与 to 的列数必须相同。")
     wanted = [find_column(name, other) for name in step.columns] or other
-    added = [name for name in dict.fromkeys([*right, *wanted]) if not (name in right and name in own)]
+    added = [
+        name for name in dict.fromkeys([*right, *wanted]) if not (name in right and name in own)
+    ]
     return left, right, dict(zip(added, numbered_apart(own + added)[len(own) :], strict=True))
 
 

@@ -29,7 +29,9 @@ def _pairs(X: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
         terms = np.nan_to_num(np.r_[X[row], -X[row], 0.0], nan=np.inf)
         order = np.argsort(terms)
         tolerance = 1e-6 * np.std(y)
-        starts, ends = (np.searchsorted(terms[order], y[row] - terms + d) for d in (-tolerance, tolerance))
+        starts, ends = (
+            np.searchsorted(terms[order], y[row] - terms + d) for d in (-tolerance, tolerance)
+        )
         for first in np.flatnonzero(ends > starts):
             for second in order[starts[first] : ends[first]][-8:]:
                 signs = np.zeros(2 * width + 1)

@@ -31,7 +31,9 @@ class Prepared:
 
 
 def column_type(column: pd.Series) -> ColumnType:
-    return "number" if column.dtype.kind == "f" else "date" if column.dtype.kind == "M" else "category"
+    return (
+        "number" if column.dtype.kind == "f" else "date" if column.dtype.kind == "M" else "category"
+    )
 
 
 def prepare(question: Question) -> Prepared:
@@ -95,20 +97,21 @@ def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> De
         code = f"pd.Series({code}, table.index).astype(float).replace([np.inf, -np.inf], np.nan)"
     elif column.dtype.kind != "M":
         code = f"pd.Series({code}, table.index).astype('str')"
-    step = Derived(name=name, expression=expression, code=code, inputs=inputs)
-    add_derived(frame, step, rules)
-    return step
+    return add_derived(
+        frame, Derived(name=name, expression=expression, code=code, inputs=inputs), rules
+    )
 
 
-def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> None:
+def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
     column = expressions.evaluate(step.code, frame, step.expression)
-    rule = rules.get(step.name, ColumnRule())
-    if rule.type or rule.levels or rule.blank not in (None, "missing", "predict"):
+    rule, reading = rules.get(step.name, ColumnRule()), None
+    if rule.type or rule.levels or rule.missing or rule.blank not in (None, "missing", "predict"):
         rows = frame.index.to_numpy()
         source = Source(file="", kind="frame")
         raw = RawTable({step.name: frame_cells(column)}, {step.name: 0}, rows, source)
-        column = read_column(raw, step.name, rule, Habits())[0].set_axis(frame.index)
-    frame[step.name] = column
+        column, reading = read_column(raw, step.name, rule, Habits())
+    frame[step.name] = column.set_axis(frame.index)
+    return step.model_copy(update={"reading": reading})
 
 
 def _filter(frame: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, list[Filtered]]:

@@ -78,8 +78,12 @@ def _names(wanted: list[str], frame: pd.DataFrame) -> list[str]:
 
 
 def _requested(question: Question, frame: pd.DataFrame, reasons: Reasons) -> Reasons:
-    kept = [name for name in _names(question.keep, frame) if reasons[name] not in ("empty", "constant")]
-    requested = dict.fromkeys(_names(question.drop, frame), "requested") | dict.fromkeys(kept, "kept")
+    kept = [
+        name for name in _names(question.keep, frame) if reasons[name] not in ("empty", "constant")
+    ]
+    requested = dict.fromkeys(_names(question.drop, frame), "requested") | dict.fromkeys(
+        kept, "kept"
+    )
     group, time = (_named(value, frame) for value in (question.group, question.time))
     if group and time:
         raise refusal(
@@ -120,19 +124,29 @@ def _settle_subjects(reasons: Reasons, labelled: pd.DataFrame, question: Questio
     candidates = [name for name, reason in reasons.items() if reason == "subject"]
     if question.group is None:
         # The coarsest subjects contain the finer ones.
-        _keep_one(reasons, "subject", "identifier", sorted(candidates, key=lambda name: labelled[name].nunique()))
+        _keep_one(
+            reasons,
+            "subject",
+            "identifier",
+            sorted(candidates, key=lambda name: labelled[name].nunique()),
+        )
     else:
         named = _named(question.group, labelled)
         reasons |= {name: "identifier" for name in candidates if name != named}
     for group in with_role(reasons, "group"):
         subjects = labelled[group].nunique()
         for name in [name for name, reason in reasons.items() if reason == "used"]:
-            if column_type(labelled[name]) == "category" and labelled[name].nunique() >= 0.9 * subjects:
+            if (
+                column_type(labelled[name]) == "category"
+                and labelled[name].nunique() >= 0.9 * subjects
+            ):
                 one_each = labelled.groupby(group)[name].nunique().max() == 1
                 reasons[name] = "names_subject" if one_each else "used"
 
 
-def _drop_target_parts(reasons: Reasons, labelled: pd.DataFrame, target: str | None) -> dict[str, int]:
+def _drop_target_parts(
+    reasons: Reasons, labelled: pd.DataFrame, target: str | None
+) -> dict[str, int]:
     if target is None or column_type(labelled[target]) != "number":
         return {}
     first: dict[str, int] = {}

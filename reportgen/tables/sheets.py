@@ -12,7 +12,14 @@ from reportgen.errors import InputError, choose, quoted, refusal
 from reportgen.results.preparation import Source
 from reportgen.tables.files import TableFile
 from reportgen.tables.layout import EmptyTable, RawTable, find_table
-from reportgen.tables.names import column_letter, find_column, matches, name_key, numbered_apart, tidy
+from reportgen.tables.names import (
+    column_letter,
+    find_column,
+    matches,
+    name_key,
+    numbered_apart,
+    tidy,
+)
 
 Picker = Callable[[list[RawTable]], RawTable]
 
@@ -44,7 +51,9 @@ def find_sheet(wanted: str, sheets: list[str]) -> str:
     return same[0] if same else choose(wanted, sheets, "sheet", "工作表")
 
 
-def _every_table(file: TableFile, header: list[int] | None) -> tuple[list[RawTable], list[InputError]]:
+def _every_table(
+    file: TableFile, header: list[int] | None
+) -> tuple[list[RawTable], list[InputError]]:
     tables, failures = [], []
     sheets: list[Any] = file.sheets or [None]
     for sheet in sheets:

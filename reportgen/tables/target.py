@@ -34,7 +34,9 @@ class Target:
 def check_blanks(column: pd.Series, rule: ColumnRule, question: Question) -> None:
     """Stop where blanks probably stand for a label that nobody typed."""
     name, n_blank, n_values = column.name, int(column.isna().sum()), column.nunique()
-    said = any(own.blank is not None and own.blank == rule.blank for own in question.columns.values())
+    said = any(
+        own.blank is not None and own.blank == rule.blank for own in question.columns.values()
+    )
     if n_blank and (n_values < 2 or (n_blank > len(column) / 2 and not said)):
         raise refusal(
             f"“{name}” is blank in {n_blank} of {len(column)} rows. What does a blank mean? In a "

@@ -60,7 +60,8 @@ def _only_sheet(tables: list[RawTable]) -> RawTable:
 def _renamed(table: RawTable, prepared: Prepared) -> RawTable:
     known = {name_key(name): name for name in prepared.frame}
     names = numbered_apart(
-        name if name in prepared.frame else known.get(name_key(name), name) for name in table.columns
+        name if name in prepared.frame else known.get(name_key(name), name)
+        for name in table.columns
     )
     return replace(
         table,
@@ -93,8 +94,7 @@ def _repeat_steps(frame: pd.DataFrame, prepared: Prepared, record: Preparation) 
                 joins.append(own.model_copy(update={"n_unmatched": n_unmatched}))
     for formula in prepared.record.derived:
         if set(formula.inputs) <= set(frame):
-            add_derived(frame, formula, prepared.rules)
-            derived.append(formula)
+            derived.append(add_derived(frame, formula, prepared.rules))
     relabelled = [change for change in prepared.record.relabelled if change.column in frame]
     for change in relabelled:
         frame[change.column] = relabel(frame[change.column], change)
@@ -109,4 +109,7 @@ def identifiers(frame: pd.DataFrame, data: Data) -> dict[str, list[str]]:
     new = [name for name in frame if name not in known and frame[name].is_unique]
     texts = [name for name in frame if data.dropped.get(name) == "free_text"]
     chosen = named or new[:1] or texts[:1]
-    return {name: as_labels(frame[name]).fillna("").str.removesuffix(" 00:00:00").tolist() for name in chosen}
+    return {
+        name: as_labels(frame[name]).fillna("").str.removesuffix(" 00:00:00").tolist()
+        for name in chosen
+    }

@@ -1,0 +1,1 @@
+"""Tests any PDF against a style's format rules."""

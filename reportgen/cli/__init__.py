@@ -1,0 +1,38 @@
+"""The command line: arguments, progress and messages."""
+
+import os
+import sys
+
+from reportgen.errors import ReportgenError, say
+
+
+def main() -> None:
+    from reportgen.cli.commands import app
+
+    for stream in (sys.stdout, sys.stderr):
+        # A console in another code page must not stop a run at its first Chinese name.
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except ReportgenError as error:
+        print(say("Error: ", "错误：") + str(error), file=sys.stderr)
+        sys.exit(error.exit_status)
+    except SystemExit as stop:
+        if stop.code != INTERRUPTED:
+            raise
+        print(
+            say("Stopped. Earlier output is unchanged.", "已中止，原有输出未受影响。"),
+            file=sys.stderr,
+            flush=True,
+        )
+        os._exit(INTERRUPTED)  # A fit that is still running would hold up a normal exit.
+    except MemoryError:
+        sys.exit(
+            say(
+                "Error: out of memory. Use fewer rows, or --jobs 1.",
+                "错误：内存不足。请减少行数，或加上 --jobs 1。",
+            )
+        )
+
+
+INTERRUPTED = 130

@@ -1,0 +1,223 @@
+"""What the commands print. Users' text goes through Text, so that rich reads no markup in it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from reportgen.errors import message_language, quoted, say
+from reportgen.results.document import Document, Paper
+from reportgen.templating import Library
+
+if TYPE_CHECKING:
+    from reportgen.export.publishing import Written
+    from reportgen.results.preparation import Reading, Source
+    from reportgen.tables.inspection import Inspection
+
+
+def show(text: str, style: str = "", error: bool = False) -> None:
+    Console(stderr=error, soft_wrap=True).print(Text(text, style))
+
+
+def _progress() -> Progress:
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    return Progress(
+        *columns,
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+
+
+@contextmanager
+def stages(total: int, first: str = "read") -> Iterator[Callable[[str], None]]:
+    doing = {
+        "read": say("Reading", "读取数据"),
+        "fit": say("Tuning and explaining the models", "调参、检验并解释模型"),
+        "write": say("Writing", "生成文档"),
+    }
+    with _progress() as progress:
+        task = progress.add_task(doing[first], total=total)
+        yield lambda done: progress.update(
+            task, advance=1, description=doing["write" if done in ("explain", "write") else "fit"]
+        )
+
+
+@contextmanager
+def entries() -> Iterator[Callable[[Any, int], None]]:
+    states = {
+        "analysed": "已完成",
+        "rendered": "已重新排版",
+        "skipped": "无变化，已跳过",
+        "failed": "失败",
+    }
+    with _progress() as progress:
+        task = progress.add_task(say("Data sets", "数据集"), total=None)
+
+        def report(outcome: Any, total: int) -> None:
+            progress.update(task, advance=1, total=total)
+            line = f"{outcome.name}: {say(outcome.status, states[outcome.status])}"
+            show(
+                f"{line}: {outcome.error}" if outcome.error else line,
+                "red" if outcome.error else "",
+            )
+
+        yield report
+
+
+def show_results(results: Document) -> None:
+    from reportgen.writing.edition import Edition
+
+    edition = Edition.of(Library(), message_language(), Paper())
+    for analysis in results.questions:
+        words, split, data = edition.words(analysis), analysis.split, analysis.data
+        task, target = words.term(f"tasks.{analysis.task}"), words.quote(analysis.target)
+        positive = (
+            ""
+            if analysis.positive is None
+            else say(", positive class ", "，正类 ") + words.quote(analysis.positive)
+        )
+        score, baseline = (
+            words.score(own.test[analysis.metric])
+            for own in (analysis.best, analysis.models["baseline"])
+        )
+        show(say(
+            f"{target}: {task}{positive}; {data.n_rows} rows, {len(data.features)} features; "
+            f"{split.n_test} held out, {split.folds} folds, seed {split.seed}.",
+            f"{target}：{task}{positive}；{data.n_rows} 行，{len(data.features)} 个特征；"
+            f"留出 {split.n_test} 行，{split.folds} 折，随机种子 {split.seed}。",
+        ))  # fmt: skip
+        for note in _source_notes(data.preparation.source):
+            show(note)
+        if data.dropped:
+            left_out = [
+                f"{words.quote(name)} ({words.term(f'reasons.{why}')})"
+                for name, why in data.dropped.items()
+            ]
+            show(
+                say("Not features: ", "不作为特征：")
+                + "; ".join(left_out[:12])
+                + " …" * (len(left_out) > 12)
+            )
+        show(say(
+            f"Best model: {words.model()}. {words.metric()} ({words.held()}): {score}; baseline: {baseline}.",
+            f"最优模型：{words.model()}。{words.held()} {words.metric()}：{score}；基准模型：{baseline}。",
+        ), "bold green")  # fmt: skip
+        for code in analysis.warnings:
+            show(f"{say('Warning: ', '警示：')}{words.term(f'findings.{code}')} [{code}]", "yellow")
+
+
+def show_files(written: "Written") -> int:
+    """Gives the exit status."""
+    show(
+        say(f"Written to {written.folder}:", f"已写入 {written.folder}：")
+        if written.documents
+        else say(f"Written to {written.folder}.", f"已写入 {written.folder}。")
+    )
+    for path in written.documents:
+        show(
+            f"  {path}"
+            + f" ({written.pdf_engine})" * (path.suffix == ".pdf" and bool(written.pdf_engine))
+        )
+    if any(path.stem == "paper" for path in written.documents):
+        show(
+            say(
+                "Read checklist.md beside the paper before you hand it in.",
+                "交稿前请阅读论文旁的 checklist.md。",
+            )
+        )
+    for path in written.kept:
+        show(say(f"Your edited copy is kept as {path}", f"你修改过的文件已另存为 {path}"), "yellow")
+    for path in written.stale:
+        show(say(f"{path} still shows earlier results.", f"{path} 仍是旧结果。"), "yellow")
+    for name, cause in written.failures.items():
+        show(
+            say(f"{name} was not written: {cause}", f"未能生成 {name}：{cause}"), "red", error=True
+        )
+    return int(bool(written.failures))
+
+
+def _source_notes(source: "Source") -> Iterator[str]:
+    if rows := source.note_rows:
+        shown = ", ".join(map(str, rows[:10])) + " …" * (len(rows) > 10)
+        yield say(
+            f"Skipped as titles, notes or totals: row {shown}.",
+            f"作为标题、注释或合计略去：第 {shown} 行。",
+        )
+    for reading in source.readings:
+        if reading.odd:
+            cells = "; ".join(
+                f"{own.row}: “{own.text}” → {say('missing', '缺失') if own.read_as is None else own.read_as}"
+                for own in reading.odd[:3]
+            )
+            yield say(
+                f"“{reading.name}” has {reading.n_odd} odd cells (row {cells}).",
+                f"“{reading.name}”有 {reading.n_odd} 格不规范（行 {cells}）。",
+            )
+
+
+def _reading_notes(reading: "Reading") -> str:
+    notes = [
+        say(f"{quoted(reading.marks)} read as missing", f"{quoted(reading.marks)} 视为缺失")
+    ] * bool(reading.marks)
+    notes += [
+        say(f"merged {quoted(reading.spellings, 3)}", f"合并了 {quoted(reading.spellings, 3)}")
+    ] * bool(reading.spellings)
+    notes += [say("12% is 0.12", "12% 记为 0.12")] * ("percent" in reading.cleanup)
+    return "".join(f"; {note}" for note in notes)
+
+
+def show_inspection(seen: "Inspection") -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    terms, source = Library().terms(message_language()), seen.preparation.source
+    place = f"[{source.sheet}]" if source.sheet else f"({source.encoding}, {source.separator!r})"
+    header = ", ".join(map(str, source.header_rows)) or "—"
+    lines = [
+        say(
+            f"{source.file} {place}: {seen.n_rows} rows, {len(seen.columns)} columns; header in row {header}.",
+            f"{source.file} {place}：{seen.n_rows} 行，{len(seen.columns)} 列；表头在第 {header} 行。",
+        ),
+        *_source_notes(source),
+    ]
+    notes = {reading.name: _reading_notes(reading) for reading in source.readings}
+    rows = [
+        [
+            say("column", "列"),
+            *(terms["labels"][key].lower() for key in ("type", "distinct", "missing")),
+            say("use", "用途"),
+        ]
+    ]
+    rows += [
+        [
+            own.name,
+            terms["types"][own.type],
+            str(own.n_distinct),
+            str(own.n_missing),
+            terms["reasons"][own.reason] + notes.get(own.name, ""),
+        ]
+        for own in seen.columns
+    ]
+    widths = [min(max(cell_len(row[at]) for row in rows), 60) for at in range(4)]
+    lines += ["  ".join([*map(set_cell_size, row, widths), row[4]]) for row in rows]
+    print("\n".join(lines))
+
+
+def show_check(breaches: list[str], reminders: list[str], n_pages: int, style: str) -> None:
+    for breach in breaches:
+        show(say("Breach: ", "违规：") + breach, "red")
+    for reminder in reminders:
+        show(say("Reminder: ", "提醒：") + reminder, "yellow")
+    if not breaches:
+        show(
+            say(
+                f"{n_pages} pages; no breach of the {style} rules found.",
+                f"共 {n_pages} 页，未发现违反 {style} 格式规定之处。",
+            ),
+            "green",
+        )

@@ -1,0 +1,1 @@
+"""One module per format, and the output folder that they write into."""

@@ -1,0 +1,42 @@
+"""The supporting archive: our own files only, without the problem's data or the team's number."""
+
+import zipfile
+from pathlib import Path
+
+from reportgen.errors import refusal
+from reportgen.export.folder import Folder
+from reportgen.results import storage
+from reportgen.results.document import Document, Paper
+from reportgen.writing.scripts import script_names
+
+ARCHIVE = "supporting.zip"
+MOST_MEGABYTES = 20
+
+
+def pack(results: Document, out: Path) -> Path:
+    names = [
+        name for at, own in enumerate(results.questions) for name in script_names(own, at).values()
+    ]
+    if lacking := [name for name in names if not (out / name).is_file()]:
+        raise refusal(
+            f"{out} has no {lacking[0]}. Run `reportgen render` on it first.",
+            f"{out} 中没有 {lacking[0]}，请先对它运行 reportgen render。",
+        )
+    with Folder(out) as folder:
+        names += [
+            name for name in folder.own_files() if name.endswith(("tables.xlsx", "rules.txt"))
+        ]
+        files = {name: (out / name).read_bytes() for name in names if (out / name).is_file()}
+        anonymous = results.model_copy(update={"paper": Paper(lang=results.paper.lang)})
+        files[storage.FILE_NAME] = storage.to_json(anonymous).encode()
+        with zipfile.ZipFile(folder.new(ARCHIVE), "w") as archive:
+            for name, content in sorted(files.items()):
+                # A bare ZipInfo carries no date and no owner.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        if (size := folder.new(ARCHIVE).stat().st_size / 1e6) > MOST_MEGABYTES:
+            raise refusal(
+                f"The archive would be {size:.0f} MB, and contests allow {MOST_MEGABYTES}. Predict fewer rows.",
+                f"压缩包将达 {size:.0f} MB，超过竞赛允许的 {MOST_MEGABYTES} MB。请减少待预测的行数。",
+            )
+        folder.commit()
+    return out / ARCHIVE

@@ -1,0 +1,204 @@
+"""paper.tex for XeLaTeX, and one fragment per section that needs no preamble of ours."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from reportgen.export.lowering import Lowering
+from reportgen.wording.fonts import CJK
+from reportgen.writing import pandoc
+from reportgen.writing.numbering import Numbered
+from reportgen.writing.pandoc import Node, node
+
+HEADINGS = ("section", "subsection", "subsubsection", "paragraph", "subparagraph", "subparagraph")
+FLOATING_ROWS = 18
+MARK = "%reportgen-section:"
+PACKAGES = {
+    "amsmath": r"\\begin\{equation\}|\\eqref|\\\(",
+    "amssymb": r"\\mathbb",
+    "graphicx": r"\\includegraphics",
+    "array": r"\\arraybackslash",
+    "booktabs": r"\\toprule",
+    "longtable": r"\\begin\{longtable\}",
+    "listings": r"\\begin\{lstlisting\}",
+}
+# Text fonts lack these signs, so they are set as mathematics.
+GREEK = {
+    chr(code): "\\" + unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda")
+    for code in range(0x3B1, 0x3CA)
+    if chr(code) not in "ος"
+}
+SIGNS = GREEK | {
+    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "∉": r"\notin", "−": "-", "±": r"\pm",
+    "×": r"\times", "→": r"\to", "≈": r"\approx", "√": r"\surd", "∞": r"\infty", "Δ": r"\Delta",
+    "Ω": r"\Omega", "Σ": r"\Sigma", "℃": r"^\circ\mathrm{C}", "²": "^2", "³": "^3",
+    **{chr(0x2080 + digit): f"_{digit}" for digit in range(10)},
+}  # fmt: skip
+SIGN = re.compile(f"([{''.join(SIGNS)}])")
+
+
+class Latex(Lowering):
+    raw_format = "latex"
+
+    def on_section(self, own: Node) -> Any:
+        return self.line(f"{MARK}{own['key']}")
+
+    def on_emph(self, own: Node) -> Any:
+        # Some contest classes underline \emph.
+        return [self.raw(r"\textit{"), *own["c"], self.raw("}")]
+
+    def on_link(self, own: Node) -> Any:
+        return own["c"][1]
+
+    def on_reference(self, own: Node) -> Any:
+        label = own["label"].replace(" ", "~")
+        return self.raw(label.replace(str(own["number"]), f"\\ref{{{_label(own)}}}"))
+
+    def on_citation(self, own: Node) -> Any:
+        cite = f"\\cite{{{own['key']}}}"
+        return self.raw(
+            f"\\textsuperscript{{{cite}}}" if self.terms.values["chinese"] else f"~{cite}"
+        )
+
+    def on_heading(self, own: Node) -> Any:
+        if own["centred"]:
+            return self.line("\\begin{center}\\large\\textbf{", own["text"], "}\\end{center}")
+        return self.line(
+            f"\\{HEADINGS[own['level'] - 1]}{'' if own['label'] else '*'}{{", own["text"], "}"
+        )
+
+    def on_styled(self, own: Node) -> Any:
+        if own["kind"] == "title":
+            return self.line("\\begin{center}\\Large\\textbf{", own["text"], "}\\end{center}")
+        return self.line("\\medskip\\noindent ", own["text"])
+
+    def _rows(self, rows: list[list[list[Node]]]) -> list[Any]:
+        # The braces keep a cell that starts with [ or * from being read as an option of \\.
+        cells = [
+            [part for cell in row for part in (" & ", self.breakable(cell, "\\allowbreak{}"))]
+            for row in rows
+        ]
+        return [part for row in cells for part in ("{}", *row[1:], " \\\\\n")]
+
+    def on_tabular(self, own: Node) -> Any:
+        aligns, widths = self.columns(own, self.style["text"]["size"])
+        spec = "".join(
+            f">{{\\{'raggedright' if align == 'left' else 'centering'}\\arraybackslash}}"
+            f"p{{\\dimexpr {share:.3f}\\linewidth-2\\tabcolsep\\relax}}"
+            for align, share in zip(aligns, widths, strict=True)
+        )
+        caption = (
+            ["\\caption{", own["caption"], f"}}\\label{{{_label(own)}}}"] if own["key"] else []
+        )
+        head, body = (
+            ["\\toprule\n", *self._rows([own["header"]]), "\\midrule\n"],
+            self._rows(own["rows"]),
+        )
+        if len(own["rows"]) > FLOATING_ROWS:
+            first = [*caption, "\\\\\n"] if caption else []
+            start = [f"\\begin{{longtable}}{{{spec}}}\n", *first, *head, "\\endfirsthead\n", *head]
+            return self.line(
+                *start, "\\endhead\n\\bottomrule\n\\endfoot\n", *body, "\\end{longtable}"
+            )
+        start = [
+            "\\begin{table}[!htbp]\n\\centering\n",
+            *caption,
+            f"\n\\begin{{tabular}}{{{spec}}}\n",
+        ]
+        return self.line(*start, *head, *body, "\\bottomrule\n\\end{tabular}\n\\end{table}")
+
+    def on_grid(self, own: Node) -> Any:
+        spec = f"*{{{len(own['rows'][0])}}}{{>{{\\centering\\arraybackslash}}p{{{0.88 / len(own['rows'][0]):.3f}\\linewidth}}}}"
+        return self.line(
+            f"\\begin{{center}}\\begin{{tabular}}{{{spec}}}\n",
+            *self._rows(own["rows"]),
+            "\\bottomrule\n\\end{tabular}\\end{center}",
+        )
+
+    def on_picture(self, own: Node) -> Any:
+        file = own["file"].replace(".png", ".pdf") if own["drawn"] else own["file"]
+        start = f"\\begin{{figure}}[!htbp]\n\\centering\n\\includegraphics[width={own['share']:.2f}\\linewidth]{{{file}}}\n"
+        caption = (
+            ["\\caption{", own["caption"], f"}}\\label{{{_label(own)}}}\n"] if own["key"] else []
+        )
+        return self.line(start, *caption, "\\end{figure}")
+
+    def on_equation(self, own: Node) -> Any:
+        return self.line(
+            f"\\begin{{equation}}\\label{{{_label(own)}}}\n{own['tex'].strip()}\n\\end{{equation}}"
+        )
+
+    def on_bibliography(self, own: Node) -> Any:
+        items = [
+            part
+            for work in own["works"]
+            for part in (f"\n\\bibitem{{{work['key']}}} ", work["text"])
+        ]
+        return self.line("\\begin{thebibliography}{99}", *items, "\n\\end{thebibliography}")
+
+    def on_codeblock(self, own: Node) -> Any:
+        code = own["c"][1].replace("\\end{lstlisting}", "\\end {lstlisting}")
+        return node(
+            "RawBlock",
+            [
+                "latex",
+                f"\\begin{{lstlisting}}[language=Python,breaklines]\n{code}\n\\end{{lstlisting}}",
+            ],
+        )
+
+    def on_pagebreak(self, _: Node) -> Any:
+        return self.line("\\clearpage")
+
+
+def _label(own: Node) -> str:
+    return own["key"].replace(":", ":rg-")
+
+
+def _finished(latex: str) -> str:
+    """Outside listings: signs as mathematics, and nothing that needs pandoc's own preamble."""
+    parts = re.split(r"(\\begin\{lstlisting\}.*?\\end\{lstlisting\})", latex, flags=re.DOTALL)
+    for at in range(0, len(parts), 2):
+        text = SIGN.sub(lambda sign: f"\\ensuremath{{{SIGNS[sign[1]]}}}", parts[at])
+        text = re.sub(r"^ *\\tightlist\n|^\\def\\labelenum.*\n", "", text, flags=re.MULTILINE)
+        # A blank line around an equation would end the paragraph.
+        text = text.replace("\n\n\\begin{equation}", "\n\\begin{equation}")
+        # thebibliography sets its own heading.
+        parts[at] = re.sub(r"\\\w*section\*\{[^\n]*\}\n+(?=\\begin\{thebibliography)", "", text)
+    return "".join(parts)
+
+
+def _fragment(body: str, shift: int) -> str:
+    lower = dict(zip(HEADINGS[:4], HEADINGS[shift:], strict=False))
+    body = re.sub(
+        rf"^\\({'|'.join(lower)})\b", lambda own: "\\" + lower[own[1]], body, flags=re.MULTILINE
+    )
+    body = body.replace("\\clearpage", "").strip()
+    needed = [name for name, use in PACKAGES.items() if re.search(use, body)]
+    chinese = " Holds Chinese: compile with XeLaTeX and ctex." if CJK.search(body) else ""
+    return f"% Packages used: {', '.join(needed) or 'none'}.{chinese}\n{body}\n"
+
+
+def write(
+    document: Numbered, path: Path, heading_level: int = 1, works: list[Any] | None = None
+) -> None:
+    lowering = Latex(document)
+    pieces = [node("Plain", [pandoc.text(part)]) for part in lowering.header_parts()]
+    blocks = [own for piece in pieces for own in (piece, lowering.line(f"{MARK}|"))]
+    latex = pandoc.write([*blocks, *lowering.lowered()], "latex", "--syntax-highlighting=none")
+    *header, body = (part.strip("\n") for part in _finished(latex).split(f"{MARK}|"))
+    text = re.sub(rf"^{MARK}.*\n+", "", body, flags=re.MULTILINE)
+    shell = lowering.shell(
+        "paper.tex.j2", body=text, header=header, has_chinese=bool(CJK.search(body))
+    )
+    path.write_text(shell, encoding="utf-8")
+    if works is None:
+        return
+    (path.parent / "references.bib").write_text(
+        lowering.shell("references.bib.j2", works=works), encoding="utf-8"
+    )
+    (folder := path.parent / "sections").mkdir(exist_ok=True)
+    _, *sections = re.split(rf"^{MARK}(.*)$", body, flags=re.MULTILINE)
+    for name, own in zip(sections[::2], sections[1::2], strict=True):
+        if name:
+            (folder / f"{name}.tex").write_text(_fragment(own, heading_level - 1), encoding="utf-8")

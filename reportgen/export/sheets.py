@@ -1,0 +1,63 @@
+"""The spreadsheets: predictions.csv and .xlsx, tables.xlsx, and a batch's summary."""
+
+import csv
+import datetime
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from reportgen.results.document import Analysis
+from reportgen.wording.numbers import Number
+
+Rows = Iterable[Sequence[Any]]
+# A CSV file cannot mark a cell as text, and Excel would run these as formulas.
+FORMULA = re.compile(r"=|[+@-](?![\d.]*%?$)")
+
+
+def write_workbook(path: Path, sheets: Mapping[str, Rows]) -> None:
+    as_text = dict.fromkeys(("strings_to_formulas", "strings_to_urls"), False)
+    with path.open("wb") as file, xlsxwriter.Workbook(file, as_text | {"in_memory": True}) as book:
+        book.set_properties({"created": datetime.datetime(2000, 1, 1)})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name[-31:])
+            sheet.set_column(0, 12, 16)
+            for at, row in enumerate(rows):
+                for column, cell in enumerate(map(cell_value, row)):
+                    # Plain write() would take "{=1}" for an array formula.
+                    (sheet.write_string if isinstance(cell, str) else sheet.write)(at, column, cell)
+
+
+def cell_value(cell: Any) -> Any:
+    if isinstance(cell, Number) and cell.value is not None:
+        return cell.value
+    return str(cell) if isinstance(cell, str) else cell
+
+
+def write_csv(path: Path, rows: Rows) -> None:
+    # The byte order mark makes Excel read Chinese correctly.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        guarded = (
+            [f"'{c}" if isinstance(c, str) and FORMULA.match(c) else c for c in row] for row in rows
+        )
+        csv.writer(file).writerows(guarded)
+
+
+def prediction_rows(analysis: Analysis) -> list[Sequence[Any]]:
+    found: Any = analysis.predictions
+    answers = {"prediction": found.values} | {
+        f"p_{label}": own for label, own in found.probabilities.items()
+    }
+    if found.half_width is not None:
+        for name, side in (("lower", -1), ("upper", 1)):
+            answers[name] = [value + side * found.half_width for value in found.values]
+    names = [f"{name} (input)" if name in answers else name for name in found.identifiers]
+    return [[*names, *answers], *zip(*found.identifiers.values(), *answers.values(), strict=True)]
+
+
+def write_predictions(analysis: Analysis, path: Path) -> None:
+    rows = prediction_rows(analysis)
+    write_csv(path, rows)
+    write_workbook(path.with_suffix(".xlsx"), {"predictions": rows})

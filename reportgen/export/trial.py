@@ -1,0 +1,80 @@
+"""`templates check`: renders a user's templates against sample results of every task type."""
+
+import tempfile
+from pathlib import Path
+
+from reportgen.errors import InputError, nearest, refusal
+from reportgen.export.folder import Folder
+from reportgen.export.papers import editions, write_everything
+from reportgen.results.document import Document, Paper
+from reportgen.study import Rendering
+from reportgen.templating import SUFFIX, Library, file_within
+from reportgen.workers import Workers
+from reportgen.writing.catalogue import sample_results
+from reportgen.writing.edition import Edition
+from reportgen.writing.manuscript import SECTIONS, Manuscript, known_sections
+from reportgen.writing.sandbox import MarkdownSandbox, check_blocks, located
+from reportgen.writing.scripts import write_scripts
+
+
+def try_templates(folder: Path) -> int:
+    """Raises at the first mistake; gives the number of papers rendered."""
+    library, samples = Library(folder), sample_results()
+    _check_files(library, folder)
+    languages = [
+        own for own in library.languages() if (folder / own).is_dir()
+    ] or library.languages()
+    chosen = [
+        edition
+        for length in ("full", "brief")
+        for edition in editions(Rendering(templates=folder, lang=languages), Paper(length=length))
+    ]
+    for results in samples:
+        scripts = write_scripts(results, library)
+        for edition in chosen:
+            _write_every_section(results, edition, scripts)
+    for style in (path.parent.name for path in folder.glob("styles/*/style.toml")):
+        library.style(style)
+    if (folder / "styles").is_dir():
+        _typeset(samples[0], Rendering(templates=folder, lang=languages[:1]))
+    return len(samples) * len(chosen)
+
+
+def _check_files(library: Library, folder: Path) -> None:
+    environment = MarkdownSandbox(library)
+    names = [
+        path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file()
+    ]
+    for name in (own for own in names if own.endswith(SUFFIX) and file_within(folder, own)):
+        if name.partition("/")[0] not in library.languages():
+            hint = nearest(name.partition("/")[0], library.languages())
+            raise refusal(
+                f"{folder / name} must lie in a language's folder. {hint}",
+                f"{folder / name} 须放在语言文件夹中。{hint}",
+            )
+        with located(environment):
+            check_blocks(environment, name)
+    for language in library.languages():
+        library.terms(language)
+
+
+def _write_every_section(results: Document, edition: Edition, scripts: dict[str, str]) -> None:
+    """The user's new sections too, though only a study file would call for them."""
+    manuscript = Manuscript(results, edition, scripts)
+    added = [name for name in known_sections(edition) if name not in SECTIONS]
+    manuscript.environment.globals["sections"] = [*SECTIONS, *added]
+    manuscript.write()
+
+
+def _typeset(results: Document, options: Rendering) -> None:
+    for update in ({}, {"formats": ["pdf"], "pdf_engine": "typst"}):
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Folder(Path(scratch)) as out,
+            Workers(1) as workers,
+        ):
+            written = write_everything(
+                results, out, options.model_copy(update=update), workers, out.path, False
+            )
+        for name, cause in written.failures.items():
+            raise InputError(f"{name}: {cause}")

@@ -1,0 +1,121 @@
+"""paper.pdf through Typst, which needs nothing but its wheel."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import typst
+import uharfbuzz
+
+from reportgen.errors import OutputError, refusal
+from reportgen.export.lowering import Lowering
+from reportgen.wording.fonts import BUNDLED
+from reportgen.writing import pandoc
+from reportgen.writing.edition import Edition
+from reportgen.writing.numbering import Numbered
+from reportgen.writing.pandoc import Node, node
+
+
+def _string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+class Typst(Lowering):
+    raw_format = "typst"
+
+    def on_str(self, own: Node) -> Any:
+        # As a string, text can never be taken for a list, a comment or a dash.
+        safe = re.fullmatch(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]*", own["c"])
+        return own if safe else {**self.raw(f"#{_string(own['c'])};"), "shown": own}
+
+    def on_heading(self, own: Node) -> Any:
+        name = "centred-heading[" if own["centred"] else f"heading(level: {own['level']})["
+        return self.line(f"#{name}", pandoc.walk(self.heading_text(own), self._lower), "]")
+
+    def on_styled(self, own: Node) -> Any:
+        return self.line(f"#paper-{own['kind']}[", own["text"], "]")
+
+    def _cells(self, rows: list[Any]) -> list[Any]:
+        return [part for row in rows for cell in row for part in ("[", cell, "],")]
+
+    def on_tabular(self, own: Node) -> Any:
+        aligns, widths = self.columns(own)
+        spec = f"({''.join(f'{share:.2%},' for share in widths)}), ({','.join(aligns)},)"
+        cells = self._cells([own["header"], *own["rows"]])
+        return self.line("#three-line-table([", self.caption(own), f"], {spec},", *cells, ")")
+
+    def on_grid(self, own: Node) -> Any:
+        return self.line(f"#plain-grid({len(own['rows'][0])},", *self._cells(own["rows"]), ")")
+
+    def on_picture(self, own: Node) -> Any:
+        return self.line(
+            f"#picture({_string(own['file'])}, {own['share']:.1%})[", self.caption(own), "]"
+        )
+
+    def on_equation(self, own: Node) -> Any:
+        return self.line(
+            f"#numbered({own['number']})[", [node("Math", [{"t": "DisplayMath"}, own["tex"]])], "]"
+        )
+
+    def on_bibliography(self, own: Node) -> Any:
+        return [self.line("#work[", work, "]") for work in self.works(own)]
+
+    def on_pagebreak(self, _: Node) -> Any:
+        return self.line("#pagebreak(weak: true)")
+
+
+def _family(path: Path) -> str:
+    face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path))
+    names = uharfbuzz.OTNameIdPredefined
+    return face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY)
+
+
+def _compile(source: str, edition: Edition, root: Path, to: Any = "pdf") -> Any:
+    folders = sorted({str(edition.font(role).parent) for role in BUNDLED})
+    try:
+        return typst.compile(
+            source.encode(), root=root, font_paths=folders, ignore_system_fonts=True, format=to
+        )
+    except typst.TypstError as error:
+        raise OutputError(f"Typst: {error}") from error
+
+
+def formula_svg(tex: str, inline: bool, edition: Edition) -> tuple[str, float, float, float]:
+    """A formula that holds Chinese, which ziamath cannot set: SVG, width, height, baseline in em."""
+    math = node("Math", [{"t": "InlineMath" if inline else "DisplayMath"}, tex])
+    fonts = f'("New Computer Modern Math", {_string(_family(edition.font("serif")))})'
+    setup = (
+        "#set page(width: auto, height: auto, margin: 1pt, fill: none)\n"
+        f'#show math.equation: set text(10pt, font: {fonts}, top-edge: "bounds", bottom-edge: "bounds")\n'
+    )
+    svg = _compile(
+        setup + pandoc.write([node("Plain", [math])], "typst"),
+        edition,
+        BUNDLED["serif"].parent,
+        "svg",
+    )
+    across, down = (
+        float(own) / 10 for own in re.findall(r'viewBox="([^"]+)"', svg.decode())[0].split()[2:]
+    )
+    return svg.decode(), across, down, 0.3 - down / 2
+
+
+def write(document: Numbered, path: Path) -> None:
+    lowering, edition = Typst(document), document.edition
+    shell = lowering.shell(
+        "paper.typ.j2",
+        title=_string(lowering.title()),
+        header=list(map(_string, lowering.header_parts())),
+        fonts={role: _string(_family(edition.font(role))) for role in BUNDLED},
+    )
+    code = re.sub(r"//.*", "", shell)
+    if re.search(r"(?<![\w-])(import|include|eval)(?![\w-])\s*[\"(\w]", code):
+        # Importing a package would download it.
+        raise refusal(
+            "paper.typ.j2 may not use import, include or eval.",
+            "paper.typ.j2 中不能使用 import、include 或 eval。",
+        )
+    path.write_bytes(
+        _compile(shell + pandoc.write(lowering.lowered(), "typst"), edition, path.parent)
+    )

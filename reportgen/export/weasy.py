@@ -1,0 +1,88 @@
+"""paper.pdf through WeasyPrint."""
+
+import contextlib
+import functools
+import io
+import string
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import uharfbuzz
+
+from reportgen.export.html import Html
+from reportgen.wording.fonts import BUNDLED
+from reportgen.writing.numbering import Numbered
+
+# In a Chinese paper these must be full-width, so the Latin font goes without them.
+CHINESE_PUNCTUATION = set("“”‘’—…")
+
+
+@functools.cache
+def loads() -> bool:
+    """False where Pango is missing, as after a plain pip install on Windows or macOS."""
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint  # noqa: F401
+    except (OSError, ImportError):
+        return False
+    return True
+
+
+def _subset(path: Path, characters: set[str]) -> bytes:
+    """WeasyPrint's own subsetting takes seconds for a Chinese font."""
+    wanted = uharfbuzz.SubsetInput()
+    wanted.unicode_set.update(set(map(ord, characters)))
+    return uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)), wanted).blob.data
+
+
+def _fetcher(fonts: dict[str, bytes], folders: list[Path]) -> Any:
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    class LocalFetcher(URLFetcher):
+        """Serves our fonts, inline data and the given folders; never the network."""
+
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            parts = urlsplit(url)
+            if parts.scheme == "font":
+                return URLFetcherResponse(url, fonts[parts.path])
+            path = Path(url2pathname(parts.path)).resolve() if parts.scheme == "file" else None
+            inside = (
+                path
+                and not parts.netloc
+                and any(path.is_relative_to(own.resolve()) for own in folders)
+            )
+            if not inside and parts.scheme != "data":
+                raise ValueError(f"{url} is outside the template and output folders")
+            return super().fetch(url, headers)
+
+    return LocalFetcher()
+
+
+def _css_string(text: str) -> str:
+    return '"' + "".join(own if own.isalnum() else f"\\{ord(own):06x}" for own in text) + '"'
+
+
+def write(document: Numbered, path: Path) -> None:
+    from weasyprint import CSS, HTML
+    from weasyprint.text.fonts import FontConfiguration
+
+    lowering, edition = Html(document, path.parent), document.edition
+    page, shown = lowering.page()
+    css = lowering.shell("paper.css.j2", header=list(map(_css_string, lowering.header_parts())))
+    characters = set(shown + css + string.printable + "•◦▪‐")
+    latin = characters - CHINESE_PUNCTUATION if edition.terms.values["chinese"] else characters
+    fonts = {
+        role: _subset(edition.font(role), latin if "latin" in role else characters)
+        for role in BUNDLED
+    }
+    fetcher, configuration = (
+        _fetcher(fonts, [path.parent, *edition.library.folders]),
+        FontConfiguration(),
+    )
+    base = (edition.library.folders[0].resolve() / "styles/paper.css").as_uri()
+    sheet = CSS(string=css, base_url=base, font_config=configuration, url_fetcher=fetcher)
+    # Without a base URL, links to other files stay relative.
+    source = HTML(string=page, url_fetcher=fetcher)
+    source.write_pdf(path, stylesheets=[sheet], font_config=configuration, full_fonts=True)

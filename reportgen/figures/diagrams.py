@@ -1,0 +1,168 @@
+"""The drawn tree and the flow chart. Graphviz places boxes of measured size, and draws nothing."""
+
+from dataclasses import dataclass, field
+
+import graphviz
+import pygraphviz
+
+from reportgen.figures.charts import LINE_WIDTH, Box, Chart, Diagram
+from reportgen.results.explanations import Node
+from reportgen.wording.fonts import width, wrap
+from reportgen.wording.words import Words
+
+LINE_POINTS = LINE_WIDTH * 72
+TREE_FONT, FLOW_FONT, LEADING, PADDING, GAP = 7.5, 8.5, 1.3, 3.5, 4.0
+MOST_LEAVES, MOST_LINES = 14, 4
+
+
+@dataclass
+class Sketch:
+    font_size: float
+    sideways: bool = False
+    boxes: list[tuple[str, float, bool]] = field(default_factory=list)
+    edges: list[tuple[int, int]] = field(default_factory=list)
+
+    def add(self, text: str, parents: list[int], shade: float = 0, strong: bool = False) -> int:
+        self.edges += [(parent, len(self.boxes)) for parent in parents]
+        self.boxes.append((text, shade, strong))
+        return len(self.boxes) - 1
+
+    def _size(self, text: str) -> tuple[float, float]:
+        lines = text.count("\n") + 1
+        return width(
+            text
+        ) * self.font_size + 2 * PADDING, lines * self.font_size * LEADING + 2 * PADDING
+
+    def laid_out(self) -> Diagram:
+        spacing = {
+            "nodesep": str(GAP / 72),
+            "ranksep": "0.22",
+            "splines": "false",
+            "ordering": "out",
+        }
+        graph = graphviz.Digraph(graph_attr=spacing | {"rankdir": "LR" if self.sideways else "TB"})
+        sizes = [self._size(text) for text, _, _ in self.boxes]
+        for at, (across, down) in enumerate(sizes):
+            graph.node(
+                str(at),
+                "",
+                shape="box",
+                fixedsize="true",
+                width=str(across / 72),
+                height=str(down / 72),
+            )
+        graph.edges((str(parent), str(child)) for parent, child in self.edges)
+        placed = pygraphviz.AGraph(string=graph.source)
+        placed.layout("dot")
+        centres = [placed.get_node(at).attr["pos"].split(",") for at in range(len(sizes))]
+        boxes = [
+            Box(text, float(x), float(y), *size, shade, strong)
+            for (text, shade, strong), (x, y), size in zip(self.boxes, centres, sizes, strict=True)
+        ]
+        across, down = map(float, placed.graph_attr["bb"].split(",")[2:])
+        return Diagram(boxes, self.edges, self.sideways, self.font_size, (across, down))
+
+
+def _chart(caption: str, diagram: Diagram) -> Chart:
+    across, down = (side + 4 for side in diagram.size)
+    shrink = min(LINE_POINTS / across, 1)
+    return Chart(caption, [diagram], down * shrink / 72, across * shrink / LINE_POINTS)
+
+
+def flow(words: Words) -> Chart:
+    analysis, sketch = words.analysis, Sketch(FLOW_FONT)
+    split, data = analysis.split, analysis.data
+    facts = {
+        **dict(split),
+        "n_rows": data.n_rows,
+        "n_columns": len(data.columns),
+        "n_features": len(data.features),
+    }
+
+    def step(key: str) -> str:
+        return words.term(f"flow.{key}", **facts, model=words.model(), metric=words.metric())
+
+    models = [words.model(name) for name in analysis.models if name != "baseline"]
+    uses = ["importance", "rules", "dependence", "sensitivity"] + ["predictions"] * bool(
+        analysis.predictions
+    )
+    ranks = [
+        [step("prepare")],
+        [step(split.scheme)],
+        models,
+        [step(f"choose_{split.scheme}")],
+        list(map(step, uses)),
+    ]
+    parents: list[int] = []
+    for rank in ranks:
+        room = (LINE_POINTS / len(rank) - 2 * PADDING - GAP - 2) / FLOW_FONT
+        shade = 0.25 if len(rank) == 1 else 0
+        parents = [
+            sketch.add(wrap(text, room), parents, shade, text == words.model()) for text in rank
+        ]
+    return _chart(words.term("figures.flow"), sketch.laid_out())
+
+
+def tree(words: Words, which: int = 0) -> Chart | None:
+    shown = words.analysis.trees[which]
+    if not shown.root.children:
+        return None
+    depth = max(
+        d for d in range(1, shown.depth + 1) if d == 1 or _leaves(shown.root, d) <= MOST_LEAVES
+    )
+    if _leaves(shown.root, depth) > MOST_LEAVES + 4:
+        return None
+    key = "tree" if shown.complete and depth == shown.depth else "tree_top"
+    caption = words.term(f"figures.{key}", model=words.model(shown.model), depth=depth)
+    upright = _sketch(words, shown.root, depth, sideways=False)
+    diagram = upright.laid_out()
+    if diagram.size[0] > LINE_POINTS or any("…" in text for text, _, _ in upright.boxes):
+        diagram = _sketch(words, shown.root, depth, sideways=True).laid_out()
+    return _chart(caption, diagram)
+
+
+def _leaves(node: Node, depth: int) -> int:
+    return (
+        sum(_leaves(child, depth - 1) for child in node.children) if depth and node.children else 1
+    )
+
+
+def _sketch(words: Words, root: Node, depth: int, sideways: bool) -> Sketch:
+    sketch, slot = Sketch(TREE_FONT, sideways), (LINE_POINTS - 6) / _leaves(root, depth)
+    column = (LINE_POINTS - 75) / depth - 17
+
+    def add(node: Node, parents: list[int], left: int) -> None:
+        points = column if sideways else min(slot * _leaves(node, left), 130) - GAP
+        room = (points - 2 * PADDING) / TREE_FONT
+        test = (
+            words.condition(node.condition, "symbols")
+            if node.condition
+            else words.term("labels.all_rows")
+        )
+        facts, shade = _node_facts(words, node)
+        together = "  ".join(facts)
+        lines = (
+            [together]
+            if width(together) <= room and parents
+            else [wrap(fact, room, 2) for fact in facts]
+        )
+        is_leaf = not (left and node.children)
+        own = sketch.add("\n".join([wrap(test, room, MOST_LINES), *lines]), parents, shade, is_leaf)
+        for child in [] if is_leaf else node.children:
+            add(child, [own], left - 1)
+
+    add(root, [], depth)
+    return sketch
+
+
+def _node_facts(words: Words, node: Node) -> tuple[list[str], float]:
+    """The node's size and prediction, and how dark to shade it."""
+    analysis, size = words.analysis, f"n = {node.n_rows}"
+    if node.counts is None:
+        summary = analysis.data.column(analysis.target).summary
+        shade = 0.5 + (float(node.prediction) - summary.mean) / (4 * summary.sd) if summary else 0
+        return [size, words.response(float(node.prediction))], min(max(shade, 0), 1)
+    shares = [count / max(node.n_rows, 1) for count in node.counts]
+    own = shares[analysis.classes.index(str(node.prediction))]
+    shade = shares[1] if analysis.task == "binary" else own
+    return [size, f"{words.label(node.prediction)}: {words.numbers.percent(own)}"], shade

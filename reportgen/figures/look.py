@@ -1,0 +1,12 @@
+"""The values of a style that figures depend on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Look:
+    font: Path
+    font_size: float
+    dpi: int
+    palette: tuple[str, ...]

@@ -1,0 +1,89 @@
+"""Draws a Chart with matplotlib, in one look, without touching the caller's own settings."""
+
+import functools
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from reportgen.figures.charts import Bars, Chart, Diagram, Heatmap, Plot
+from reportgen.figures.look import Look
+from reportgen.figures.panels import Cell, paint_bars, paint_diagram, paint_heatmap, paint_plot
+from reportgen.wording.fonts import BUNDLED
+
+PAINTERS: dict[type, Any] = {
+    Plot: paint_plot,
+    Bars: paint_bars,
+    Heatmap: paint_heatmap,
+    Diagram: paint_diagram,
+}
+
+
+@functools.cache
+def _family(path: Path) -> str:
+    font_manager.fontManager.addfont(path)
+    return font_manager.get_font(path).family_name
+
+
+@contextmanager
+def _styled(look: Look) -> Iterator[None]:
+    ticks = {"major.size": 2.5, "major.width": 0.6, "major.pad": 2}
+    settings: Any = {
+        **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
+        # The Chinese font comes first: matplotlib takes a line's metrics from the first family.
+        "font.family": [
+            _family(path) for path in (look.font, BUNDLED["latin"], BUNDLED["symbols"])
+        ],
+        "font.size": look.font_size,
+        "text.parse_math": False,
+        "axes.linewidth": 0.6,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "pdf.fonttype": 3,
+        **{f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()},
+    }
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        # The checklist names characters that no bundled font has.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def paint(chart: Chart, look: Look) -> Figure:
+    """Margins come from measured labels; matplotlib's own layout would draw everything twice."""
+    with _styled(look):
+        figure = Figure(figsize=chart.size, dpi=look.dpi)
+        FigureCanvasAgg(figure)
+        down, across = chart.grid
+        width, height = chart.size[0] * 72 / across, chart.height * 72
+        for at, panel in enumerate(chart.panels):
+            row, column = divmod(at, across)
+            cell = Cell(figure, look, column * width, (down - 1 - row) * height, width, height)
+            PAINTERS[type(panel)](cell, panel)
+    return figure
+
+
+def save(chart: Chart, look: Look, paths: list[Path]) -> None:
+    figure = paint(chart, look)
+    with _styled(look):
+        for path in paths:
+            if path.suffix == ".pdf":
+                figure.savefig(path, metadata={"CreationDate": None})
+            else:
+                _save_png(figure, path)
+
+
+def _save_png(figure: Figure, path: Path) -> None:
+    """Without an alpha channel, the PDF engine embeds the file as it is."""
+    canvas: Any = figure.canvas
+    canvas.draw()
+    size = canvas.get_width_height(physical=True)
+    image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")
+    image.save(path, dpi=(figure.dpi, figure.dpi), compress_level=2)

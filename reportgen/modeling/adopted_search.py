@@ -1,0 +1,97 @@
+"""Reads the settings and the cross-validation scores out of a user's own model and search."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.modeling.adoption import UserModel
+from reportgen.modeling.metrics import METRICS
+from reportgen.modeling.scorecard import fold_summary
+from reportgen.modeling.search import effects
+from reportgen.modeling.specs import Params
+from reportgen.results.models import Search
+from reportgen.results.record import Value
+
+SCORER_NAMES = {
+    "neg_mean_squared_error": "mse",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
+    "neg_log_loss": "log_loss",
+    "roc_auc_ovr": "roc_auc",
+}
+ALWAYS_LISTED = ("n_estimators", "max_features")
+
+
+def search_metric(user: UserModel) -> str | None:
+    """Our name for what the search maximised, or the user's own if we have none."""
+    if user.search is None:
+        return None
+    scoring = user.search.scoring
+    if isinstance(scoring, dict | list | tuple):
+        scoring = scoring[user.search.refit] if isinstance(scoring, dict) else user.search.refit
+    if scoring is None:
+        return "accuracy" if user.classifies else "r2"
+    return SCORER_NAMES.get(scoring, scoring) if isinstance(scoring, str) else "custom"
+
+
+def _plain(value: Any) -> Value:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and not np.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    return type(value).__name__ if hasattr(value, "get_params") else str(value)
+
+
+def _short(user: UserModel, params: dict[str, Any]) -> Params:
+    """Without the prefix of the pipeline's last step."""
+    prefix = f"{user.whole.steps[-1][0]}__" if hasattr(user.whole, "steps") else ""
+    return {key.removeprefix(prefix): _plain(value) for key, value in params.items()}
+
+
+def settings_of(user: UserModel) -> dict[str, Any]:
+    """The fields of a Model record that describe what the user set and searched."""
+    own = {key: _plain(value) for key, value in user.final.get_params(deep=False).items()}
+    changed = {
+        key: value
+        for key, value in own.items()
+        if value != _default(user.final, key) or key in ALWAYS_LISTED
+    }
+    if user.search is None:
+        return {"best_params": changed, **fold_summary([])}
+    best = _short(user, user.search.best_params_)
+    fixed = {key: value for key, value in changed.items() if key not in best}
+    return {"best_params": best, "fixed_params": fixed, **_searched(user)}
+
+
+def _default(estimator: Any, key: str) -> Value:
+    try:
+        return _plain(type(estimator)().get_params(deep=False).get(key))
+    except TypeError:  # An estimator that wraps another has no defaults of its own.
+        return None
+
+
+def _searched(user: UserModel) -> dict[str, Any]:
+    search, metric = user.search, search_metric(user)
+    table, sign = search.cv_results_, METRICS[metric].sign if metric in METRICS else 1
+    name = "score" if "mean_test_score" in table else search.refit
+    scores = [
+        sign * float(table[f"split{at}_test_{name}"][search.best_index_])
+        for at in range(search.n_splits_)
+    ]
+    means = sign * table[f"mean_test_{name}"]
+    tried = [_short(user, params) for params in table["params"]]
+    keys = dict.fromkeys(key for params in tried for key in params)
+    space = {
+        key: list(dict.fromkeys(params[key] for params in tried if key in params)) for key in keys
+    }
+    scored = [params for params, mean in zip(tried, means, strict=True) if np.isfinite(mean)]
+    record = Search(
+        strategy="grid" if hasattr(search, "param_grid") else "random",
+        screening="folds",
+        n_candidates=len(tried),
+        n_finalists=1,
+        space=space,
+        effects=effects(space, scored, means[np.isfinite(means)], sign),
+    )
+    return {"search": record, **fold_summary(scores)}

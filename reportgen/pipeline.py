@@ -1,0 +1,160 @@
+"""The two halves of the product, `analyze` and `render`, and `run`, which is one after the other.
+
+The stages are imported where they start: rendering must not load scikit-learn, and helper
+processes should be on their way before this one spends a second on imports.
+"""
+
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+from platform import python_version
+from typing import TYPE_CHECKING, Any
+
+from reportgen.errors import refusal
+from reportgen.export.folder import Folder, read_manifest
+from reportgen.results import storage
+from reportgen.results.document import Analysis, Document, Paper
+from reportgen.study import Rendering, Study, read_text
+from reportgen.workers import Workers
+
+if TYPE_CHECKING:
+    from reportgen.export.publishing import Written
+
+# Called with the name of each stage that has finished.
+Progress = Callable[[str], None]
+ANALYSIS_MODULES = ("reportgen.analysis.question", "sklearn.ensemble")
+
+
+def quietly(_: str) -> None:
+    """Progress that shows nothing."""
+
+
+def analyze(study: Study, workers: Workers, done: Progress = quietly) -> Document:
+    from reportgen.tables.dataset import load_dataset
+
+    datasets = [load_dataset(question) for question in study.questions]
+    from reportgen.analysis.question import analyse, make_experiment
+
+    workers.limit_threads()
+    experiments = [
+        make_experiment(*pair, workers) for pair in zip(datasets, study.questions, strict=True)
+    ]
+    done("read")
+    return assembled(
+        [analyse(experiment, done) for experiment in experiments], study.rendering.paper()
+    )
+
+
+def assembled(analyses: list[Analysis], paper: Paper) -> Document:
+    used = {name for own in analyses for name in (*own.models, "shap" if own.shap else "")}
+    packages = [
+        "reportgen",
+        "scikit-learn",
+        "pandas",
+        "numpy",
+        *sorted(used & {"lightgbm", "xgboost", "shap"}),
+    ]
+    versions = {"Python": python_version()} | {name: _version(name) for name in packages}
+    return Document(
+        **dict(analyses[0]), other_questions=analyses[1:], versions=versions, paper=paper
+    )
+
+
+def _version(package: str) -> str:
+    return __import__(package).__version__ if package == "xgboost" else metadata.version(package)
+
+
+def run(
+    study: Study, out: Path, done: Progress = quietly, papers: bool = True, stamp: Any = None
+) -> tuple[Document, "Written"]:
+    with (
+        Folder(out, study.inputs, stamp) as folder,
+        Workers(study.rendering.jobs, ANALYSIS_MODULES) as workers,
+    ):
+        from reportgen.export.papers import editions
+
+        editions(study.rendering)
+        results = analyze(study, workers, done)
+        _remember_templates(study, folder)
+        return results, _write(
+            results, folder, study.rendering if papers else None, workers, out, done
+        )
+
+
+def rerun(results: Document, study: Study, out: Path, stamp: Any) -> "Written":
+    """What `run` would write, for a study whose analysis is already there."""
+    with Folder(out, study.inputs, stamp) as folder, Workers(study.rendering.jobs) as workers:
+        _remember_templates(study, folder)
+        return _write(results, folder, study.rendering, workers, out, quietly)
+
+
+def _remember_templates(study: Study, folder: Folder) -> None:
+    own = study.rendering.templates
+    folder.manifest["templates"] = own and str(own.resolve())
+
+
+def save(results: Document, out: Path) -> "Written":
+    with Folder(out) as folder, Workers(1) as workers:
+        return _write(results, folder, None, workers, out, quietly)
+
+
+def render(
+    results: Document,
+    out: Path,
+    options: Rendering,
+    home: Path | None = None,
+    done: Progress = quietly,
+) -> "Written":
+    """`home` is the folder that the results were loaded from, which holds the team's text."""
+    options = with_remembered_templates(options, home or out)
+    # A helper takes longer to start than redrawing a few changed figures does.
+    jobs = (
+        1
+        if read_manifest(out).get("figures") and len(options.paper(results.paper).lang) == 1
+        else options.jobs
+    )
+    with Folder(out) as folder, Workers(jobs, ["reportgen.figures.painter"]) as workers:
+        in_place = home is not None and home.resolve() == out.resolve()
+        return _write(results, folder, options, workers, home or out, done, store=not in_place)
+
+
+def with_remembered_templates(options: Rendering, home: Path) -> Rendering:
+    """The template folder of the last run stays in use, for as long as it exists."""
+    remembered = read_manifest(home).get("templates")
+    if options.templates is None and remembered and Path(remembered).is_dir():
+        return options.model_copy(update={"templates": Path(remembered)})
+    return options
+
+
+def _write(
+    results: Document,
+    folder: Folder,
+    options: Rendering | None,
+    workers: Workers,
+    home: Path,
+    done: Progress,
+    store: bool = True,
+) -> "Written":
+    from reportgen.export.papers import write_everything
+
+    written = write_everything(results, folder, options, workers, home, store)
+    done("write")
+    return written
+
+
+def load(path: Path) -> Document:
+    file = path if path.suffix == ".json" else path / storage.FILE_NAME
+    text = read_text(file)
+    try:
+        return storage.from_json(text)
+    except storage.NewerResults as error:
+        raise refusal(
+            f"{file} comes from a newer reportgen (format {error}). Upgrade reportgen to open it.",
+            f"{file} 由更新版本的 reportgen 生成（格式 {error}），请升级后再打开。",
+        ) from error
+    except ValueError as error:
+        reason = " ".join(str(error).split())[:160]
+        raise refusal(
+            f"{file} is damaged: {reason}. Run the analysis again.",
+            f"{file} 已损坏：{reason}。请重新运行分析。",
+        ) from error

@@ -1,0 +1,1 @@
+"""Numbers, names and conditions as plain text in one language, for prose, tables and figures."""

@@ -1,0 +1,182 @@
+"""The words for one question's columns, classes, scores and conditions."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reportgen.results.cutoffs import ERROR_METRICS
+from reportgen.results.data import Naming
+from reportgen.results.document import Analysis
+from reportgen.results.explanations import Condition, ShownTree, Variation
+from reportgen.wording.numbers import Number, day
+from reportgen.wording.terms import Terms
+
+LISTED_NAMES = 8
+
+
+@dataclass(frozen=True)
+class Words(Terms):
+    analysis: Analysis
+
+    def _naming(self, column: str) -> Naming:
+        return self.analysis.data.naming.get(column) or Naming()
+
+    def plain_name(self, column: str) -> str:
+        """A column's display name, without quotation marks."""
+        return self.own(self._naming(column).name) or column
+
+    def name(self, column: str) -> str:
+        """A column in running text: its display name, or its own name in quotation marks."""
+        return self.own(self._naming(column).name) or self.quote(column)
+
+    def names(self, columns: Iterable[str]) -> str:
+        """Columns as a phrase. A long list is cut short, with its count."""
+        shown = [self.name(column) for column in columns]
+        if len(shown) <= LISTED_NAMES:
+            return self.listing(shown)
+        some = self.term("words.comma").join(shown[: LISTED_NAMES - 2])
+        return self.term("words.among", some=some, count=len(shown))
+
+    def titled(self, column: str) -> str:
+        """A column's display name with its unit, for axes and tables."""
+        unit, name = self.own(self._naming(column).unit), self.plain_name(column)
+        return self.term("words.with_unit", name=name, unit=unit) if unit else name
+
+    def level(self, column: str, value: object) -> str:
+        """A category's display name."""
+        return self.own(self._naming(column).labels.get(str(value))) or str(value)
+
+    def label(self, value: object) -> str:
+        """A class's display name."""
+        return self.level(self.analysis.target, value)
+
+    def outcome(self, label: str) -> str:
+        """A class in running text: its display name in quotation marks, or `Churn = Yes`."""
+        target = self.analysis.target
+        named = self.own(self._naming(target).labels.get(label))
+        return self.quote(named or f"{self.plain_name(target)} = {label}")
+
+    def noun(self, count: int = 2) -> str:
+        """What a row is called. In English `noun(1)` is singular; "child/children" gives both."""
+        one, _, many = (self.own(self.analysis.data.noun) or self.term("words.row")).partition("/")
+        return one if count == 1 else many or one + self.term("words.plural")
+
+    def counted(self, count: int) -> str:
+        """A count of rows with their noun: `3 passengers`."""
+        return self.term("words.counted", count=count, noun=self.noun(count))
+
+    def value(self, column: str, value: float | str, unit: bool = True) -> str:
+        """A value of a column: a category's name, a date, or a number with its unit."""
+        if isinstance(value, str):
+            return self.level(column, value)
+        described = self.analysis.data.column(column)
+        if described.type == "date":
+            return day(value)
+        text = self.numbers.number(value, described.summary.sd if described.summary else None)
+        return self._with_unit(column, text) if unit else text
+
+    def _with_unit(self, column: str, text: str) -> str:
+        unit = self.own(self._naming(column).unit)
+        return f"{text}{'' if unit == '%' else ' '}{unit}" if unit else text
+
+    def amount(self, value: float) -> str:
+        """A difference or an error, in the target's unit."""
+        return self._with_unit(self.analysis.target, self.numbers.number(value))
+
+    def response(self, value: float, unit: bool = True) -> str:
+        """A predicted probability as a percentage, or a predicted number."""
+        if self.analysis.classes:
+            return self.numbers.percent(value)
+        return self.value(self.analysis.target, value, unit)
+
+    def model(self, name: str | None = None) -> str:
+        """A model's name; by default the chosen one's."""
+        name = name or self.analysis.best_model
+        if name == "other":
+            return self.analysis.models[name].estimator
+        key = "ridge" if name == "linear" and not self.analysis.classes else name
+        return self._cased(self.term(f"models.{key}"))
+
+    def metric(self, name: str | None = None) -> str:
+        """A metric's name; by default the main one's."""
+        name = name or self.analysis.metric
+        return self._cased(self.values["metrics"].get(name, name))
+
+    def score(self, value: float | None, metric: str | None = None) -> Number:
+        """A score on the main metric, or on the one named."""
+        name = metric or self.analysis.metric
+        in_units = name in ERROR_METRICS and name != "log_loss"
+        return self.numbers.number(value) if in_units else self.numbers.fixed(value)
+
+    def best_at(self, scores: list[float]) -> int:
+        """The position of the best of these scores on the main metric."""
+        return scores.index((min if self.analysis.metric in ERROR_METRICS else max)(scores))
+
+    def held(self) -> str:
+        """Where held-out scores come from: the test set, or nested cross-validation."""
+        return self.term(f"words.{'nested' if self.analysis.split.scheme == 'nested' else 'test'}")
+
+    def condition(self, test: Condition, form: str = "prose") -> str:
+        """A rule's condition in words or, with form "symbols", in signs."""
+        name = self.name(test.feature) if form == "prose" else self.plain_name(test.feature)
+        key, fields = self._comparison(test, form)
+        text = self.term(f"conditions.{form}.{key}", name=name, **fields)
+        or_missing = test.missing and test.present and key != "any"
+        return self.term(f"conditions.{form}.or_missing", text=text) if or_missing else text
+
+    def _comparison(self, test: Condition, form: str) -> tuple[str, dict[str, str]]:
+        if not test.present:
+            return "missing", {}
+        if test.levels is not None:
+            return self._membership(test, form)
+        column = self.analysis.data.column(test.feature)
+        if column.n_distinct == 2 and column.summary and (test.low is None) != (test.high is None):
+            only = column.summary.min if test.low is None else column.summary.max
+            return "is", {"levels": self.value(test.feature, only)}
+        bounds = {
+            key: end
+            if isinstance(end, str)
+            else self._with_unit(test.feature, self.numbers.exact(end))
+            for key, end in (("low", test.low), ("high", test.high))
+            if end is not None
+        }
+        return "_".join(bounds) or ("any" if test.missing else "known"), bounds
+
+    def _membership(self, test: Condition, form: str) -> tuple[str, dict[str, str]]:
+        if test.excluded == []:
+            return "any" if test.missing else "known", {}
+        levels = [self.level(test.feature, level) for level in test.excluded or test.levels or []]
+        key = ("is_not" if test.excluded else "is") + ("_in" if len(levels) > 1 else "")
+        if form == "prose":
+            return key, {"levels": self.listing(map(self.quote, levels), "or")}
+        return key, {"levels": ", ".join(levels)}
+
+    def conditions(self, tests: Iterable[Condition], form: str = "prose") -> str:
+        """All the conditions of a rule."""
+        *firsts, last = [self.condition(test, form) for test in tests]
+        comma, joint = (self.term(f"conditions.{form}.{key}") for key in ("comma", "and"))
+        return comma.join(firsts) + joint + last if firsts else last
+
+    def worked_split(self, tree: ShownTree) -> str:
+        """The root split's decrease of impurity as LaTeX, with the tree's own numbers."""
+        root, plain = (
+            tree.root,
+            self.numbers.fixed if self.analysis.classes else self.numbers.number,
+        )
+
+        def show(value: float) -> str:
+            return re.sub(r"e(−?)0*(\d+)", r" \\times 10^{\1\2}", plain(value))
+
+        parts = (
+            rf"\frac{{{own.n_rows}}}{{{root.n_rows}}} \times {show(own.impurity)}"
+            for own in root.children
+        )
+        return rf"\Delta I = {show(root.impurity)} - {' - '.join(parts)} = {show(tree.root_gain)}"
+
+    def disturbance(self, variation: Variation) -> str:
+        """What a row of the sensitivity study changed."""
+        value = variation.value
+        is_noise = variation.kind == "noise" and isinstance(value, float)
+        text = self.numbers.percent(value, 0) if is_noise else self.setting(value)  # type: ignore[arg-type]
+        parameter = self.parameter(variation.parameter or "")
+        return self.term(f"labels.{variation.kind}_variation", value=text, parameter=parameter)

@@ -1,0 +1,141 @@
+"""Runs pandoc, and walks and builds its JSON tree."""
+
+import functools
+import importlib.util
+import json
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import OutputError, say
+
+Node = dict[str, Any]
+API_VERSION = [1, 23, 1]
+# Nothing raw gets through, and nothing that rewrites users' text: 1~5 stays 1~5.
+READER = (
+    "markdown_strict+pipe_tables+table_captions+fenced_divs+bracketed_spans+tex_math_dollars"
+    "+backtick_code_blocks+all_symbols_escapable+header_attributes+link_attributes+footnotes"
+    "+space_in_atx_header+intraword_underscores+startnum+implicit_figures+blank_before_header"
+    "-raw_html-shortcut_reference_links-spaced_reference_links"
+)
+
+
+@functools.cache
+def _programs() -> list[str]:
+    """The pandoc that came with pypandoc, then any on PATH."""
+    package = importlib.util.find_spec("pypandoc")
+    bundled = Path(package.origin).parent / "files" if package and package.origin else ""
+    return [path for path in (shutil.which("pandoc", path=bundled), shutil.which("pandoc")) if path]
+
+
+def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
+    # pypandoc's own wrapper starts pandoc three more times to ask for its version and formats.
+    for program in _programs():
+        try:
+            done = subprocess.run(
+                [program, *arguments], input=source.encode(), capture_output=True, cwd=folder
+            )
+        except OSError:
+            continue  # The macOS arm64 wheel holds an Intel program.
+        if done.returncode:
+            raise OutputError(f"pandoc: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout.decode().replace("\r\n", "\n")
+    raise OutputError(
+        say(
+            "pandoc cannot be started. Install pandoc 3, for example: conda install -c conda-forge pandoc",
+            "无法启动 pandoc。请安装 pandoc 3，例如：conda install -c conda-forge pandoc",
+        )
+    )
+
+
+def parse(markdown: str) -> list[Node]:
+    return json.loads(run(markdown, "--from", READER, "--to", "json"))["blocks"]
+
+
+def write(blocks: list[Node], to: str, *arguments: str | Path, folder: Path | None = None) -> str:
+    tree = json.dumps(
+        {"pandoc-api-version": API_VERSION, "meta": {}, "blocks": blocks}, ensure_ascii=False
+    )
+    return run(tree, "--from", "json", "--to", to, "--wrap=none", *arguments, folder=folder)
+
+
+def walk(items: Any, change: Callable[[Node], Any]) -> Any:
+    """A copy with `change` applied to each node, innermost first. It may return a list of nodes."""
+    if isinstance(items, dict):
+        return {key: walk(value, change) for key, value in items.items()}
+    if not isinstance(items, list):
+        return items
+    changed = []
+    for item in items:
+        own = walk(item, change)
+        if isinstance(own, dict) and "t" in own:
+            own = change(own)
+            changed += own if isinstance(own, list) else [own]
+        else:
+            changed.append(own)
+    return changed
+
+
+def node(kind: str, content: Any) -> Node:
+    return {"t": kind, "c": content}
+
+
+def text(words: str) -> Node:
+    return node("Str", words)
+
+
+def attributes(classes: Iterable[str] = (), identifier: str = "", **pairs: str) -> list[Any]:
+    return [
+        identifier,
+        list(classes),
+        [[key.replace("_", "-"), value] for key, value in pairs.items()],
+    ]
+
+
+def plain_text(items: Any) -> str:
+    if isinstance(items, list):
+        return "".join(map(plain_text, items))
+    if not isinstance(items, dict):
+        return ""
+    match items.get("t"):
+        case "Str":
+            return items["c"]
+        case "Space" | "SoftBreak" | "LineBreak":
+            return " "
+        case "Math" | "Code" | "CodeBlock":
+            return items["c"][1]
+        case "Reference":
+            return items["label"]
+    return plain_text(list(items.values()))
+
+
+def table(
+    header: list[Any],
+    rows: list[Any],
+    aligns: list[str],
+    widths: list[float] | None,
+    style: str = "",
+) -> Node:
+    """pandoc's own Table, from cells of inlines."""
+
+    def row(cells: list[Any]) -> list[Any]:
+        return [
+            attributes(),
+            [[attributes(), {"t": "AlignDefault"}, 1, 1, [node("Plain", own)]] for own in cells],
+        ]
+
+    specs = [
+        [
+            {"t": f"Align{align.title()}"},
+            node("ColWidth", widths[at]) if widths else {"t": "ColWidthDefault"},
+        ]
+        for at, align in enumerate(aligns)
+    ]
+    head, body = (
+        [attributes(), [row(header)] if header else []],
+        [[attributes(), 0, [], list(map(row, rows))]],
+    )
+    styled = attributes(custom_style=style) if style else attributes()
+    return node("Table", [styled, [None, []], specs, head, body, [attributes(), []]])

@@ -1,0 +1,80 @@
+"""Writes reproduce.py and rules.py from the results."""
+
+import ast
+import math
+import operator
+import re
+import textwrap
+from importlib import resources
+from typing import Any
+
+from reportgen.results.document import Analysis, Document
+from reportgen.templating import Library
+from reportgen.writing.sandbox import Sandbox, located
+
+LINE_LENGTH = 88
+
+
+def script_names(analysis: Analysis, at: int) -> dict[str, str]:
+    """A user's own model gets no reproduce.py: its code is the user's."""
+    tag = f"_q{at + 1}" if at else ""
+    names = {"reproduce": f"reproduce{tag}.py"} if analysis.split.scheme != "given" else {}
+    names["rules"] = f"rules{tag}.py"
+    return names | ({"predictions": f"predictions{tag}.csv"} if analysis.predictions else {})
+
+
+def write_scripts(results: Document, library: Library) -> dict[str, str]:
+    environment = Sandbox(library)
+    environment.filters.update(
+        py=literal, arguments=arguments, position=lambda items, item: items.index(item) + 1
+    )
+    environment.tests.update(
+        finite=lambda value: value is not None and math.isfinite(value), contains=operator.contains
+    )
+    environment.globals.update(multiway_source=_multiway_source)
+    with located(environment):
+        return {
+            file: _tidied(
+                environment.get_template(f"code/{kind}.py.j2").render(r=analysis, file=file)
+            )
+            for at, analysis in enumerate(results.questions)
+            for kind, file in script_names(analysis, at).items()
+            if kind != "predictions"
+        }
+
+
+def literal(value: Any, indent: int | None = None) -> str:
+    """A value as Python source, so that users' text stays text. With `indent`, long ones wrap."""
+    if isinstance(value, dict):
+        items, ends = [f"{key!r}: {literal(own)}" for key, own in value.items()], "{}"
+    elif isinstance(value, list):
+        items, ends = list(map(literal, value)), "[]"
+    else:
+        return repr(value)
+    return _enclosed(items, ends, indent)
+
+
+def arguments(values: dict[str, Any], indent: int) -> str:
+    return _enclosed([f"{key}={value!r}" for key, value in values.items()], "()", indent)
+
+
+def _enclosed(items: list[str], ends: str, indent: int | None) -> str:
+    if indent is None or len(", ".join(items)) + indent < LINE_LENGTH - 32:
+        return ends[0] + ", ".join(items) + ends[1]
+    lines = [""]
+    for item in items:
+        if lines[-1] and indent + len(lines[-1]) + len(item) > LINE_LENGTH - 6:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    body = textwrap.indent("\n".join(line.rstrip() for line in lines), " " * (indent + 4))
+    return f"{ends[0]}\n{body}\n{' ' * indent}{ends[1]}"
+
+
+def _multiway_source() -> str:
+    """ID3 and C4.5 as the product runs them, read as text so that scikit-learn is not imported."""
+    source = (resources.files("reportgen") / "modeling" / "quinlan.py").read_text(encoding="utf-8")
+    return "\n".join(source.splitlines()[ast.parse(source).body[0].end_lineno :]).strip()
+
+
+def _tidied(source: str) -> str:
+    return re.sub(r"\n{4,}", "\n\n\n", source).strip() + "\n"

@@ -1,0 +1,344 @@
+"""The built-in tables, as headers and rows of plain text. The paper and tables.xlsx share them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.results.data import Column
+from reportgen.results.explanations import Rule
+from reportgen.results.models import Model
+from reportgen.results.record import Value
+from reportgen.wording.numbers import ABSENT, Number
+from reportgen.wording.words import Words
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: list[str]
+    rows: list[list[Any]]
+
+
+def _span(words: Words, low: str, high: str) -> str:
+    return Number(words.term("words.span", low=low, high=high))
+
+
+def _by_importance(words: Words) -> list[Column]:
+    return [words.analysis.data.column(own.feature) for own in words.analysis.importances]
+
+
+def _values(words: Words, column: Column) -> str:
+    if column.summary:
+        ends = (
+            words.value(column.name, end, False) for end in (column.summary.min, column.summary.max)
+        )
+        return words.term("words.span", **dict(zip(("low", "high"), ends, strict=True)))
+    shown = [words.level(column.name, level) for level in (column.order or column.levels)][:3]
+    return words.term("words.comma").join(shown) + (" …" if column.n_distinct > len(shown) else "")
+
+
+def fields(words: Words) -> list[Row]:
+    return [
+        {
+            "feature": words.titled(column.name),
+            "type": words.term(f"types.{'ordered' if column.order else column.type}"),
+            "distinct": column.n_distinct,
+            "missing": column.n_missing,
+            "values": _values(words, column),
+        }
+        for column in _by_importance(words)
+    ]
+
+
+def statistics(words: Words) -> list[Row]:
+    return [
+        {"feature": words.titled(column.name)}
+        | {key: words.numbers.number(value, column.summary.sd) for key, value in column.summary}
+        for column in _by_importance(words)
+        if column.summary and column.type == "number"
+    ]
+
+
+def criteria(words: Words) -> list[Row]:
+    keys = (
+        ("information_gain", "gain_ratio", "gini")
+        if words.analysis.classes
+        else ("variance_explained",)
+    )
+    return [
+        {
+            "feature": words.plain_name(own.feature),
+            "threshold": ABSENT
+            if own.threshold is None
+            else words.value(own.feature, own.threshold, False),
+            **{key: words.numbers.fixed(getattr(own, key), 4) for key in keys},
+        }
+        for own in words.analysis.split_criteria
+    ]
+
+
+def _tried(words: Words, values: list[Value]) -> str:
+    numbers = [value for value in values if isinstance(value, int | float)]
+    if len(numbers) == len(values) > 7:
+        low, high = map(words.setting, (min(numbers), max(numbers)))
+        return words.term("words.values_between", low=low, high=high, count=len(values))
+    ordered = (
+        [value for value in values if isinstance(value, str)]
+        + sorted(numbers)
+        + [None] * (None in values)
+    )
+    return words.term("words.comma").join(map(words.setting, ordered))
+
+
+def _once(rows: list[Row], key: str) -> list[Row]:
+    """Blank the repeats in a column that groups the rows."""
+    return [
+        row | {key: ""} if at and row[key] == rows[at - 1][key] else row
+        for at, row in enumerate(rows)
+    ]
+
+
+def search(words: Words) -> list[Row]:
+    rows = []
+    for name, model in words.analysis.models.items():
+        space = model.search.space if model.search else {}
+        for key, best in model.best_params.items() if space else ():
+            tried = _tried(words, space[key]) if key in space else words.term("labels.from_path")
+            rows.append(
+                {
+                    "model": words.model(name),
+                    "parameter": words.parameter(key),
+                    "tried": tried,
+                    "chosen": words.setting(best),
+                }
+            )
+    return _once(rows, "model")
+
+
+def effects(words: Words) -> list[Row]:
+    rows = [
+        {
+            "model": words.model(name),
+            "parameter": words.parameter(effect.parameter),
+            "meaning": words.values["parameters"].get(effect.parameter, [ABSENT])[-1],
+            "score_range": _span(
+                words,
+                *(
+                    words.score(pick(effect.scores), words.analysis.cv_metric)
+                    for pick in (min, max)
+                ),
+            ),
+        }
+        for name, model in words.analysis.models.items()
+        for effect in (model.search.effects if model.search else [])
+    ]
+    return _once(rows, "model")
+
+
+def _cross_validated(words: Words, model: Model) -> str:
+    mean, sd = (
+        words.score(value, words.analysis.cv_metric) for value in (model.cv_mean, model.cv_sd)
+    )
+    return Number(f"{mean} ± {sd}" if model.cv_scores else ABSENT)
+
+
+def models(words: Words) -> list[Row]:
+    analysis, metric = words.analysis, words.analysis.metric
+    return [
+        {
+            "model": words.model(name),
+            "train": words.score(model.train.get(metric)),
+            "cv": _cross_validated(words, model),
+            "oob": words.score((model.oob or {}).get(metric)),
+            "nested" if analysis.split.scheme == "nested" else "test": words.score(
+                model.test.get(metric)
+            ),
+        }
+        for name, model in analysis.models.items()
+    ]
+
+
+def folds(words: Words) -> list[Row]:
+    return [
+        {"model": words.model(name)}
+        | {
+            f"#{at + 1}": words.score(score, words.analysis.cv_metric)
+            for at, score in enumerate(model.cv_scores)
+        }
+        for name, model in words.analysis.models.items()
+        if model.cv_scores
+    ]
+
+
+def scores(words: Words) -> list[Row]:
+    analysis = words.analysis
+    return [
+        {
+            "metric": words.metric(metric),
+            "estimate": words.score(analysis.best.test.get(metric), metric),
+            "interval": _span(words, words.score(own.low, metric), words.score(own.high, metric)),
+            "baseline": words.score(analysis.models["baseline"].test.get(metric), metric),
+        }
+        for metric, own in analysis.evaluation.intervals.items()
+    ]
+
+
+def classes(words: Words) -> list[Row]:
+    return [
+        {"class": words.label(own.label), "count": own.support, "hits": own.hits}
+        | {key: words.numbers.fixed(getattr(own, key)) for key in ("precision", "recall", "f1")}
+        for own in words.analysis.evaluation.per_class
+    ]
+
+
+def importance(words: Words) -> list[Row]:
+    linear = words.numbers.fixed if words.analysis.classes else words.numbers.number
+    return [
+        {
+            "feature": words.plain_name(own.feature),
+            "permutation": Number(
+                f"{words.score(own.permutation)} ± {words.score(own.permutation_sd)}"
+            ),
+            "impurity": words.numbers.fixed(own.impurity),
+            "linear": linear(own.linear),
+            "rfe_rank": own.rfe_rank or ABSENT,
+        }
+        for own in words.analysis.importances
+    ]
+
+
+def _rule_outcome(words: Words, rule: Rule) -> Row:
+    known = rule.low is not None and rule.high is not None
+    held = (
+        ABSENT
+        if rule.test_value is None
+        else f"{words.response(rule.test_value, False)} ({rule.test_rows})"
+    )
+    interval = (
+        _span(words, *(words.response(end or 0, False) for end in (rule.low, rule.high)))
+        if known
+        else ABSENT
+    )
+    if rule.confidence is None:
+        mean = words.response(rule.mean or 0, False)
+        return {"count": rule.n_rows, "mean": mean, "interval": interval, "held_out": held}
+    return {
+        "predicted": words.label(rule.prediction),
+        "support": words.numbers.percent(rule.support),
+        "confidence": words.numbers.percent(rule.confidence),
+        "lift": words.numbers.fixed(rule.lift, 2),
+        "held_out": held,
+    }
+
+
+def rules(words: Words, which: int = 0) -> list[Row]:
+    own = [rule for rule in words.analysis.rules if rule.model == words.analysis.trees[which].model]
+    return [
+        {
+            "number": at + 1,
+            "conditions": words.conditions(rule.conditions, "symbols"),
+            **_rule_outcome(words, rule),
+        }
+        for at, rule in enumerate(own)
+    ]
+
+
+def predictions(words: Words) -> list[Row]:
+    found: Any = words.analysis.predictions
+    name, ids = next(iter(found.identifiers.items()), (None, [])) if found else (None, [])
+    rows = []
+    for at, value in enumerate(found.values[:MOST_PREDICTIONS] if found else []):
+        row: Row = {f"={words.plain_name(name)}": ids[at]} if name else {"number": at + 1}
+        if found.probabilities:
+            row |= {
+                "predicted": words.label(value),
+                "probability": words.numbers.percent(found.probabilities[value][at]),
+            }
+        else:
+            ends = (words.response(value + side * found.half_width, False) for side in (-1, 1))
+            row |= {
+                "predicted": words.response(value, False),
+                "prediction_interval": _span(words, *ends),
+            }
+        rows.append(row)
+    return rows
+
+
+def sensitivity(words: Words) -> list[Row]:
+    return [
+        {
+            "disturbance": words.disturbance(own),
+            f"={words.metric()}": words.score(own.score),
+            "rank_agreement": words.numbers.fixed(own.rank_agreement, 2),
+            "top_feature": words.plain_name(own.top_feature),
+            "flipped": ABSENT if own.flipped is None else len(own.flipped),
+        }
+        for own in words.analysis.sensitivity.variations
+    ]
+
+
+def settings(words: Words) -> list[Row]:
+    def described(name: str, model: Model) -> str:
+        shown = {
+            k: v for k, v in (model.best_params | model.fixed_params).items() if k not in UNLISTED
+        }
+        keys = {
+            key: "solver_steps" if (name, key) == ("linear", "max_iter") else key for key in shown
+        }
+        pairs = (
+            f"{words.parameter(keys[key])} = {words.setting(value)}" for key, value in shown.items()
+        )
+        return words.term("words.semicolon").join(pairs)
+
+    named = {name: described(name, model) for name, model in words.analysis.models.items()}
+    return [{"model": words.model(name), "settings": text} for name, text in named.items() if text]
+
+
+# The paper lists every prediction up to this many; predictions.csv always has them all.
+MOST_PREDICTIONS = 30
+UNLISTED = ("n_jobs", "verbose")
+TABLES: dict[str, Callable[..., list[Row]]] = {
+    function.__name__: function
+    for function in (
+        *(fields, statistics, criteria, search, effects, models, folds, scores, classes),
+        *(importance, rules, predictions, sensitivity, settings),
+    )
+}
+
+
+def built_in_table(
+    words: Words, name: str, most: int | None = None, which: int = 0
+) -> Table | None:
+    """None when the results hold nothing for it. A column without any value is left out."""
+    rows = TABLES[name](words, which) if name == "rules" else TABLES[name](words)
+    if not rows:
+        return None
+    model = words.model(words.analysis.trees[which].model if name == "rules" else None)
+    caption = words.term(f"tables.{name}", model=model, metric=words.metric(), held=words.held())
+    if most is not None and len(rows) > most:
+        caption = words.term("tables.first_rows", caption=caption, count=most, total=len(rows))
+    shown = rows[:most]
+    keys = [key for key in rows[0] if any(row[key] != ABSENT for row in shown)]
+    return Table(
+        caption,
+        [_heading(words, key) for key in keys],
+        [[row[key] for key in keys] for row in shown],
+    )
+
+
+def _heading(words: Words, key: str) -> str:
+    """A key is an entry of [labels], `#n` for a fold, or `=text` for the text itself."""
+    if key.startswith("#"):
+        return words.term("labels.fold", number=key[1:])
+    return key[1:] if key.startswith("=") else words.term(f"labels.{key}")
+
+
+def all_tables(words: Words) -> dict[str, Table]:
+    tables = {name: built_in_table(words, name) for name in TABLES}
+    tables |= {
+        f"rules-{at + 1}": built_in_table(words, "rules", which=at)
+        for at in range(1, len(words.analysis.trees))
+    }
+    return {name: table for name, table in tables.items() if table is not None}
