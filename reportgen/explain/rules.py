@@ -73,6 +73,7 @@ def _with_featured(rules: list[Rule]) -> list[Rule]:
         by_strength = [rule for rule in by_strength if (rule.lift or 0) > 1]
         strongest = {rule.prediction: rule for rule in reversed(by_strength)}
         picked = [rule for rule in by_strength if rule is strongest[rule.prediction]]
+        common = [rule for rule in common if rule in by_strength]
     order = list(dict.fromkeys(map(rules.index, picked + common)))[:FEATURED_RULES]
     return [
         rule.model_copy(update={"featured": order.index(at) + 1}) if at in order else rule

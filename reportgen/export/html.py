@@ -18,7 +18,9 @@ from reportgen.writing.pandoc import Node, attributes, node, plain_text
 SIMPLE_MATH = re.compile(
     r"(?:[A-Za-z0-9(),.=+<>^_{} -]|\\(?:alpha|beta|gamma|delta|eta|lambda|mu|nu|rho|sigma|tau|Delta)\b)+"
 )
-UNBROKEN_ROWS = 8
+UNBROKEN_ROWS = 10
+# Pango never breaks a line beside a quotation mark, so Chinese text is given the chance.
+QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
 
 
 @functools.cache
@@ -122,7 +124,7 @@ class Html(Lowering):
     def page(self) -> tuple[str, str]:
         """The HTML, and every character that it shows."""
         body = pandoc.write(self.lowered(), "html5", "--syntax-highlighting=none")
-        header = self.header_parts()
+        body, header = QUOTE_EDGES.sub("\u200b", body), self.header_parts()
         title = html.escape(self.title())
         page = (
             f'<!doctype html><html lang="{self.terms.values["tag"]}"><title>{title}</title>{body}'

@@ -71,7 +71,7 @@ class Latex(Lowering):
     def on_styled(self, own: Node) -> Any:
         if own["kind"] == "title":
             return self.line("\\begin{center}\\Large\\textbf{", own["text"], "}\\end{center}")
-        return self.line("\\medskip\\noindent ", own["text"])
+        return self.line("\\medskip" * (own["kind"] == "keywords") + "\\noindent ", own["text"])
 
     def _rows(self, rows: list[list[list[Node]]]) -> list[Any]:
         # The braces keep a cell that starts with [ or * from being read as an option of \\.
@@ -163,6 +163,7 @@ def _finished(latex: str) -> str:
         text = re.sub(r"^ *\\tightlist\n|^\\def\\labelenum.*\n", "", text, flags=re.MULTILINE)
         # A blank line around an equation would end the paragraph.
         text = text.replace("\n\n\\begin{equation}", "\n\\begin{equation}")
+        text = text.replace("\\end{equation}\n\n\\noindent ", "\\end{equation}\n")
         # thebibliography sets its own heading.
         parts[at] = re.sub(r"\\\w*section\*\{[^\n]*\}\n+(?=\\begin\{thebibliography)", "", text)
     return "".join(parts)

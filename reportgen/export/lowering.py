@@ -95,7 +95,9 @@ class Lowering:
         team = self.terms.term("page.team", team=self.edition.paper.team or "").strip()
         return [team, *re.split(r"\{page\}|\{pages\}", self.terms.values["page"]["number"])]
 
-    def columns(self, table: Node, size: float | None = None) -> tuple[list[str], list[float]]:
+    def columns(
+        self, table: Node, size: float | None = None, roomy: bool = False
+    ) -> tuple[list[str], list[float]]:
         """Each column's alignment, and its width as a share of the line."""
         line = self.edition.line_points / (size or self.style["text"]["small"])
         heads = [plain_text(cell) for cell in table["header"]]
@@ -111,7 +113,9 @@ class Lowering:
                 for need, head in zip(needs, heads, strict=True)
             ]
         widths = _shrunk(natural, line)
-        stretch = max(LEAST_TABLE_SHARE * line / sum(widths), 1)
+        stretch = max(
+            LEAST_TABLE_SHARE * line / sum(widths), min(1 + 0.3 * roomy, line / sum(widths))
+        )
         has_words = [
             any(re.search(r"[^\W\d]{2}", cell.replace(" to ", "")) for cell in cells)
             for cells in bodies

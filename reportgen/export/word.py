@@ -59,7 +59,8 @@ class Word(Lowering):
 
     def on_heading(self, own: Node) -> Any:
         if own["label"] or own["level"] > 3:
-            return node("Header", [own["level"], attributes(), own["text"]])
+            typed = [text(own["label"])] * (not own["label"].isascii())
+            return node("Header", [own["level"], attributes(), typed + own["text"]])
         return _styled(
             "Abstract Title" if own["centred"] else f"Unnumbered Heading {min(own['level'], 2)}",
             own["text"],
@@ -69,7 +70,8 @@ class Word(Lowering):
         return _styled(own["kind"].title(), own["text"])
 
     def on_tabular(self, own: Node) -> Any:
-        table = pandoc.table(own["header"], own["rows"], *self.columns(own))
+        # The reader's fonts may be wider than ours, so the columns get room to spare.
+        table = pandoc.table(own["header"], own["rows"], *self.columns(own, roomy=True))
         return [_styled("Table Caption", self.caption(own)), table] if own["key"] else table
 
     def on_grid(self, own: Node) -> Any:

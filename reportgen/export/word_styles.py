@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm
@@ -110,10 +111,11 @@ def _keep_together(table: Any) -> None:
     """Rows do not split, a short table stays on one page, and cells get their own text style."""
     rows = table._tbl.tr_lst
     layout = table._tbl.tblPr.style == "Layout"
+    table.alignment = WD_TABLE_ALIGNMENT.CENTER
     for at, row in enumerate(rows):
         row.get_or_add_trPr().insert(0, parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
         for paragraph in row.iter(qn("w:p")):
             paragraph.style = "LayoutText" if layout else "TableText"
             paragraph.get_or_add_pPr().keepNext_val = (
-                at < len(rows) - 1 and (len(rows) <= 9 or at < 2)
+                at < len(rows) - 1 and (len(rows) <= 11 or at in (0, 1, len(rows) - 2))
             ) or None

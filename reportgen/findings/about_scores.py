@@ -42,7 +42,7 @@ def _usual_scores(analysis: Analysis) -> tuple[str, float, float]:
 
 def fit_gap(analysis: Analysis) -> Finding:
     metric, train, test = _usual_scores(analysis)
-    evidence = {"metric": metric, "train": train, "test": test, "gap": train - test}
+    evidence = {"metric": metric, "train": train, "test": test}
     if train - test > cutoffs.OVERFIT_GAP:
         return weakness("overfit", **evidence)
     if train < cutoffs.WEAK_SCORE[analysis.task]:

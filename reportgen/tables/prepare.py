@@ -94,7 +94,7 @@ def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> De
     code, inputs = expressions.translate(expression, frame)
     column = expressions.evaluate(code, frame, expression)
     if column.dtype.kind in "biuf":
-        code = f"pd.Series({code}, table.index).astype(float).replace([np.inf, -np.inf], np.nan)"
+        code = f"pd.Series({code}, table.index).astype('float').replace([np.inf, -np.inf], np.nan)"
     elif column.dtype.kind != "M":
         code = f"pd.Series({code}, table.index).astype('str')"
     return add_derived(

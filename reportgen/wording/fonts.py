@@ -8,6 +8,7 @@ from pathlib import Path
 import pylopdf_fonts_zh_cn
 
 CJK = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]")
+WIDE_PUNCTUATION = "，。、；：！？（）《》“”～"
 # Found without importing matplotlib, which takes half a second.
 _MATPLOTLIB = Path(importlib.util.find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf"  # type: ignore[union-attr, arg-type]
 
@@ -55,6 +56,12 @@ def wrap(text: str, most: float, lines: int = 3) -> str:
                 done[-1] += part
     kept = [line.strip() for line in done[:lines]]
     return "\n".join(kept)[:-1] + "…" if len(done) > lines else "\n".join(kept)
+
+
+def needs_no_space(before: str, after: str) -> bool:
+    """Whether Chinese sets these two characters without a space between them."""
+    both_chinese = CJK.match(before) and CJK.match(after)
+    return bool(both_chinese) or any(own and own in WIDE_PUNCTUATION for own in (before, after))
 
 
 def lacking(text: str) -> list[str]:

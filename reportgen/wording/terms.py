@@ -7,6 +7,7 @@ from typing import Any
 
 from reportgen.errors import choose
 from reportgen.results.record import Text, Value
+from reportgen.wording.fonts import needs_no_space
 from reportgen.wording.numbers import Numbers
 
 
@@ -32,7 +33,19 @@ class Terms:
         for key in path.split("."):
             entry = entry[choose(key, entry, f"term in {self.language}/terms.toml:", "术语")]
         # Not str.format, which would let a terms file reach into Python objects.
-        return re.sub(r"\{(\w+)\}", lambda own: str(fields.get(own[1], own[0])), entry)
+        pieces = re.split(r"(\{\w+\})", entry)
+        pieces[1::2] = [str(fields.get(own[1:-1], own)) for own in pieces[1::2]]
+        return self.joined(*pieces)
+
+    def joined(self, *pieces: str) -> str:
+        """In Chinese, a space where two pieces meet stays only beside Latin text."""
+        text = ""
+        for piece in pieces:
+            closes = self.values["chinese"] and needs_no_space(
+                text.rstrip(" ")[-1:], piece.lstrip(" ")[:1]
+            )
+            text = text.rstrip(" ") + piece.lstrip(" ") if closes else text + piece
+        return text
 
     def own(self, text: Text | None) -> str | None:
         """The team's wording for this language, if it gave one."""
@@ -42,7 +55,7 @@ class Terms:
         """Items as a phrase: `a, b and c`. The joint may also be "or"."""
         *firsts, last = [*map(str, items)] or [""]
         return (
-            self.term("words.comma").join(firsts) + self.term(f"words.{joint}") + last
+            self.joined(self.term("words.comma").join(firsts), self.term(f"words.{joint}"), last)
             if firsts
             else last
         )

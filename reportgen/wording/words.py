@@ -1,5 +1,6 @@
 """The words for one question's columns, classes, scores and conditions."""
 
+import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -108,6 +109,11 @@ class Words(Terms):
         in_units = name in ERROR_METRICS and name != "log_loss"
         return self.numbers.number(value) if in_units else self.numbers.fixed(value)
 
+    def gap(self, first: float, second: float, metric: str | None = None) -> Number:
+        """How far apart two scores are as printed, so that a reader's subtraction agrees."""
+        shown = (float(self.score(own, metric).replace("−", "-")) for own in (first, second))
+        return self.score(abs(operator.sub(*shown)), metric)
+
     def best_at(self, scores: list[float]) -> int:
         """The position of the best of these scores on the main metric."""
         return scores.index((min if self.analysis.metric in ERROR_METRICS else max)(scores))
@@ -155,7 +161,7 @@ class Words(Terms):
         """All the conditions of a rule."""
         *firsts, last = [self.condition(test, form) for test in tests]
         comma, joint = (self.term(f"conditions.{form}.{key}") for key in ("comma", "and"))
-        return comma.join(firsts) + joint + last if firsts else last
+        return self.joined(comma.join(firsts), joint, last) if firsts else last
 
     def worked_split(self, tree: ShownTree) -> str:
         """The root split's decrease of impurity as LaTeX, with the tree's own numbers."""

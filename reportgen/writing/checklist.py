@@ -1,7 +1,7 @@
 """The facts for the checklist beside the paper: how much is stock text, and what is still to do."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from typing import Any
 
 from reportgen.wording.fonts import CJK, lacking
@@ -10,6 +10,7 @@ from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import plain_text
 
 PROSE = ("Para", "OrderedList", "BulletList", "BlockQuote")
+FILLED_IN = re.compile(r"“[^”]*”|−?\d[\d.]*%?")
 
 
 def checklist_facts(manuscript: Manuscript, document: Numbered) -> dict[str, Any]:
@@ -21,28 +22,19 @@ def checklist_facts(manuscript: Manuscript, document: Numbered) -> dict[str, Any
 
 
 def _shares(manuscript: Manuscript, document: Numbered) -> list[list[Any]]:
-    """Per section: its characters of running text, the stock share and the team's share.
-
-    What is neither a filled-in value nor the team's is stock.
-    """
-    sizes: Counter[str] = Counter()
+    """Per section: its characters of running text, the stock share and the team's share."""
+    texts: dict[str, str] = defaultdict(str)
     section, percent = "", manuscript.edition.terms.numbers.percent
     for block in document.blocks:
         section = block["key"] if block["t"] == "Section" else section
-        if block["t"] in PROSE:
-            sizes[section] += len(re.sub(r"\s", "", plain_text(block)))
-    return [
-        [
-            name,
-            size,
-            percent(
-                max(1 - (manuscript.from_team[name] + manuscript.from_results[name]) / size, 0), 0
-            ),
-            percent(min(manuscript.from_team[name] / size, 1), 0),
-        ]
-        for name, size in sizes.items()
-        if name and size
-    ]
+        if section and (block["t"] in PROSE or block.get("kind") == "continued"):
+            texts[section] += re.sub(r"\s", "", plain_text(block))
+    rows = []
+    for name, text in texts.items():
+        team = min(manuscript.from_team[name] / len(text), 1)
+        stock = max(len(FILLED_IN.sub("", text)) / len(text) - team, 0)
+        rows.append([name, len(text), percent(stock, 0), percent(team, 0)])
+    return rows
 
 
 def _untranslated(manuscript: Manuscript) -> list[str]:

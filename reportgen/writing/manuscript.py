@@ -14,11 +14,10 @@ from reportgen.results import cutoffs
 from reportgen.results.document import Document
 from reportgen.study import read_text
 from reportgen.templating import SUFFIX, file_within
-from reportgen.wording.numbers import Number
 from reportgen.wording.words import Words
 from reportgen.writing.edition import Edition
 from reportgen.writing.exhibits import Exhibits, fenced
-from reportgen.writing.sandbox import PYDANTIC_NAMES, MarkdownSandbox, check_blocks, escape, located
+from reportgen.writing.sandbox import PYDANTIC_NAMES, MarkdownSandbox, check_blocks, located
 from reportgen.writing.scripts import script_names
 from reportgen.writing.tables import TABLES, Table, built_in_table
 
@@ -55,6 +54,7 @@ WORD_FUNCTIONS = (
         "conditions",
         "disturbance",
         "best_at",
+        "gap",
         "worked_split",
     ),
 )
@@ -129,12 +129,11 @@ class Manuscript:
         self.results, self.edition, self.text_folder = results, edition, text_folder
         self.exhibits = Exhibits(edition)
         self.slots: list[str] = []
-        self.from_results: Counter[str] = Counter()
         self.from_team: Counter[str] = Counter()
         self._explained: set[str] = set()
         self._section = ""
         self._turn_to(0)
-        self.environment = MarkdownSandbox(edition.library, self._printed)
+        self.environment = MarkdownSandbox(edition.library)
         self.environment.globals.update(self._globals(), scripts=scripts)
 
     def _globals(self) -> dict[str, Any]:
@@ -155,12 +154,6 @@ class Manuscript:
     def _turn_to(self, at: int) -> None:
         self._at, self.exhibits.prefix = at, f"q{at + 1}"
         self.words: Words = self.edition.words(self.results.questions[at])
-
-    def _printed(self, value: object) -> Markup:
-        # Fixed wording also gets printed through expressions; only names and numbers count.
-        if isinstance(value, Number | int) or (isinstance(value, str) and "“" in value[:1]):
-            self.from_results[self._section] += len(re.sub(r"\s", "", str(value)))
-        return escape(value)
 
     def _template(self, name: str) -> Any:
         file = str(self.edition.template(name))

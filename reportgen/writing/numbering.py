@@ -15,13 +15,12 @@ from urllib.parse import unquote
 from reportgen.errors import refusal
 from reportgen.figures.charts import Chart
 from reportgen.templating import file_within
-from reportgen.wording.fonts import CJK
+from reportgen.wording.fonts import needs_no_space
 from reportgen.writing import pandoc
 from reportgen.writing.edition import Edition
 from reportgen.writing.pandoc import Node, plain_text
 
 KINDS = {"tab": "table", "fig": "figure", "eq": "equation"}
-WIDE_PUNCTUATION = "，。、；：！？（）《》“”～"
 SPACES = ("Space", "SoftBreak")
 
 
@@ -49,10 +48,19 @@ class _Numberer:
     def __init__(self, document: Numbered) -> None:
         self.document, self.terms = document, document.edition.terms
         self.counts: Counter[str] = Counter()
-        self.headings, self.demote = [0] * 6, 0
+        self.headings, self.demote, self.previous = [0] * 6, 0, ""
         self.targets: dict[str, dict[str, Any]] = {}
 
     def block(self, block: Node) -> Node:
+        follows_equation = self.previous == "Equation" and block["t"] == "Para"
+        if follows_equation and re.match(self.terms.values["continues"], plain_text(block)):
+            numbered = {"t": "Styled", "kind": "continued", "text": block["c"]}
+        else:
+            numbered = self._numbered(block)
+        self.previous = numbered["t"]
+        return numbered
+
+    def _numbered(self, block: Node) -> Node:
         match block["t"]:
             case "Header":
                 return self._heading(*block["c"])
@@ -203,15 +211,9 @@ def _cells(table: Node) -> list[list[list[Node]]]:
 
 def _closed_up(inlines: list[Node]) -> list[Node]:
     """Templates put spaces around every value; Chinese keeps those beside Latin text only."""
-    kept = []
-    for at, own in enumerate(inlines):
-        if own["t"] in SPACES and 0 < at < len(inlines) - 1:
-            before, after = (
-                plain_text(inlines[at - 1])[-1:] or "0",
-                plain_text(inlines[at + 1])[:1] or "0",
-            )
-            both_chinese = CJK.match(before) and CJK.match(after)
-            if both_chinese or before in WIDE_PUNCTUATION or after in WIDE_PUNCTUATION:
-                continue
-        kept.append(own)
-    return kept
+    texts = ["", *map(plain_text, inlines), ""]
+    return [
+        own
+        for at, own in enumerate(inlines)
+        if own["t"] not in SPACES or not needs_no_space(texts[at][-1:], texts[at + 2][:1])
+    ]

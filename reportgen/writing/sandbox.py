@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -104,11 +104,10 @@ class MarkdownSandbox(Sandbox):
     code_generator_class = _JoiningGenerator
     intercepted_binops = frozenset(["+"])
 
-    def __init__(self, library: Library, printed: Callable[[object], Markup] = escape) -> None:
+    def __init__(self, library: Library) -> None:
         # With the context as an argument, Jinja does not escape constants for HTML in advance.
-        finalize = jinja2.pass_context(lambda _, value: printed(value))
+        finalize = jinja2.pass_context(lambda _, value: escape(value))
         super().__init__(library, autoescape=True, finalize=finalize, optimized=False)
-        self._printed = printed
         self.filters["join"] = self.joined
 
     def joined(
@@ -116,7 +115,7 @@ class MarkdownSandbox(Sandbox):
     ) -> str:
         parts = [self.getattr(item, attribute) if attribute else item for item in items]
         if any(isinstance(part, Markup) for part in (separator, *parts)):
-            return Markup(str(escape(separator)).join(map(self._printed, parts)))
+            return Markup(str(escape(separator)).join(map(escape, parts)))
         return separator.join(map(str, parts))
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
