@@ -5,6 +5,7 @@ processes should be on their way before this one spends a second on imports.
 """
 
 from collections.abc import Callable
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from platform import python_version
@@ -15,7 +16,7 @@ from reportgen.export.folder import Folder, read_manifest
 from reportgen.results import storage
 from reportgen.results.document import Analysis, Document, Paper
 from reportgen.study import Rendering, Study, read_text
-from reportgen.workers import Workers
+from reportgen.workers import Workers, job_count
 
 if TYPE_CHECKING:
     from reportgen.export.publishing import Written
@@ -29,7 +30,13 @@ def quietly(_: str) -> None:
     """Progress that shows nothing."""
 
 
-def analyze(study: Study, workers: Workers, done: Progress = quietly) -> Document:
+def analyze(
+    study: Study,
+    workers: Workers,
+    done: Progress = quietly,
+    meanwhile: Callable[[], None] | None = None,
+) -> Document:
+    """`meanwhile` may queue work for the moments in which a worker would be idle."""
     from reportgen.tables.dataset import load_dataset
 
     datasets = [load_dataset(question) for question in study.questions]
@@ -40,6 +47,8 @@ def analyze(study: Study, workers: Workers, done: Progress = quietly) -> Documen
         make_experiment(*pair, workers) for pair in zip(datasets, study.questions, strict=True)
     ]
     done("read")
+    if meanwhile:
+        meanwhile()
     return assembled(
         [analyse(experiment, done) for experiment in experiments], study.rendering.paper()
     )
@@ -71,10 +80,11 @@ def run(
         Folder(out, study.inputs, stamp) as folder,
         Workers(study.rendering.jobs, ANALYSIS_MODULES) as workers,
     ):
-        from reportgen.export.papers import editions
+        from reportgen.export.papers import editions, warm_up
 
         editions(study.rendering)
-        results = analyze(study, workers, done)
+        warm = partial(warm_up, study.rendering, workers) if papers else None
+        results = analyze(study, workers, done, meanwhile=warm)
         _remember_templates(study, folder)
         return results, _write(
             results, folder, study.rendering if papers else None, workers, out, done
@@ -107,13 +117,12 @@ def render(
 ) -> "Written":
     """`home` is the folder that the results were loaded from, which holds the team's text."""
     options = with_remembered_templates(options, home or out)
-    # A helper takes longer to start than redrawing a few changed figures does.
-    jobs = (
-        1
-        if read_manifest(out).get("figures") and len(options.paper(results.paper).lang) == 1
-        else options.jobs
-    )
-    with Folder(out) as folder, Workers(jobs, ["reportgen.figures.painter"]) as workers:
+    # WeasyPrint and the figures keep two processes busy per language; more would only start.
+    jobs = min(job_count(options.jobs), 2 * len(options.paper(results.paper).lang))
+    with Folder(out) as folder, Workers(jobs, ["reportgen.export.weasy"]) as workers:
+        from reportgen.export.papers import warm_up
+
+        warm_up(options, workers, results.paper)
         in_place = home is not None and home.resolve() == out.resolve()
         return _write(results, folder, options, workers, home or out, done, store=not in_place)
 

@@ -7,23 +7,26 @@ for any number of jobs.
 
 import importlib
 import os
-import queue
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, Self, TypeVar
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
+from reportgen.processes import SINGLE_THREADED, tune_this_process
+
 T = TypeVar("T")
+Place = Literal["anywhere", "here", "helper"]
 
 # Each helper holds its own copy of the libraries; past this many the tasks run out first.
 MOST_DEFAULT_JOBS = 6
-SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Windows does not tell a helper that its parent was killed, so an idle one leaves by itself.
 IDLE_SECONDS = 300
 # matplotlib's settings and Python's warning filters are shared by all threads of a process.
@@ -36,68 +39,113 @@ def job_count(jobs: int | None) -> int:
     return jobs if jobs > 0 else cpu_count()
 
 
+@dataclass(frozen=True, eq=False)
+class Task:
+    call: Callable[[], Any]
+    place: Place
+    spare: bool
+    future: Future = field(default_factory=Future)
+
+
 class Workers:
     def __init__(self, jobs: int | None = 1, preload: Sequence[str] = ()) -> None:
         self.jobs = job_count(jobs)
-        self._threads = ThreadPoolExecutor(self.jobs)
-        self._own = ThreadPoolExecutor(1)
+        self._tasks: list[Task] = []
+        self._changed, self._closed, self._limits = threading.Condition(), False, None
         self._helpers = [
             ProcessPoolExecutor(1, timeout=IDLE_SECONDS, env=SINGLE_THREADED)
             for _ in range(self.jobs - 1)
         ]
-        self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._idle.put(self._own)
         for helper in self._helpers:
-            self._enlist(helper, preload)
-
-    def _enlist(self, helper: Any, preload: Sequence[str]) -> None:
-        ready = helper.submit(_start_helper, preload)
-        ready.add_done_callback(lambda done: done.exception() or self._idle.put(helper))
+            _in_background(partial(self._feed, helper, helper.submit(_start_helper, preload)))
+        places = ("anywhere", "here") if self._helpers else ("anywhere", "here", "helper")
+        _in_background(partial(self._serve, places, _run_here))
 
     def limit_threads(self) -> None:
         """Call once the numerical libraries are loaded; it lasts until the workers close."""
         self._limits = threadpool_limits(1)
         # OpenMP keeps its limit per thread.
-        self._own.submit(threadpool_limits, 1, "openmp").result()
+        self.submit(threadpool_limits, 1, "openmp", place="here").result()
 
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._threads.submit(self._run, function, arguments)
+    def submit(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        place: Place = "anywhere",
+        spare: bool = False,
+    ) -> Future[T]:
+        """A `spare` task runs only when its worker would otherwise be idle."""
+        task = Task(partial(function, *arguments), place, spare)
+        with self._changed:
+            if self._closed:
+                task.future.cancel()
+            self._tasks.append(task)
+            self._changed.notify_all()
+        return task.future
 
     def map(self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> list[T]:
         futures = [self.submit(function, *arguments) for arguments in calls]
         return [future.result() for future in futures]
 
-    def _run(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-        lane = self._idle.get()
-        try:
-            call = (_alone, function) if lane is self._own else (function,)
-            return lane.submit(*call, *arguments).result()
-        finally:
-            self._idle.put(lane)
+    def _feed(self, helper: Any, started: Future) -> None:
+        """If a helper cannot start, its tasks run in this process."""
+        run = _run_here if started.exception() else lambda call: helper.submit(call).result()
+        self._serve(("anywhere", "helper"), run)
+
+    def _serve(self, places: Sequence[str], run: Callable[[Callable[[], Any]], Any]) -> None:
+        while task := self._next(places):
+            try:
+                task.future.set_result(run(task.call))
+            except BaseException as error:
+                task.future.set_exception(error)
+
+    def _next(self, places: Sequence[str]) -> Task | None:
+        with self._changed:
+            while not self._closed:
+                suited = (task for task in self._tasks if task.place in places)
+                if task := min(suited, key=lambda own: own.spare, default=None):
+                    self._tasks.remove(task)
+                    return task
+                self._changed.wait()
+        return None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        self._own.shutdown(wait=False, cancel_futures=True)
+        with self._changed:
+            self._closed = True
+            for task in self._tasks:
+                task.future.cancel()
+            self._changed.notify_all()
         for helper in self._helpers:
             helper.shutdown(kill_workers=True)
-        if hasattr(self, "_limits"):
+        if self._limits is not None:
             self._limits.restore_original_limits()
 
 
 def together(steps: Sequence[Callable[[], T]]) -> list[T]:
     """Run steps that mostly wait for workers side by side, so that the queue never runs dry."""
-    threads = ThreadPoolExecutor(max(len(steps), 1))
-    futures = [threads.submit(step) for step in steps]
-    threads.shutdown(wait=False)
-    return [future.result() for future in futures]
+    return [future.result() for future in [_in_background(step) for step in steps]]
 
 
-def _alone(function: Callable[..., T], *arguments: Any) -> T:
+def _in_background(step: Callable[[], T]) -> Future[T]:
+    """A daemon thread, so that Ctrl-C need not wait for a fit to finish."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(step())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def _run_here(call: Callable[[], T]) -> T:
     with _IN_THIS_PROCESS:
-        return function(*arguments)
+        return call()
 
 
 def _leave_with_parent(parent: int) -> None:
@@ -109,6 +157,7 @@ def _leave_with_parent(parent: int) -> None:
 def _start_helper(modules: Sequence[str]) -> None:
     # Ctrl-C is the parent's to handle: it stops the helpers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
+    tune_this_process()
+    _in_background(partial(_leave_with_parent, os.getppid()))
     for module in modules:
         importlib.import_module(module)

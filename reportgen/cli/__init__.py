@@ -1,12 +1,19 @@
 """The command line: arguments, progress and messages."""
 
+import atexit
+import gc
 import os
 import sys
 
 from reportgen.errors import ReportgenError, say
+from reportgen.processes import tune_this_process
+
+INTERRUPTED = 130
 
 
 def main() -> None:
+    tune_this_process()
+    atexit.register(gc.freeze)  # Collecting the libraries' objects at exit takes a noticeable time.
     from reportgen.cli.commands import app
 
     for stream in (sys.stdout, sys.stderr):
@@ -33,6 +40,3 @@ def main() -> None:
                 "错误：内存不足。请减少行数，或加上 --jobs 1。",
             )
         )
-
-
-INTERRUPTED = 130

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from reportgen.errors import OutputError, say
 from reportgen.export.lowering import Lowering
+from reportgen.export.pictures import placeholder
 from reportgen.wording.fonts import CJK
 from reportgen.writing import pandoc
 from reportgen.writing.numbering import Numbered
@@ -24,7 +25,7 @@ QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”
 
 
 @functools.cache
-def _formula(tex: str, inline: bool) -> tuple[str, float, float, float]:
+def formula(tex: str, inline: bool) -> tuple[str, float, float, float]:
     """SVG, with its width, height and baseline in em."""
     import ziamath
 
@@ -52,7 +53,7 @@ class Html(Lowering):
 
             svg, across, down, drop = formula_svg(tex, inline, self.edition)
         else:
-            svg, across, down, drop = _formula(tex, inline)
+            svg, across, down, drop = formula(tex, inline)
         style = f"width:{across:.2f}em;height:{down:.2f}em;vertical-align:{drop:.2f}em"
         return f'<img class="math" style="{style}" src="data:image/svg+xml,{quote(svg)}">'
 
@@ -106,7 +107,13 @@ class Html(Lowering):
         )
 
     def on_picture(self, own: Node) -> Any:
-        image = f'<figure id="{own["key"]}"><img style="width:{own["share"]:.1%}" src="{(self.folder / own["file"]).as_uri()}">'
+        size, source = f"width:{own['share']:.1%}", (self.folder / own["file"]).as_uri()
+        if own["drawn"]:
+            charts, name = self.document.charts, Path(own["file"]).stem
+            across, down = charts[name].size
+            size += f";height:{own['share'] * self.edition.line_points * down / across:.1f}pt;object-fit:fill"
+            source = placeholder(list(charts).index(name))
+        image = f'<figure id="{own["key"]}"><img style="{size}" src="{source}">'
         return self.line(image, '<p class="caption">', self.caption(own), "</p></figure>")
 
     def on_equation(self, own: Node) -> Any:

@@ -4,9 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from reportgen.errors import choose
+from reportgen.export import weasy
 from reportgen.export.folder import Folder, digest_of
 from reportgen.export.markdown import to_markdown
-from reportgen.export.publishing import Publisher, Written
+from reportgen.export.publishing import Publisher, Written, may_use_weasyprint
 from reportgen.export.sheets import write_predictions, write_workbook
 from reportgen.results import storage
 from reportgen.results.document import Document, Paper
@@ -15,7 +16,7 @@ from reportgen.templating import Library
 from reportgen.workers import Workers, together
 from reportgen.writing.checklist import checklist_facts
 from reportgen.writing.edition import Edition
-from reportgen.writing.manuscript import Manuscript, known_sections
+from reportgen.writing.manuscript import Manuscript, compile_templates, known_sections
 from reportgen.writing.numbering import Numbered, number
 from reportgen.writing.scripts import script_names, write_scripts
 from reportgen.writing.tables import all_tables
@@ -33,6 +34,14 @@ def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:
         for name in paper.sections or []:
             choose(name, known_sections(edition), "section", "章节")
     return found
+
+
+def warm_up(options: Rendering, workers: Workers, stored: Paper | None = None) -> None:
+    """Give idle moments the part of rendering that needs no results."""
+    if may_use_weasyprint(options):
+        workers.submit(weasy.warm_up, place="helper", spare=True)
+    for edition in editions(options, stored):
+        workers.submit(compile_templates, edition, place="here", spare=True)
 
 
 def write_everything(

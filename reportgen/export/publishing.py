@@ -47,19 +47,28 @@ class Publisher:
         language = stem.rpartition("/")[0]
         for name, source in document.pictures.items():
             shutil.copyfile(source, self.folder.new(f"{language}/{name}"))
-        for drawing in self._draw(document, language):
-            drawing.result()
-        jobs = {}
-        for suffix in (own for own in WRITERS if own in self.options.formats):
+        formats = [suffix for suffix in WRITERS if suffix in self.options.formats]
+
+        def start(suffix: str) -> Future[str]:
             extra = {"tex": (self.options.heading_level, works), "pdf": (self.options.pdf_engine,)}
             path = self.folder.new(f"{stem}.{suffix}")
-            jobs[f"{stem}.{suffix}"] = self.workers.submit(
-                _write, suffix, document, path, *extra.get(suffix, ())
-            )
-        for name, job in jobs.items():
-            self._collect(name, job)
+            return self.workers.submit(_write, suffix, document, path, *extra.get(suffix, ()))
 
-    def _draw(self, document: Numbered, language: str) -> list[Future[None]]:
+        undrawn = self._undrawn(document, language)
+        # WeasyPrint takes longest and needs the figures last, so a helper starts on it first.
+        early = may_use_weasyprint(self.options) and self.workers.jobs > 1
+        head_start = early and self.workers.submit(
+            _weasyprint_ahead, document, self.folder.new(f"{stem}.pdf"), place="helper"
+        )
+        self.workers.map(_save_figure, undrawn)
+        jobs = {suffix: start(suffix) for suffix in formats if not (early and suffix == "pdf")}
+        if head_start:
+            unavailable = head_start.exception() is None and not head_start.result()
+            jobs["pdf"] = start("pdf") if unavailable else head_start
+        for suffix, job in jobs.items():
+            self._collect(f"{stem}.{suffix}", job)
+
+    def _undrawn(self, document: Numbered, language: str) -> list[tuple[Chart, Look, list[Path]]]:
         """A figure whose description is unchanged is copied, not drawn again."""
         formats, look = set(self.options.formats), document.edition.look
         suffixes = [".png"] * bool(formats - {"tex"}) + [".pdf"] * ("tex" in formats)
@@ -73,7 +82,7 @@ class Publisher:
                 else:
                     missing.append(self.folder.new(file))
                 known[file] = key
-            drawings += [self.workers.submit(_save_figure, chart, look, missing)] if missing else []
+            drawings += [(chart, look, missing)] if missing else []
         return drawings
 
     def _collect(self, name: str, job: Future[str]) -> None:
@@ -105,9 +114,15 @@ def _cure(name: str) -> str:
 
 
 def _save_figure(chart: Chart, look: Look, paths: list[Path]) -> None:
-    from reportgen.figures.painter import save
+    from reportgen.figures.painter import encoded
 
-    save(chart, look, paths)
+    for path, content in zip(
+        paths, encoded(chart, look, [own.suffix for own in paths]), strict=True
+    ):
+        # The PDF's typesetter may look at any moment, and must see all of a file or nothing.
+        partial = path.with_suffix(".part")
+        partial.write_bytes(content)
+        partial.replace(path)
 
 
 def _write(suffix: str, document: Numbered, path: Path, *options: Any) -> str:
@@ -116,6 +131,15 @@ def _write(suffix: str, document: Numbered, path: Path, *options: Any) -> str:
     module = importlib.import_module(f"reportgen.export.{writer}")
     module.write(document, path, *(() if suffix == "pdf" else options))
     return writer
+
+
+def may_use_weasyprint(options: Rendering) -> bool:
+    return "pdf" in options.formats and options.pdf_engine != "typst"
+
+
+def _weasyprint_ahead(document: Numbered, path: Path) -> str:
+    """Gives "" where WeasyPrint does not load: Typst must wait for the figures."""
+    return _write("pdf", document, path, "weasyprint") if weasy.loads() else ""
 
 
 def _pdf_writer(engine: str) -> str:

@@ -11,7 +11,8 @@ from urllib.request import url2pathname
 
 import uharfbuzz
 
-from reportgen.export.html import Html
+from reportgen.export.html import Html, formula
+from reportgen.export.pictures import fill_in
 from reportgen.wording.fonts import BUNDLED
 from reportgen.writing.numbering import Numbered
 
@@ -28,6 +29,12 @@ def loads() -> bool:
     except (OSError, ImportError):
         return False
     return True
+
+
+def warm_up() -> None:
+    """Load the engine and the mathematics font ahead of time."""
+    if loads():
+        formula("x", inline=True)
 
 
 def _subset(path: Path, characters: set[str]) -> bytes:
@@ -85,4 +92,10 @@ def write(document: Numbered, path: Path) -> None:
     sheet = CSS(string=css, base_url=base, font_config=configuration, url_fetcher=fetcher)
     # Without a base URL, links to other files stay relative.
     source = HTML(string=page, url_fetcher=fetcher)
-    source.write_pdf(path, stylesheets=[sheet], font_config=configuration, full_fonts=True)
+    source.write_pdf(
+        path,
+        stylesheets=[sheet],
+        font_config=configuration,
+        full_fonts=True,
+        finisher=lambda _, pdf: fill_in(pdf, document, path.parent),
+    )

@@ -1,6 +1,7 @@
 """Draws a Chart with matplotlib, in one look, without touching the caller's own settings."""
 
 import functools
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,20 +71,24 @@ def paint(chart: Chart, look: Look) -> Figure:
     return figure
 
 
-def save(chart: Chart, look: Look, paths: list[Path]) -> None:
+def encoded(chart: Chart, look: Look, suffixes: list[str]) -> list[bytes]:
+    """The chart as the contents of a .png or a .pdf file, for each suffix."""
     figure = paint(chart, look)
     with _styled(look):
-        for path in paths:
-            if path.suffix == ".pdf":
-                figure.savefig(path, metadata={"CreationDate": None})
-            else:
-                _save_png(figure, path)
+        return [_pdf(figure) if suffix == ".pdf" else _png(figure) for suffix in suffixes]
 
 
-def _save_png(figure: Figure, path: Path) -> None:
-    """Without an alpha channel, the PDF engine embeds the file as it is."""
+def _pdf(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return file.getvalue()
+
+
+def _png(figure: Figure) -> bytes:
+    """Without an alpha channel, so that a PDF can hold the data as it is."""
     canvas: Any = figure.canvas
     canvas.draw()
-    size = canvas.get_width_height(physical=True)
+    size, file = canvas.get_width_height(physical=True), io.BytesIO()
     image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")
-    image.save(path, dpi=(figure.dpi, figure.dpi), compress_level=2)
+    image.save(file, "PNG", dpi=(figure.dpi, figure.dpi), compress_level=2)
+    return file.getvalue()

@@ -1,6 +1,6 @@
 """Imputation, one-hot encoding and screening, all learned from training rows alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,9 @@ class Encoder:
     """Per encoded column: the feature that it comes from."""
     level: np.ndarray
     """Per encoded column: the level that it marks, or NaN for a number."""
+    means: dict[int, np.ndarray] = field(default_factory=dict)
+    """Per category: each level's mean target, then that of a missing and of an unseen level."""
+    by_means: bool = False
 
     def fill_by_group(self, X: np.ndarray) -> np.ndarray:
         filled = X.copy() if self.group_fills else X
@@ -43,6 +46,8 @@ class Encoder:
         for at, feature in enumerate(self.features):
             if feature.offset or feature.scale != 1:
                 filled[:, at] = (filled[:, at] - feature.offset) * feature.scale
+        for at, means in self.means.items() if self.by_means else ():
+            filled[:, at] = means[filled[:, at].astype(int)]
         encoded = filled.take(self.source, axis=1)
         np.equal(encoded, self.level, out=encoded, where=~np.isnan(self.level), casting="unsafe")
         return encoded
@@ -53,6 +58,12 @@ class Encoder:
 
     def per_feature(self, per_column: np.ndarray) -> np.ndarray:
         return np.bincount(self.source, per_column, minlength=len(self.features))
+
+    def compact(self) -> "Encoder":
+        """One column per feature, with each level as its mean target. Not for several classes."""
+        if not self.means:
+            return self
+        return replace(self, source=self.used, level=np.full(len(self.used), np.nan), by_means=True)
 
     def only(self, features: np.ndarray) -> "Encoder":
         kept = np.isin(self.source, features)
@@ -72,7 +83,12 @@ def learn_encoder(problem: Problem, X: np.ndarray, y: np.ndarray) -> Encoder:
         for at, feature in enumerate(features)
     ]
     source = np.repeat(np.arange(len(features)), [len(own) for own in levels])
-    encoder = Encoder(features, fills, group_fills, source, np.concatenate(levels))
+    means = {
+        at: _level_means(X[:, at], y, feature)
+        for at, feature in enumerate(features)
+        if feature.kind == "category" and problem.n_outputs <= 2
+    }
+    encoder = Encoder(features, fills, group_fills, source, np.concatenate(levels), means)
     return _screened(encoder, problem, X, y) if problem.screen else encoder
 
 
@@ -94,12 +110,22 @@ def _group_fills(column: np.ndarray, groups: np.ndarray, feature: Feature) -> pd
     return by_group.agg(lambda values: _fill_value(values.to_numpy(), feature))
 
 
+def _level_means(column: np.ndarray, y: np.ndarray, feature: Feature) -> np.ndarray:
+    """A rare level gets the overall mean: its own would give its rows' targets away."""
+    codes = np.nan_to_num(column, nan=len(feature.levels)).astype(int)
+    counts, sums = (np.bincount(codes, own, len(feature.levels) + 2) for own in (None, y))
+    return np.where(_common(counts), sums / counts.clip(1), y.mean())
+
+
+def _common(counts: np.ndarray) -> np.ndarray:
+    return counts >= min(LEVEL_SHARE * counts.sum(), LEVEL_ROWS)
+
+
 def _marked_levels(column: np.ndarray, feature: Feature) -> np.ndarray:
     """The levels that get a column, commonest first. The rest share the all-zero row."""
     counts = np.bincount(np.nan_to_num(column, nan=len(feature.levels)).astype(int))
     commonest = np.argsort(-counts, kind="stable")
-    enough = counts[commonest] >= min(LEVEL_SHARE * len(column), LEVEL_ROWS)
-    count = 1 if np.count_nonzero(counts) <= 2 else np.clip(enough.sum(), 1, MOST_LEVELS)
+    count = 1 if np.count_nonzero(counts) <= 2 else np.clip(_common(counts).sum(), 1, MOST_LEVELS)
     return commonest[:count].astype(float)
 
 

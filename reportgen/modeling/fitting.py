@@ -13,8 +13,6 @@ from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.specs import SPECS, Params
 
-PREDICTED_AT_ONCE = 20_000
-
 
 @dataclass(frozen=True)
 class Training:
@@ -47,7 +45,7 @@ class Fitted:
     threshold: float | None = None
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
-        if SPECS[self.name].one_hot:
+        if SPECS[self.name].encoding != "levels":
             return self.encoder.encode(X)
         return self.encoder.fill(X)[:, self.encoder.used]
 
@@ -62,7 +60,8 @@ class Fitted:
     def predict(self, X: np.ndarray) -> Prediction:
         model = self.estimator
         predict = model.predict_proba if self.problem.classifies else model.predict
-        chunks = np.split(X, range(PREDICTED_AT_ONCE, len(X), PREDICTED_AT_ONCE))
+        size = SPECS[self.name].predicted_at_once
+        chunks = np.split(X, range(size, len(X), size))
         raw = np.concatenate([predict(self.inputs(chunk)) for chunk in chunks])
         return self.outcome(raw if self.problem.classifies else raw[:, None])
 
@@ -79,9 +78,10 @@ def fit(
     name: str, params: Params, problem: Problem, training: Training, watch: Fold | None = None
 ) -> Fitted:
     """`watch` gives a booster the rows on which to stop early."""
-    spec, encoder = SPECS[name], training.encoder
+    spec = SPECS[name]
+    encoder = training.encoder.compact() if spec.encoding == "means" else training.encoder
     settings: dict[str, Any] = spec.settings(problem) | params
-    if not spec.one_hot:
+    if spec.encoding == "levels":
         settings["categorical"] = [problem.features[at].kind == "category" for at in encoder.used]
     estimator = spec.estimator_class(problem)(**settings)
     if spec.standardised:

@@ -30,7 +30,9 @@ class Spec:
     finalists: int = 1
     """How many of the screened candidates are then cross-validated for real."""
     most_rows: int = 2_000_000
-    one_hot: bool = True
+    encoding: Literal["one_hot", "means", "levels"] = "one_hot"
+    """Of categories. A booster's time grows with its columns, so it takes one per feature."""
+    predicted_at_once: int = 20_000
     standardised: bool = False
     class_weight: str | None = "balanced"
     """The estimator's own setting for class weights; without one, rows are weighted."""
@@ -124,7 +126,7 @@ SPECS = {
         finalists=5,
     ),
     "forest": Spec(
-        "sklearn.ensemble",
+        "reportgen.modeling.forests",
         "RandomForestClassifier",
         "RandomForestRegressor",
         fixed=lambda problem: {"n_estimators": FOREST_TREES, **_seeded(problem)},
@@ -143,15 +145,18 @@ SPECS = {
         space=_boosting_space,
         screening="stages",
         shared=("max_iter",),
+        encoding="means",
+        # It walks the rows once per tree, which is three times faster while they stay in cache.
+        predicted_at_once=4_000,
     ),
-    "id3": Spec(QUINLAN, "ID3", None, most_rows=50_000, one_hot=False),
+    "id3": Spec(QUINLAN, "ID3", None, most_rows=50_000, encoding="levels"),
     "c45": Spec(
         QUINLAN,
         "C45",
         None,
         space=lambda _: {"confidence": [0.05, 0.25], "min_cases": [10, 2]},
         most_rows=50_000,
-        one_hot=False,
+        encoding="levels",
     ),
     "lightgbm": Spec("lightgbm", "LGBMClassifier", "LGBMRegressor", _lightgbm_fixed, _extra_space),
     "xgboost": Spec(

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
 
 from reportgen.errors import quoted, refusal
@@ -89,7 +90,8 @@ class Splitter:
             return np.unique(self.units[rows]), None
         rarest_first = rows[np.argsort(np.bincount(self.y)[self.y[rows]], kind="stable")]
         units, first = np.unique(self.units[rarest_first], return_index=True)
-        return units, self.y[rarest_first[first]]
+        # Numbered as first seen, so that renaming the classes changes no split.
+        return units, pd.factorize(self.y[rarest_first[first]])[0]
 
     def _pair(self, rows: np.ndarray, first: np.ndarray, second: np.ndarray) -> Pair:
         return rows[np.isin(self.units[rows], first)], rows[np.isin(self.units[rows], second)]

@@ -105,6 +105,15 @@ def known_sections(edition: Edition) -> list[str]:
     return sorted(names - set(NOT_SECTIONS))
 
 
+def compile_templates(edition: Edition) -> None:
+    """Compiling takes longer than rendering, and needs no results."""
+    environment = MarkdownSandbox(edition.library)
+    with located(environment):
+        for name in (*(edition.paper.sections or SECTIONS), *NOT_SECTIONS):
+            if name != "batch":
+                environment.get_template(str(edition.template(name)))
+
+
 class CurrentResults:
     """`r` in a template: the results of the question that is being written."""
 

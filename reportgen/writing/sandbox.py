@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -53,10 +54,28 @@ class Loader(jinja2.BaseLoader):
         return read_text(path), str(path), None
 
 
+class CompiledTemplates(jinja2.BytecodeCache):
+    """In memory only. It lets templates be compiled while a core is idle, and once per batch."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], Any] = {}
+
+    def load_bytecode(self, bucket: Any) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Any) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+# Each kind of environment compiles a template differently.
+_COMPILED: dict[tuple[type, bool], CompiledTemplates] = defaultdict(CompiledTemplates)
+
+
 class Sandbox(SandboxedEnvironment):
     def __init__(self, library: Library, **options: Any) -> None:
         super().__init__(
             loader=Loader(library),
+            bytecode_cache=_COMPILED[type(self), options.get("autoescape", False)],
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

@@ -1,0 +1,16 @@
+"""Settings for processes that are ours alone: the command line's, and the helpers."""
+
+import gc
+import os
+import sys
+
+SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def tune_this_process() -> None:
+    # The work is spread over processes, so the libraries need not start threads of their own.
+    os.environ.update(SINGLE_THREADED)
+    # Imports and typesetting make millions of objects that all stay.
+    gc.set_threshold(200_000, 20, 100)
+    # The threads that hand tasks to helpers should not wait long behind a running fit.
+    sys.setswitchinterval(0.001)
