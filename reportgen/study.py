@@ -211,8 +211,10 @@ def decode(raw: bytes, path: Path) -> tuple[str, str]:
     """The text of a file, and the name of its encoding."""
     from charset_normalizer import from_bytes
 
-    # Without the list, short GBK files come out as Korean.
-    match = from_bytes(raw, cp_isolation=["utf_8", "gb18030", "utf_16", "cp1252"]).best()
+    # Without the list, short GBK files come out as Korean. Tables look nothing like prose, so no
+    # reading is too messy, and valid UTF-8 is UTF-8 even if it holds only a stray ≥.
+    readings = from_bytes(raw, cp_isolation=["utf_8", "gb18030", "utf_16", "cp1252"], threshold=100)
+    match = min(readings, key=lambda own: own.encoding != "utf_8", default=None)
     if match is None:
         raise refusal(
             f"{path.name} is not text in a known encoding. Save it again as UTF-8.",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.errors import refusal
 from reportgen.results.data import Data
-from reportgen.study import ColumnRule, Question
+from reportgen.study import Question
 from reportgen.tables.describe import describe
 from reportgen.tables.features import Feature, make_feature, numbers_of, to_matrix
 from reportgen.tables.leaks import duplicate_units
@@ -45,8 +45,8 @@ def load_dataset(question: Question) -> Dataset:
             "Name the column to predict with --target. `reportgen inspect` lists the columns.",
             "请用 --target 指定要预测的列；reportgen inspect 可列出所有列。",
         )
-    rule = prepared.rules[prepared.target]
-    check_blanks(prepared.frame[prepared.target], rule, question)
+    rule = prepared.rule(prepared.target)
+    check_blanks(prepared.frame[prepared.target], rule)
     labelled = prepared.frame.dropna(subset=[prepared.target])
     reasons, parts = assign_reasons(prepared, labelled, question)
     target = read_target(labelled[prepared.target], question, rule.levels)
@@ -77,7 +77,7 @@ def _features(prepared: Prepared, labelled: pd.DataFrame, reasons: Reasons) -> l
             "Restore one with --keep.",
             f"没有可用的特征列。已剔除：{left_out or '无'}。可用 --keep 保留某列。",
         )
-    return [make_feature(labelled[n], prepared.rules.get(n, ColumnRule()), names) for n in names]
+    return [make_feature(labelled[n], prepared.rule(n), names) for n in names]
 
 
 def _moments(column: pd.Series) -> np.ndarray:

@@ -32,7 +32,7 @@ FUNCTIONS = {
     **{name: f"np.{name}({{}})" for name in ("abs", "sqrt", "log", "log10", "exp", "floor")},
     **{name: f"{{}}.dt.{name}" for name in ("year", "month", "day", "hour")},
     "round": "np.round({})",
-    "weekday": "({}.dt.weekday + 1)",
+    "weekday": "({}.dt.day_of_week + 1)",
     "days": "(({} - {}) / pd.Timedelta(days=1))",
     "missing": "{}.isna()",
     "length": "{}.str.len()",

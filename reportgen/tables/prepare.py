@@ -1,6 +1,6 @@
 """Carries out a study's steps on its table: typing, joins, derived columns, filters, relabelling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -29,6 +29,9 @@ class Prepared:
     lookups: list[pd.DataFrame]
     """The tables that were joined on."""
 
+    def rule(self, name: str | None) -> ColumnRule:
+        return self.rules.get(str(name), ColumnRule())
+
 
 def column_type(column: pd.Series) -> ColumnType:
     return (
@@ -50,11 +53,11 @@ def prepare(question: Question) -> Prepared:
     ]
     names = joined_names(main, others, question.join) + list(question.derive)
     target = None if question.target is None else find_column(question.target, names)
-    rules = _resolve_rules(question, names, target)
-    frame, source = typed(main, rules, question)
+    rules = {find_column(name, names): rule for name, rule in question.columns.items()}
+    frame, source = typed(main, rules, question, target)
     lookups, joins = [], []
     for step, other in zip(question.join, others, strict=True):
-        lookup, other_source = typed(other, rules, question)
+        lookup, other_source = typed(other, rules, question, target)
         frame, record = join(frame, lookup, step, other_source)
         lookups.append(lookup)
         joins.append(record)
@@ -69,19 +72,15 @@ def prepare(question: Question) -> Prepared:
     return Prepared(frame, steps, rules, target, lookups)
 
 
-def _resolve_rules(question: Question, names: list[str], target: str | None) -> Rules:
-    rules = {find_column(name, names): rule for name, rule in question.columns.items()}
-    if target is not None and rules.setdefault(target, ColumnRule()).blank is None:
-        # What a blank means in the other number columns says nothing about the target.
-        rules[target] = rules[target].model_copy(update={"blank": "missing"})
-    return rules
-
-
-def typed(table: RawTable, rules: Rules, question: Question) -> tuple[pd.DataFrame, Source]:
+def typed(
+    table: RawTable, rules: Rules, question: Question, target: str | None
+) -> tuple[pd.DataFrame, Source]:
     decimal = decimal_mark(table, question.decimal)
     habits = Habits(decimal, question.date_order, tuple(question.missing), question.blank)
+    # What a blank means in the other number columns says nothing about the target.
+    own_habits = {target: replace(habits, blank=None)}
     read = {
-        name: read_column(table, name, rules.get(name, ColumnRule()), habits)
+        name: read_column(table, name, rules.get(name, ColumnRule()), own_habits.get(name, habits))
         for name in table.columns
     }
     frame = pd.DataFrame({name: column for name, (column, _) in read.items()})

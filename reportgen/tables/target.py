@@ -31,13 +31,11 @@ class Target:
         return [self.classes[code] for code in self.shown]
 
 
-def check_blanks(column: pd.Series, rule: ColumnRule, question: Question) -> None:
+def check_blanks(column: pd.Series, rule: ColumnRule) -> None:
     """Stop where blanks probably stand for a label that nobody typed."""
     name, n_blank, n_values = column.name, int(column.isna().sum()), column.nunique()
-    said = any(
-        own.blank is not None and own.blank == rule.blank for own in question.columns.values()
-    )
-    if n_blank and (n_values < 2 or (n_blank > len(column) / 2 and not said)):
+
+    if n_blank and (n_values < 2 or (n_blank > len(column) / 2 and rule.blank is None)):
         raise refusal(
             f"“{name}” is blank in {n_blank} of {len(column)} rows. What does a blank mean? In a "
             f'study file (reportgen init), set under [columns."{name}"] either blank = "a label", '

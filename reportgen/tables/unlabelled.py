@@ -28,10 +28,13 @@ class Unlabelled:
 def read_unlabelled(prepared: Prepared, question: Question) -> Unlabelled | None:
     if question.predict is None and question.predict_sheet is None:
         blank = prepared.frame[prepared.frame[prepared.target].isna()]
-        return Unlabelled(blank) if len(blank) else None
+        wanted = len(blank) and prepared.rule(prepared.target).blank != "missing"
+        return Unlabelled(blank) if wanted else None
     data, sheet = _locate(question)
     table = read_table(data, sheet, None, _only_sheet)
-    frame, source = typed(_renamed(table, prepared), _rules_as_trained(prepared), question)
+    frame, source = typed(
+        _renamed(table, prepared), _rules_as_trained(prepared), question, prepared.target
+    )
     return _repeat_steps(frame, prepared, Preparation(source=source))
 
 
@@ -76,7 +79,7 @@ def _rules_as_trained(prepared: Prepared) -> dict[str, ColumnRule]:
     sources = [*(step.source for step in record.joins), record.source]
     types = {reading.name: reading.type for source in sources for reading in source.readings}
     return {
-        name: prepared.rules.get(name, ColumnRule()).model_copy(update={"type": kind, "levels": []})
+        name: prepared.rule(name).model_copy(update={"type": kind, "levels": []})
         for name, kind in types.items()
     }
 

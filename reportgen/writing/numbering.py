@@ -211,7 +211,8 @@ def _cells(table: Node) -> list[list[list[Node]]]:
 
 def _closed_up(inlines: list[Node]) -> list[Node]:
     """Templates put spaces around every value; Chinese keeps those beside Latin text only."""
-    texts = ["", *map(plain_text, inlines), ""]
+    # A raised citation number sits tight, like punctuation.
+    texts = ["", *("、" if own["t"] == "Citation" else plain_text(own) for own in inlines), ""]
     return [
         own
         for at, own in enumerate(inlines)

@@ -106,6 +106,9 @@ def plain_text(items: Any) -> str:
             return " "
         case "Math" | "Code" | "CodeBlock":
             return items["c"][1]
+        case "Tabular" | "Grid":
+            cells = (cell for row in (items.get("header", []), *items["rows"]) for cell in row)
+            return " | ".join(map(plain_text, (items.get("caption", []), *cells)))
         case "Reference":
             return items["label"]
     return plain_text(list(items.values()))

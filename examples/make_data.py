@@ -1,0 +1,122 @@
+"""Makes the examples' tables. All of them are synthetic: none describes anything real.
+
+python examples/make_data.py
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+HERE = Path(__file__).parent
+
+
+def churn(rng, n=1200):
+    contract = rng.choice(["按月", "一年", "两年"], n, p=[0.55, 0.25, 0.2])
+    months = np.clip(rng.exponential(np.where(contract == "按月", 18, 36)), 1, 72).astype(int)
+    access = rng.choice(["光纤", "宽带", "无"], n, p=[0.45, 0.35, 0.2])
+    fee = pd.Series(access).map({"光纤": 128, "宽带": 88, "无": 42}) + rng.normal(0, 14, n)
+    complaints, support = rng.poisson(0.7, n), rng.choice(["是", "否"], n, p=[0.35, 0.65])
+    risk = -2.9 + 1.5 * (contract == "按月") + 2.2 * np.exp(-months / 10) + 0.6 * complaints
+    risk += 0.016 * (fee - 90) - 0.7 * (support == "是")
+    return pd.DataFrame(
+        {
+            "客户编号": [f"K{at:05d}" for at in range(1, n + 1)],
+            "年龄": pd.Series(rng.integers(18, 75, n), dtype="Int64").mask(rng.random(n) < 0.04),
+            "合同类型": contract,
+            "在网月数": months,
+            "上网方式": access,
+            "月费": fee.round(1),
+            "投诉次数": complaints,
+            "技术支持": support,
+            "是否流失": np.where(rng.random(n) < 1 / (1 + np.exp(-risk)), "是", "否"),
+        }
+    )
+
+
+def tea(rng, n=600):
+    table = pd.DataFrame(
+        {
+            "batch_id": np.arange(1, n + 1),
+            "season": rng.choice(["spring", "summer", "autumn"], n, p=[0.45, 0.3, 0.25]),
+            "altitude": rng.integers(200, 1500, n),
+            "amino_acids": rng.normal(3.2, 0.7, n).round(2),
+            "polyphenols": rng.normal(24, 4, n).round(1),
+            "moisture": rng.normal(5.5, 1.0, n).round(1),
+        }
+    )
+    merit = 1.3 * table.amino_acids + table.altitude / 700 + 0.9 * (table.season == "spring")
+    merit += rng.normal(0, 0.45, n) - 0.5 * (table.moisture - 5.5) ** 2
+    return table.assign(grade=pd.qcut(merit, [0, 0.35, 0.8, 1], ["standard", "fine", "premium"]))
+
+
+def rent(rng, n=712):
+    table = pd.DataFrame(
+        {
+            "flat_id": [f"F{at:04d}" for at in range(1, n + 1)],
+            "district": rng.choice(["Centre", "Harbour", "North", "University"], n),
+            "area": rng.gamma(7, 9, n).round(1),
+            "metro_km": rng.exponential(1.1, n).round(2),
+            "condition": rng.choice(["poor", "fair", "good"], n, p=[0.2, 0.5, 0.3]),
+            "built": rng.integers(1975, 2024, n),
+        }
+    )
+    rate = table.district.map({"Centre": 78, "Harbour": 62, "North": 45, "University": 56})
+    rate *= table.condition.map({"poor": 0.85, "fair": 1.0, "good": 1.15})
+    price = rate * table.area * (0.8 + 0.35 * np.exp(-table.metro_km)) * rng.lognormal(0, 0.09, n)
+    table["metro_km"] = table.metro_km.mask(rng.random(n) < 0.05)
+    # The last twelve flats have no rent yet: they are the rows to predict.
+    return table.assign(rent=price.round(-1).astype("Int64").mask(np.arange(n) >= n - 12))
+
+
+OXIDES = [
+    "二氧化硅(SiO2)",
+    "氧化铝(Al2O3)",
+    "氧化铁(Fe2O3)",
+    "氧化钙(CaO)",
+    "氧化钾(K2O)",
+    "二氧化钛(TiO2)",
+]
+KILNS = {"南窑": [70, 19, 1.6, 4.0, 3.6, 0.5], "北窑": [65, 25, 2.2, 3.2, 2.4, 1.0]}
+
+
+def composition(rng, kiln):
+    """Percentages that add up to about 100; a trace too small to detect is left blank."""
+    parts = np.array(KILNS[kiln]) * rng.lognormal(0, [0.04, 0.12, 0.3, 0.35, 0.25, 0.5])
+    total = rng.normal(98, 1.5) if rng.random() > 0.04 else rng.uniform(65, 80)
+    return [round(part, 2) if part >= 0.45 else None for part in parts * total / parts.sum()]
+
+
+def pottery(rng, n=60):
+    """Labels on one sheet, measurements on a second, rows to predict on a third."""
+    kilns = rng.choice(list(KILNS), n, p=[0.6, 0.4])
+    objects = [
+        [f"{at:02d}", rng.choice(["青", "白", "黑"]), kiln] for at, kiln in enumerate(kilns, 1)
+    ]
+    samples = [
+        [key + spot, *composition(rng, kiln)]
+        for key, _, kiln in objects
+        for spot in (["部位1", "部位2"] if rng.random() < 0.25 else [""])
+    ]
+    unknown = [[f"X{at}", *composition(rng, rng.choice(list(KILNS)))] for at in range(1, 7)]
+    return {
+        "表单1": [["器物编号", "釉色", "窑口"], *objects],
+        "表单2": [["附件：陶片的化学成分（合成数据）"], ["采样点", *OXIDES], *samples],
+        "表单3": [["器物编号", *OXIDES], *unknown],
+    }
+
+
+def main():
+    for make in (churn, tea, rent):
+        path = HERE / make.__name__ / f"{make.__name__}.csv"
+        make(np.random.default_rng(0)).to_csv(path, index=False, encoding="utf-8-sig")
+    with xlsxwriter.Workbook(HERE / "pottery" / "pottery.xlsx") as book:
+        for name, rows in pottery(np.random.default_rng(0)).items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""Each verdict, reached by changing the numbers in stored results, and read in both languages."""
+
+import re
+
+import pytest
+from support import prose, stored
+
+from reportgen.findings import judge
+from reportgen.results.document import Document
+from reportgen.templating import Library
+
+FORWARD = {"baseline": 0.5, "n_train": 9, "n_test": 3}
+CASES = {
+    "beats_baseline": {"evaluation.baseline_p": 0.009},
+    "no_better_than_baseline": {"evaluation.baseline_p": 0.011},
+    "clear_winner": {"evaluation.comparison.interval": {"low": 0.01, "high": 0.03}},
+    "models_tied": {"evaluation.comparison.interval": {"low": -0.01, "high": 0.03}},
+    "runner_up_ahead": {"evaluation.comparison.interval": {"low": -0.03, "high": -0.01}},
+    "generalises": {"best.train.roc_auc": 0.89, "best.test.roc_auc": 0.8},
+    "overfit": {"best.train.roc_auc": 0.91, "best.test.roc_auc": 0.8},
+    "underfit": {"best.train.roc_auc": 0.69, "best.test.roc_auc": 0.66},
+    "weak_fit": {"best.test.roc_auc": 0.69},
+    "perfect_fit": {"best.test.roc_auc": 1.0},
+    "unstable_folds": {"best.cv_sd": 0.06},
+    "edge_of_range": {
+        "best.best_params.max_depth": 6,
+        "best.search.effects": [
+            {"parameter": "max_depth", "values": [2, 4, 6], "scores": [0.7, 0.8, 0.81]}
+        ],
+    },
+    "well_calibrated": {"evaluation.calibration.error": 0.04},
+    "poor_calibration": {
+        "evaluation.calibration.error": 0.09,
+        "evaluation.calibration.chance_error": 0.06,
+    },
+    "calibration_unclear": {
+        "evaluation.calibration.error": 0.09,
+        "evaluation.calibration.chance_error": 0.1,
+    },
+    "weak_minority": {"evaluation.per_class.1.recall": 0.59},
+    "weak_segment": {"evaluation.worst_segment.error": 0.9},
+    "more_data_helps": {"learning_curve.validation": [0.6, 0.7, 0.8, 0.82]},
+    "learning_levelled": {"learning_curve.validation": [0.6, 0.7, 0.8, 0.805]},
+    "single_feature_separates": {
+        "separation": {"alone": {"月费": 0.98, "年龄": 0.97}, "score_without": 0.7}
+    },
+    "forward_drop": {"data.time": "客户编号", "forward": {"score": 0.55, **FORWARD}},
+    "forward_holds": {"data.time": "客户编号", "forward": {"score": 0.9, **FORWARD}},
+    "small_sample": {"split.too_few": "units", "split.scheme": "nested"},
+    "class_imbalance": {"data.class_counts": {"否": 900, "是": 300}},
+    "target_is_sum": {"data.target_parts": {"客户编号": 1}},
+    "target_sum_kept": {"data.target_parts": {"月费": 1, "年龄": -1}},
+    "oob_optimistic": {"data.n_duplicates": 4},
+    "unusual_predictions": {
+        "predictions.n_unusual": 2,
+        "predictions.outside": {"月费": 1},
+        "predictions.unseen": {"合同类型": 1},
+    },
+    "importance_agrees": {"importance_checks.agreement": {"impurity": 0.9, "rfe": 0.6}},
+    "importance_disagrees": {"importance_checks.agreement": {"impurity": 0.9, "rfe": 0.59}},
+    "correlated_features": {"importance_checks.correlated": [["月费", "年龄", 0.9]]},
+    "tree_without_split": {"trees.0.root.children": [], "rules": []},
+    "noise_robust": {"sensitivity.score": 0.8, "variations.score": 0.78},
+    "noise_sensitive": {"sensitivity.score": 0.8, "variations.score": 0.76},
+    "parameter_robust": {"sensitivity.score": 0.8, "variations.score": 0.82},
+    "parameter_sensitive": {"sensitivity.score": 0.8, "variations.score": 0.84},
+    "seed_robust": {"sensitivity.score": 0.8, "variations.score": 0.78},
+    "seed_sensitive": {"sensitivity.score": 0.8, "variations.score": 0.76},
+    "predictions_stable": {"variations.flipped": []},
+    "predictions_flip": {"variations.flipped": [0, 2]},
+}
+
+
+def changed(changes):
+    values = stored("binary").model_dump()
+    for path, value in changes.items():
+        *steps, last = path.replace("best.", f"models.{values['best_model']}.", 1).split(".")
+        places = values["sensitivity"]["variations"] if steps == ["variations"] else [values]
+        for step in [] if steps == ["variations"] else steps:
+            places = [places[0][int(step) if step.isdigit() else step]]
+        for place in places:
+            place[last] = value
+    results = Document.model_validate(values)
+    return results.model_copy(update={"findings": judge(results)})
+
+
+def test_every_finding_has_a_case_and_a_title_in_both_languages():
+    assert (
+        set(CASES)
+        == set(Library().terms("zh")["findings"])
+        == set(Library().terms("en")["findings"])
+    )
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_a_verdict_is_reached_and_told_in_both_languages(code):
+    results = changed(CASES[code])
+    assert results.finding(code)
+    silent = results.model_copy(
+        update={"findings": [own for own in results.findings if own.code != code]}
+    )
+    alone = results.model_copy(update={"findings": [results.finding(code)]})
+    for lang in ("zh", "en"):
+        text = prose(results, lang, length="full")
+        assert text != prose(silent, lang, length="full")
+        text += prose(alone, lang, sections="discussion")
+        assert not re.search(r"\b(nan|None|Undefined)\b|\{\{|\*\*|::: ", text)

@@ -1,0 +1,140 @@
+"""Tables, stored results and tools that the tests share."""
+
+import functools
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pypdfium2
+import pytest
+import xlsxwriter
+
+import reportgen
+from reportgen.export.papers import editions
+from reportgen.study import Question, Rendering
+from reportgen.tables.dataset import load_dataset
+from reportgen.tables.prepare import prepare
+from reportgen.writing.manuscript import Manuscript
+from reportgen.writing.numbering import number
+from reportgen.writing.pandoc import plain_text
+
+PROJECT = Path(__file__).resolve().parents[1]
+EXAMPLES, SHARED = PROJECT / "examples", PROJECT.parent / "shared" / "data"
+TASKS = ("binary", "multiclass", "regression")
+QUICK = {"models": "linear,tree", "jobs": 1}
+# Every model, with spaces so small that a run takes a second or two.
+SMALL_SPACES = {
+    "forest": {"n_estimators": 25, "max_features": "sqrt", "max_depth": [3, "none"]},
+    "boosting": {"max_iter": [10, 45], "max_depth": [2, 4]},
+}
+
+
+def shared(name):
+    if not (SHARED / name).exists():
+        pytest.skip("the shared tables are not here")
+    return SHARED / name
+
+
+def needs(*names):
+    """Programs or packages. Without them a test skips on a user's machine, and fails in CI."""
+    lacking = [
+        name for name in names if not shutil.which(name) and not importlib.util.find_spec(name)
+    ]
+    return pytest.mark.skipif(bool(lacking) and not os.environ.get("CI"), reason=f"needs {lacking}")
+
+
+def synthetic(task="binary", n=300, seed=0):
+    """`size` matters most, then `colour`; `noise` not at all. `age` and `colour` have gaps."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "colour": rng.choice(["red", "green", "blue"], n, p=[0.5, 0.3, 0.2]),
+            "size": rng.normal(50, 10, n).round(2),
+            "age": rng.integers(18, 70, n).astype(float),
+            "noise": rng.normal(size=n).round(3),
+        }
+    )
+    signal = (table["size"] - 50) / 6 + 1.5 * (table.colour == "green") + (table.age - 44) / 25
+    signal += rng.normal(0, 0.9, n)
+    table["age"] = table.age.mask(rng.random(n) < 0.15)
+    table["colour"] = table.colour.mask(rng.random(n) < 0.05)
+    outcomes = {
+        "binary": np.where(signal > 1, "yes", "no"),
+        "multiclass": pd.qcut(signal, [0, 0.4, 0.75, 1], ["low", "mid", "high"]).astype(str),
+        "regression": (100 + 10 * signal).round(2),
+    }
+    return table.assign(y=outcomes[task])
+
+
+@functools.cache
+def analysed(task):
+    return reportgen.analyze(synthetic(task), "y", space=SMALL_SPACES, jobs=1)
+
+
+@functools.cache
+def stored(task):
+    return reportgen.load(PROJECT / "tests" / "stored" / "1" / f"{task}.json")
+
+
+def typed(data, **settings):
+    return prepare(Question(data=data, **settings))
+
+
+def dataset(data, target="y", **settings):
+    return load_dataset(Question(data=data, target=target, **settings))
+
+
+def text_file(folder, text, name="table.csv", encoding="utf-8"):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def csv_file(folder, table, name="table.csv"):
+    return text_file(folder, table.to_csv(index=False, lineterminator="\n"), name)
+
+
+def workbook(folder, sheets, merged=()):
+    """`merged` holds ranges of the first sheet: top, left, bottom, right."""
+    path = folder / "book.xlsx"
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for span in merged if name == next(iter(sheets)) else ():
+                sheet.merge_range(*span, "")
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return path
+
+
+def document(results, lang="en", **options):
+    (edition,) = editions(Rendering(lang=lang, **options), results.paper)
+    manuscript = Manuscript(results, edition, {})
+    return number(manuscript.write(), edition, manuscript.exhibits.charts, [])
+
+
+def prose(results, lang="en", **options):
+    return "\n".join(plain_text(block) for block in document(results, lang, **options).blocks)
+
+
+def pdf_text(path):
+    with pypdfium2.PdfDocument(Path(path).read_bytes()) as pdf:
+        return [page.get_textpage().get_text_bounded() for page in pdf]
+
+
+def python(*arguments, cwd=None, **environment):
+    inherited = os.environ | {"PYTHONPATH": str(PROJECT), "REPORTGEN_LANG": "en"} | environment
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=cwd, env=inherited, capture_output=True, encoding="utf-8", errors="replace"
+    )
+
+
+def cli(*arguments, **options):
+    return python("-m", "reportgen", *arguments, **options)

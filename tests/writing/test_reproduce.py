@@ -1,0 +1,162 @@
+import contextlib
+import io
+import re
+import runpy
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import EXAMPLES, QUICK, SMALL_SPACES, TASKS, csv_file, shared, synthetic, text_file
+
+import reportgen
+from reportgen.modeling import splits
+from reportgen.templating import Library
+from reportgen.writing.scripts import write_scripts
+
+GLASS = r"""
+sheet = "表单2"
+target = "类型"
+group = "文物编号"
+predict = "表单3"
+blank = 0
+filter = ["85 <= 总和 <= 105"]
+drop = ["总和"]
+derive = { "总和" = "sum_range(二氧化硅, 二氧化硫)" }
+join = [{ sheet = "表单1", on = "文物采样点", to = "文物编号", pattern = '^\d+' }]
+"""
+
+
+@pytest.fixture
+def reproduces(tmp_path, monkeypatch):
+    def check(results, *files):
+        source = write_scripts(results, Library())["reproduce.py"]
+        assert "reportgen" not in source
+        monkeypatch.setattr(sys, "argv", ["reproduce.py", *map(str, files)])
+        with contextlib.redirect_stdout(io.StringIO()) as output, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The least populated class")
+            runpy.run_path(str(text_file(tmp_path, source, "reproduce.py")), run_name="__main__")
+        text = output.getvalue()
+        for name, model in results.models.items():
+            scores = (
+                f"{own:.4f}" for own in (model.cv_mean, model.cv_sd, model.test[results.metric])
+            )
+            assert re.search(rf"^{name}: .*{'.*'.join(scores)}$", text, re.MULTILINE), text
+            assert not model.oob or f"OOB {model.oob[results.metric]:.4f}" in text
+        assert not results.classes or str(np.array(results.best.confusion_matrix)) in text
+        if results.predictions:
+            answers = (
+                results.predictions.values
+                if results.classes
+                else np.round(results.predictions.values, 4)
+            )
+            assert f"predictions: {' '.join(map(str, answers))}\n" in text
+        return source, text
+
+    return check
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_plain_table(tmp_path, reproduces, task):
+    path = csv_file(tmp_path, synthetic(task))
+    source, _ = reproduces(reportgen.analyze(path, "y", space=SMALL_SPACES, jobs=1), path)
+    assert len(source.splitlines()) < 185
+
+
+def test_the_search_can_be_rerun(tmp_path, reproduces):
+    path = csv_file(tmp_path, synthetic())
+    results = reportgen.analyze(path, "y", models="linear", jobs=1)
+    assert (
+        f"{results.best.cv_mean:.4f} {results.best.best_params}"
+        in reproduces(results, path, "--search")[1]
+    )
+
+
+SETTINGS = {
+    "threshold": {
+        "tune_threshold": True,
+        "metric": "f1",
+        "models": "linear,forest",
+        "space": {"forest": SMALL_SPACES["forest"]},
+    },
+    "multiway and screening": {"models": "id3,c45,linear", "screen": 3, "class_weight": "balanced"},
+    "imputation": {
+        "columns": {
+            "age": {"impute_by": "colour", "impute": "mean"},
+            "colour": {"levels": ["blue", "red", "green"]},
+        }
+    },
+    "derived": {
+        "derive": {"band": "floor(age / 10)", "big": "size > 50"},
+        "filter": "noise < 2",
+        "columns": {
+            "band": {"type": "category"},
+            "colour": {"relabel": {"blue": "red"}, "blank": "green"},
+        },
+    },
+}
+
+
+@pytest.mark.parametrize("case", SETTINGS)
+def test_settings(tmp_path, reproduces, case):
+    table = synthetic().assign(y=lambda own: own.y.mask(own.index > 290))
+    path = csv_file(tmp_path, table)
+    reproduces(reportgen.analyze(path, "y", **QUICK | SETTINGS[case]), path)
+
+
+def test_a_messy_file_split_forward(tmp_path, reproduces):
+    table = synthetic("regression").assign(
+        day=pd.date_range("2020-01-01", periods=300).strftime("%d.%m.%Y")
+    )
+    table["share"] = [f"{at % 37},5%" if at % 50 else "-999" for at in range(300)]
+    table["tiny"] = table.noise.abs() * 1e-9
+    table.loc[::7, "colour"] = "RED"
+    text = (
+        "标题\n\n" + table.to_csv(sep=";", decimal=",", index=False, na_rep="?") + "注：合成数据\n"
+    )
+    path = text_file(tmp_path, text, encoding="gbk")
+    reproduces(reportgen.analyze(path, "y", time="day", missing=[-999], **QUICK), path)
+
+
+def test_a_sampled_table_and_a_dataframe(tmp_path, reproduces, monkeypatch):
+    monkeypatch.setattr(splits, "SEARCH_ROWS", 100)
+    results = reportgen.analyze(synthetic("multiclass"), "y", **QUICK)
+    assert results.split.n_search < results.split.n_train
+    reproduces(results, csv_file(tmp_path, synthetic("multiclass")))
+
+
+def test_the_workbook_example(reproduces):
+    reproduces(
+        reportgen.analyze(EXAMPLES / "pottery/study.toml", **QUICK),
+        EXAMPLES / "pottery/pottery.xlsx",
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "target"),
+    [
+        ("titanic_train.csv", "Survived"),
+        ("ames_train.csv", "SalePrice"),
+        ("cumcm2021b_ethanol.xlsx", "乙醇转化率"),
+    ],
+)
+def test_real_tables(reproduces, file, target):
+    settings = {
+        "models": "linear,boosting",
+        "space": {"boosting": {"max_iter": 15, "max_depth": 3}},
+        "jobs": 1,
+    }
+    reproduces(reportgen.analyze(shared(file), target, **settings), shared(file))
+
+
+def test_the_glass_question(tmp_path, reproduces):
+    path = shared("cumcm2022c_glass.xlsx")
+    results = reportgen.analyze(
+        text_file(tmp_path, f"data = '{path}'{GLASS}", "study.toml"), **QUICK
+    )
+    assert (results.data.n_rows, results.data.group) == (67, "文物编号") and results.finding(
+        "single_feature_separates"
+    )
+    assert results.predictions.identifiers == {"文物编号": [f"A{at}" for at in range(1, 9)]}
+    reproduces(results, path)
