@@ -211,16 +211,26 @@ def decode(raw: bytes, path: Path) -> tuple[str, str]:
     """The text of a file, and the name of its encoding."""
     from charset_normalizer import from_bytes
 
-    # Without the list, short GBK files come out as Korean. Tables look nothing like prose, so no
-    # reading is too messy, and valid UTF-8 is UTF-8 even if it holds only a stray ≥.
-    readings = from_bytes(raw, cp_isolation=["utf_8", "gb18030", "utf_16", "cp1252"], threshold=100)
-    match = min(readings, key=lambda own: own.encoding != "utf_8", default=None)
+    # Tables look nothing like prose, so the library's own ranking reads a file with a few Chinese
+    # words, or a stray ≥, as Western. The two strict encodings, which hardly fit by chance, go first.
+    order = ["utf_8", "gb2312", "gb18030", "utf_16", "cp1252"]
+    readings = from_bytes(raw, cp_isolation=order, threshold=100, preemptive_behaviour=False)
+    match = min(
+        readings,
+        key=lambda own: [name not in own.could_be_from_charset for name in order[:2]],
+        default=None,
+    )
     if match is None:
         raise refusal(
             f"{path.name} is not text in a known encoding. Save it again as UTF-8.",
             f"无法识别 {path.name} 的文本编码，请另存为 UTF-8。",
         )
-    return str(match), match.encoding
+    # Windows writes GB2312 text with GBK's punctuation.
+    return (
+        (raw.decode("gb18030"), "gb18030")
+        if match.encoding == "gb2312"
+        else (str(match), match.encoding)
+    )
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -12,6 +12,11 @@ from reportgen.writing.pandoc import Node, attributes, node, text
 class Markdown(Lowering):
     raw_format = "html"
 
+    def on_str(self, own: Node) -> Any:
+        # pandoc's writer swallows the sign that follows a backslash.
+        backslash = node("RawInline", ["markdown", "\\\\"])
+        return [part for piece in own["c"].split("\\") for part in (backslash, text(piece))][1:]
+
     def on_strong(self, own: Node) -> Any:
         # CommonMark leaves **结论：**模型 unbolded.
         return [self.raw("<strong>"), *own["c"], self.raw("</strong>")]

@@ -42,6 +42,8 @@ class Source(Record):
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
+    width: int = 0
+    """Fields on the longest line of a text file."""
     decimal: str = "."
     header_rows: list[int] = []
     first_row: int = 1

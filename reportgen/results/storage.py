@@ -33,3 +33,7 @@ def json_schema() -> dict[str, Any]:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **Document.model_json_schema(),
     }
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=1))

@@ -103,7 +103,9 @@ def _text_grid(raw: bytes, path: Path) -> Grid:
             f'{path.name} cannot be read as a table ({error}). Look for an unclosed ".',
             f'{path.name} 无法按表格读取（{error}），请检查是否有未闭合的引号 "。',
         ) from error
-    source = Source(file=path.name, kind="text", encoding=encoding, separator=separator)
+    source = Source(
+        file=path.name, kind="text", encoding=encoding, separator=separator, width=cells.shape[1]
+    )
     return Grid(cells, source, widths)
 
 

@@ -141,7 +141,7 @@ def test_fragments_compile_inside_a_contest_class(out, lang, host):
     names = sorted(path.stem for path in (out / lang / "sections").glob("*.tex"))
     packages = r"\usepackage{amsmath,amssymb,graphicx,array,longtable,booktabs,listings}"
     body = "".join(rf"\input{{sections/{name}}}" for name in names)
-    text_file(out / lang, "", "berasans.sty")
+    text_file(out / lang, r"\DeclareOption*{}\ProcessOptions", "berasans.sty")
     source = rf"\documentclass{{{host}}}{packages}\begin{{document}}{body}\end{{document}}"
     assert len(names) == 15 and complaints(xelatex(text_file(out / lang, source, "host.tex"))) == []
 

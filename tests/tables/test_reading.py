@@ -70,6 +70,22 @@ def test_encodings(tmp_path, encoding):
     assert frame.iloc[2].to_dict() == {"城市": "无", "收入": 1202.5, "比例": 0.13}
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("≥3", "utf-8"),
+        ("≥3", "gbk"),
+        ("结果—甲·乙", "gbk"),
+        ("堃", "gbk"),
+        ("Zürich", "cp1252"),
+        ("café", "cp1252"),
+    ],
+)
+def test_one_foreign_word_among_numbers_decides_the_encoding(tmp_path, word, encoding):
+    text = f"n,{word} x\n" + "1,2.5\n" * 200
+    assert list(typed(text_file(tmp_path, text, encoding=encoding)).frame) == ["n", f"{word} x"]
+
+
 def test_workbook_and_dataframe_equal_the_text_file(tmp_path):
     rows = [ROWS[0], *([city, float(a), float(b)] for city, a, b in ROWS[1:])]
     clean = typed(text_file(tmp_path, CLEAN))
