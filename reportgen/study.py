@@ -25,8 +25,13 @@ def _comma_separated(value: Any) -> Any:
     return [part.strip() if isinstance(part, str) else part for part in _listed(parts)]
 
 
+def readable(text: str) -> str:
+    """Under an ASCII locale, Python keeps a Chinese argument or file name as raw bytes."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def _as_text(value: Any) -> Any:
-    return str(value) if isinstance(value, bool | int | float) else value
+    return readable(str(value)) if isinstance(value, bool | int | float | str) else value
 
 
 Label = Annotated[str, BeforeValidator(_as_text)]
@@ -92,16 +97,16 @@ class Question(Settings):
 
     models: Words = list(DEFAULT_MODELS)
     metric: str | None = None
-    folds: int = Field(5, ge=2, le=20)
-    test_size: float = Field(0.2, ge=0.05, le=0.5)
-    seed: int = Field(42, ge=0, lt=2**31)
+    folds: int = Field(default=5, ge=2, le=20)
+    test_size: float = Field(default=0.2, ge=0.05, le=0.5)
+    seed: int = Field(default=42, ge=0, lt=2**31)
     search: Literal["grid", "random"] = "grid"
-    trials: int = Field(30, ge=1)
+    trials: int = Field(default=30, ge=1)
     space: dict[str, dict[str, Values]] = {}
     class_weight: Literal["auto", "balanced", "none"] = "auto"
     tune_threshold: bool = False
-    screen: float | None = Field(None, ge=0)
-    rule_depth: int = Field(3, ge=1, le=6)
+    screen: float | None = Field(default=None, ge=0)
+    rule_depth: int = Field(default=3, ge=1, le=6)
     shap: bool = False
 
 
@@ -115,7 +120,7 @@ class Rendering(Settings):
     sections: Words | None = None
     templates: Path | None = None
     pdf_engine: Literal["auto", "weasyprint", "typst"] = "auto"
-    heading_level: int = Field(1, ge=1, le=3)
+    heading_level: int = Field(default=1, ge=1, le=3)
     title: Text | None = None
     keywords: Words | dict[str, Words] | None = None
     team: Label | None = None

@@ -13,15 +13,21 @@ QUICK = ("--models", "linear", "--jobs", 1)
 
 def test_run_in_a_chinese_folder_under_a_locale_without_utf8(tmp_path):
     folder = tmp_path / "我的 数据"
-    csv_file(folder, synthetic().rename(columns={"y": "结果", "size": "尺寸"}), "table.csv")
+    csv_file(folder, synthetic().rename(columns={"y": "结果", "size": "尺寸"}), "附件 1.csv")
     ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    text_file(
-        folder,
-        'data = "table.csv"\ntarget = "结果"\nmodels = "linear"\nlength = "brief"',
-        "study.toml",
-        "gbk",
+    done = cli(
+        "run",
+        folder / "附件 1.csv",
+        "--target",
+        "结果",
+        "--models",
+        "linear",
+        "--length",
+        "brief",
+        "-o",
+        folder / "out",
+        **ascii_only,
     )
-    done = cli("run", "study.toml", cwd=folder, **ascii_only)
     assert done.returncode == 0 and "Best model: logistic regression" in done.stdout, done.stderr
     assert sorted(path.suffix for path in folder.glob("out/zh/paper.*")) == [
         ".docx",

@@ -130,9 +130,9 @@ def write_summary(outcomes: list[Outcome], out: Path, options: Rendering) -> Wri
         written.documents = [out / name for name in manifest["files"] if "/summary." in name]
         return written
     comparisons = [Comparison(edition) for edition in editions(options)]
-    for name, folder, analysis in _analyses(outcomes):
+    for name, home, analysis in _analyses(outcomes):
         for comparison in comparisons:
-            comparison.add(name, folder, analysis)
+            comparison.add(name, home, analysis)
     failures = [{"name": own.name, "error": own.error} for own in outcomes if own.error]
     with Folder(out, stamp=stamp) as folder, Workers(1) as workers:
         _write_sheets(comparisons[0], failures, folder)

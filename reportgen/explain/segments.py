@@ -42,7 +42,7 @@ def _regions(column: int, feature: Feature, x: np.ndarray, least: float) -> list
     values, counts = np.unique(known, return_counts=True)
     if feature.levels:
         return [Region(column, levels=frozenset([int(value)])) for value in values[counts >= least]]
-    quartiles = np.quantile(known, [0.25, 0.5, 0.75], method="lower") if len(known) else []
+    quartiles = np.quantile(known, [0.25, 0.5, 0.75], method="lower") if len(known) else known
     below = [at for at in np.unique(np.searchsorted(values, quartiles)) if at < len(values) - 1]
     cuts = [shortest_between(float(values[at]), float(values[at + 1]), feature) for at in below]
     return [Region(column, *ends) for ends in itertools.pairwise([-math.inf, *cuts, math.inf])]

@@ -173,7 +173,8 @@ class Folder:
             if (self.path / name).exists() and not self.is_untouched(name):
                 copy = self.path / EDITED / f"{stamp}-{digest(self.path / name)[:4]}" / name
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                self.kept.append(shutil.copy2(self.path / name, copy))
+                shutil.copy2(self.path / name, copy)
+                self.kept.append(copy)
 
     def _roll_back(self) -> None:
         """Undo a move that failed or was killed halfway, then clear the scratch folders."""

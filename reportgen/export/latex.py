@@ -83,14 +83,7 @@ class Latex(Lowering):
 
     def on_tabular(self, own: Node) -> Any:
         aligns, widths = self.columns(own, self.style["text"]["size"])
-        spec = "".join(
-            f">{{\\{'raggedright' if align == 'left' else 'centering'}\\arraybackslash}}"
-            f"p{{\\dimexpr {share:.3f}\\linewidth-2\\tabcolsep\\relax}}"
-            for align, share in zip(aligns, widths, strict=True)
-        )
-        caption = (
-            ["\\caption{", own["caption"], f"}}\\label{{{_label(own)}}}"] if own["key"] else []
-        )
+        spec, caption = "".join(map(_column, aligns, widths)), _caption(own)
         head, body = (
             ["\\toprule\n", *self._rows([own["header"]]), "\\midrule\n"],
             self._rows(own["rows"]),
@@ -104,25 +97,24 @@ class Latex(Lowering):
         start = [
             "\\begin{table}[!htbp]\n\\centering\n",
             *caption,
-            f"\n\\begin{{tabular}}{{{spec}}}\n",
+            f"\\begin{{tabular}}{{{spec}}}\n",
         ]
         return self.line(*start, *head, *body, "\\bottomrule\n\\end{tabular}\n\\end{table}")
 
     def on_grid(self, own: Node) -> Any:
-        spec = f"*{{{len(own['rows'][0])}}}{{>{{\\centering\\arraybackslash}}p{{{0.88 / len(own['rows'][0]):.3f}\\linewidth}}}}"
+        count = len(own["rows"][0])
+        spec = _column("center", 1 / count) * count
+        start = f"\\begin{{center}}\\begin{{tabular}}{{{spec}}}\n"
         return self.line(
-            f"\\begin{{center}}\\begin{{tabular}}{{{spec}}}\n",
-            *self._rows(own["rows"]),
-            "\\bottomrule\n\\end{tabular}\\end{center}",
+            start, *self._rows(own["rows"]), "\\bottomrule\n\\end{tabular}\\end{center}"
         )
 
     def on_picture(self, own: Node) -> Any:
         file = own["file"].replace(".png", ".pdf") if own["drawn"] else own["file"]
-        start = f"\\begin{{figure}}[!htbp]\n\\centering\n\\includegraphics[width={own['share']:.2f}\\linewidth]{{{file}}}\n"
-        caption = (
-            ["\\caption{", own["caption"], f"}}\\label{{{_label(own)}}}\n"] if own["key"] else []
+        image = f"\\includegraphics[width={own['share']:.2f}\\linewidth]{{{file}}}\n"
+        return self.line(
+            "\\begin{figure}[!htbp]\n\\centering\n", image, *_caption(own), "\\end{figure}"
         )
-        return self.line(start, *caption, "\\end{figure}")
 
     def on_equation(self, own: Node) -> Any:
         return self.line(
@@ -149,6 +141,15 @@ class Latex(Lowering):
 
     def on_pagebreak(self, _: Node) -> Any:
         return self.line("\\clearpage")
+
+
+def _column(align: str, share: float) -> str:
+    alignment = "raggedright" if align == "left" else "centering"
+    return f">{{\\{alignment}\\arraybackslash}}p{{\\dimexpr {share:.3f}\\linewidth-2\\tabcolsep\\relax}}"
+
+
+def _caption(own: Node) -> list[Any]:
+    return ["\\caption{", own["caption"], f"}}\\label{{{_label(own)}}}\n"] if own["key"] else []
 
 
 def _label(own: Node) -> str:

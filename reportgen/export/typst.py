@@ -10,7 +10,7 @@ import uharfbuzz
 
 from reportgen.errors import OutputError, refusal
 from reportgen.export.lowering import Lowering
-from reportgen.wording.fonts import BUNDLED
+from reportgen.wording.fonts import BUNDLED, lacking
 from reportgen.writing import pandoc
 from reportgen.writing.edition import Edition
 from reportgen.writing.numbering import Numbered
@@ -71,11 +71,15 @@ def _family(path: Path) -> str:
     return face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY)
 
 
-def _compile(source: str, edition: Edition, root: Path, to: Any = "pdf") -> Any:
-    folders = sorted({str(edition.font(role).parent) for role in BUNDLED})
+def _compile(source: str, edition: Edition, root: Any, to: Any = "pdf") -> Any:
+    folders: Any = sorted({str(edition.font(role).parent) for role in BUNDLED})
     try:
         return typst.compile(
-            source.encode(), root=root, font_paths=folders, ignore_system_fonts=True, format=to
+            source.encode(),
+            root=root,
+            font_paths=folders,
+            ignore_system_fonts=not lacking(source),
+            format=to,
         )
     except typst.TypstError as error:
         raise OutputError(f"Typst: {error}") from error

@@ -33,15 +33,21 @@ def _family(path: Path) -> str:
     return font_manager.get_font(path).family_name
 
 
+@functools.cache
+def _emoji_families() -> list[str]:
+    """None is bundled, but Windows has one."""
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return [name for name in ("Segoe UI Emoji", "Noto Emoji") if name in installed]
+
+
 @contextmanager
 def _styled(look: Look) -> Iterator[None]:
     ticks = {"major.size": 2.5, "major.width": 0.6, "major.pad": 2}
     settings: Any = {
         **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
         # The Chinese font comes first: matplotlib takes a line's metrics from the first family.
-        "font.family": [
-            _family(path) for path in (look.font, BUNDLED["latin"], BUNDLED["symbols"])
-        ],
+        "font.family": [_family(path) for path in (look.font, BUNDLED["latin"], BUNDLED["symbols"])]
+        + _emoji_families(),
         "font.size": look.font_size,
         "text.parse_math": False,
         "axes.linewidth": 0.6,

@@ -196,8 +196,8 @@ def paint_bars(cell: Cell, bars: Bars) -> None:
 
 
 def _paint_swarm(axes: Axes, bars: Bars, look: Look) -> None:
-    ends = [_tint(look.palette[1], 0.6), look.palette[0]]
-    scale = LinearSegmentedColormap.from_list("", ends).with_extremes(bad=GREY)  # type: ignore[arg-type]
+    ends: Any = [_tint(look.palette[1], 0.6), look.palette[0]]
+    scale = LinearSegmentedColormap.from_list("", ends).with_extremes(bad=GREY)
     rng = np.random.default_rng(0)
     for row, (dots, shades) in enumerate(zip(bars.dots, bars.shades, strict=True)):
         y = row + rng.uniform(-0.28, 0.28, len(dots))

@@ -134,7 +134,7 @@ def _calibration(y: np.ndarray, predicted: Prediction, seed: int) -> Calibration
         predicted=means.tolist(),
         observed=observed.tolist(),
         counts=counts.tolist(),
-        error=np.abs(means - observed) @ counts / len(y),
+        error=float(np.abs(means - observed) @ counts / len(y)),
         chance_error=np.quantile(np.abs(simulated / counts - means) @ counts / len(y), 0.95),
     )
 

@@ -33,9 +33,9 @@ def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
         fit_choice, chosen.choice, experiment.problem, experiment.part(rows)
     )
     X, fitted = to_matrix(dataset.unlabelled.frame, dataset.features), refit.result()
-    predicted, origin = fitted.predict(X), dataset.unlabelled.record
+    predicted = fitted.predict(X)
     record = Predictions(
-        origin=origin and (origin.source.sheet if _same_file(dataset) else origin.source.file),
+        origin=_origin(dataset),
         identifiers=identifiers(dataset.unlabelled.frame, dataset.record),
         n_fitted=len(rows),
         **_unusual(dataset, X),
@@ -48,9 +48,11 @@ def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
     return Answered(record, X, fitted)
 
 
-def _same_file(dataset: Dataset) -> bool:
-    own = dataset.unlabelled and dataset.unlabelled.record
-    return bool(own and own.source.file == dataset.record.preparation.source.file)
+def _origin(dataset: Dataset) -> str | None:
+    if dataset.unlabelled is None or dataset.unlabelled.record is None:
+        return None
+    source = dataset.unlabelled.record.source
+    return source.sheet if source.file == dataset.record.preparation.source.file else source.file
 
 
 def _classes(dataset: Dataset, predicted: Prediction) -> dict[str, Any]:
@@ -86,7 +88,9 @@ def _covering(errors: np.ndarray) -> float:
 
 
 def _unusual(dataset: Dataset, X: np.ndarray) -> dict[str, Any]:
-    unseen, outside, anywhere = {}, {}, np.zeros(len(X), bool)
+    unseen: dict[str, int] = {}
+    outside: dict[str, int] = {}
+    anywhere = np.zeros(len(X), bool)
     for feature, new, known in zip(dataset.features, X.T, dataset.X.T, strict=True):
         odd = (
             new == UNSEEN if feature.levels else (new < np.nanmin(known)) | (new > np.nanmax(known))

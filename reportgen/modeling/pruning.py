@@ -33,7 +33,7 @@ def tree_curves(
     """Both curves cut one tree per fold, grown with the best criterion and leaf size."""
     grown = _unrestrained(best, space)
     alphas, leaves, depth = workers.submit(_pruning_levels, grown, problem, whole).result()
-    depths = list(range(1, min(max(depth, 1), MOST_DEPTHS) + 1))
+    depths: list[Any] = list(range(1, min(max(depth, 1), MOST_DEPTHS) + 1))
     variants: list[Params] = [{"max_depth": d} for d in depths]
     variants += [{"ccp_alpha": alpha} for alpha in alphas]
     scores = np.array(workers.map(_cut_scores, [(grown, variants, problem, f) for f in folds]))

@@ -89,7 +89,7 @@ def _screen(
     for at, params in enumerate(candidates):
         own = {key: value for key, value in params.items() if key not in shared}
         families.setdefault(_key(own), []).append(at)
-    sweep = {
+    sweep: Any = {
         "folds": sweeps.sweep_folds,
         "cuts": sweeps.sweep_cuts,
         "oob": sweeps.sweep_oob,
@@ -101,8 +101,10 @@ def _screen(
     calls = [
         (name, [candidates[m] for m in members], arena.problem, *parts[at]) for members, at in runs
     ]
-    scores, known = np.zeros((len(candidates), len(parts))), {}
-    for (members, at), swept in zip(runs, arena.workers.map(sweep, calls), strict=True):  # type: ignore[arg-type]
+    scores = np.zeros((len(candidates), len(parts)))
+    known: Known = {}
+    results: list[sweeps.Swept] = arena.workers.map(sweep, calls)
+    for (members, at), swept in zip(runs, results, strict=True):
         scores[members, at] = swept.scores
         known |= {(_key(candidates[members[m]]), at): exact for m, exact in swept.exact.items()}
     return mean_of_defined(scores), known

@@ -57,7 +57,8 @@ def decimal_mark(table: RawTable, given: str | None) -> str:
         for name, cells in table.columns.items()
     }
     votes = {name: values.decimal_votes(texts) for name, texts in samples.items()}
-    points, commas = (sum(vote[at] for vote in votes.values()) for at in (0, 1))
+    points = sum(vote[0] for vote in votes.values())
+    commas = sum(vote[1] for vote in votes.values())
     unclear = next(((name, vote[2][0]) for name, vote in votes.items() if vote[2]), None)
     if unclear and not points and not commas and table.source.separator == ";":
         raise refusal(

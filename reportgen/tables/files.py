@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 import zipfile
+import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,12 +16,14 @@ from python_calamine import CalamineError, CalamineWorkbook
 from reportgen import limits
 from reportgen.errors import InputError, refusal
 from reportgen.results.preparation import Source
-from reportgen.study import decode, unreadable
+from reportgen.study import decode, readable, unreadable
 
 ZIP_START, OLE_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # On a tie the earlier wins: commas also occur inside the numbers of a semicolon file.
 SEPARATORS = "\t;|,，； "
 SNIFFED_LINES = 200
+DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)')
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,16 @@ class TableFile:
         _check_size(bottom, right + 1)
         cells = np.array(page.to_python(skip_empty_area=False) or [[""]], dtype=object)
         merged = sorted((*start, *end) for start, end in page.merged_cell_ranges or [])
-        return Grid(cells, Source(file=self.path.name, kind="workbook", sheet=sheet), None, merged)
+        return Grid(
+            cells, Source(file=readable(self.path.name), kind="workbook", sheet=sheet), None, merged
+        )
 
     def _open_book(self) -> CalamineWorkbook:
         try:
             if self._raw.startswith(ZIP_START):
-                members = zipfile.ZipFile(io.BytesIO(self._raw)).infolist()
-                limits.UNPACKED_MEGABYTES.check(sum(item.file_size for item in members) / 1e6)
+                _check_packed(zipfile.ZipFile(io.BytesIO(self._raw)))
             return CalamineWorkbook.from_filelike(io.BytesIO(self._raw))
-        except (CalamineError, zipfile.BadZipFile) as error:
+        except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
             raise self._damaged(error) from error
 
     def _damaged(self, error: Exception) -> InputError:
@@ -81,6 +85,25 @@ def _check_size(rows: int, columns: int) -> None:
     limits.ROWS.check(rows)
     limits.COLUMNS.check(columns)
     limits.CELLS.check(rows * columns)
+
+
+def _check_packed(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray value far out could exhaust memory."""
+    limits.UNPACKED_MEGABYTES.check(sum(item.file_size for item in archive.infolist()) / 1e6)
+    for name in (own for own in archive.namelist() if own.startswith("xl/worksheets/sheet")):
+        with archive.open(name) as sheet:
+            start = sheet.read(2_000)
+            rows, columns = _extent(DECLARED_CORNER.findall(start))
+            # Formatting alone can make the declared range huge, so then the values decide.
+            if rows * columns > limits.CELLS.most or columns > limits.COLUMNS.most:
+                for chunk in itertools.chain([start], iter(lambda: sheet.read(1 << 22), b"")):
+                    _check_size(*_extent(FILLED_CELL.findall(chunk)))
+
+
+def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    last = max((letters for letters, _ in cells), key=lambda own: (len(own), own), default=b"")
+    columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(last)))
+    return max((int(row) for _, row in cells), default=0), columns
 
 
 def _text_grid(raw: bytes, path: Path) -> Grid:
@@ -104,7 +127,11 @@ def _text_grid(raw: bytes, path: Path) -> Grid:
             f'{path.name} 无法按表格读取（{error}），请检查是否有未闭合的引号 "。',
         ) from error
     source = Source(
-        file=path.name, kind="text", encoding=encoding, separator=separator, width=cells.shape[1]
+        file=readable(path.name),
+        kind="text",
+        encoding=encoding,
+        separator=separator,
+        width=cells.shape[1],
     )
     return Grid(cells, source, widths)
 

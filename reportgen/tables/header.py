@@ -1,6 +1,5 @@
 """Decides which rows of a grid name its columns, and reads the names."""
 
-import itertools
 from collections import Counter
 from dataclasses import dataclass
 
@@ -146,7 +145,9 @@ def _names(grid: Grid, rows: list[int]) -> list[str]:
 
 def _combined(upper: list[str], lower: list[str]) -> list[str]:
     """A heading over several columns is added only to the names that need it."""
-    spread = list(itertools.accumulate(upper, lambda left, own: own or left))
+    spread = upper[:1]
+    for own in upper[1:]:
+        spread.append(own or spread[-1])
     spans = Counter(top for top, bottom in zip(spread, lower, strict=True) if bottom)
     repeats = Counter(lower)
     names = []

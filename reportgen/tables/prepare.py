@@ -63,7 +63,7 @@ def prepare(question: Question) -> Prepared:
         joins.append(record)
     derived = [_derive(frame, name, text, rules) for name, text in question.derive.items()]
     frame, filters = _filter(frame, question.filter)
-    relabelled = [step for name, rule in rules.items() if (step := _relabelling(frame, name, rule))]
+    relabelled = [own for name, rule in rules.items() if (own := _relabelling(frame, name, rule))]
     for change in relabelled:
         frame[change.column] = relabel(frame[change.column], change)
     steps = Preparation(

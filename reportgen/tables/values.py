@@ -10,11 +10,24 @@ from reportgen.tables.names import fold
 # These mean "missing" in any column.
 ERROR_MARKS = frozenset(["?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"])
 # These mean "missing" among numbers, but can be real levels among text.
-NUMBER_MARKS = ERROR_MARKS | frozenset(
-    ["na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil", "missing", "unknown", "\\n"]
-    + ["-", "--", "---", "—", "——", "–", "/", "\\", ".", "..", "...", "*"]
-    + ["inf", "-inf", "+inf", "infinity", "-infinity", "无", "缺失", "缺测", "空", "未知", "暂无"]
-)
+NUMBER_MARKS = ERROR_MARKS | {
+    *(
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "nat",
+        "<na>",
+        "null",
+        "none",
+        "nil",
+        "missing",
+        "unknown",
+        "\\n",
+    ),
+    *("-", "--", "---", "—", "——", "–", "/", "\\", ".", "..", "...", "*"),
+    *("inf", "-inf", "+inf", "infinity", "-infinity", "无", "缺失", "缺测", "空", "未知", "暂无"),
+}
 
 # reproduce.py is written with the same three patterns.
 SYMBOLS = r"[\s$¥€£元'’]"

@@ -157,11 +157,11 @@ class _Numberer:
 
     def _own_picture(self, image: Node, numbered: bool) -> Node:
         (_, _, pairs), caption, (source, _) = image["c"]
-        width = re.fullmatch(r"(\d+)%", dict(pairs).get("width", "")) or [None, 70]
+        width = re.fullmatch(r"(\d+)%", dict(pairs).get("width", ""))
         picture = {
             "file": self._fetch(source),
             "drawn": False,
-            "share": min(int(width[1]) / 100, 1),
+            "share": min(int(width[1]) / 100, 1) if width else 0.7,
         }
         key = f"fig:own-{len(self.targets)}" if numbered else None
         return {"t": "Picture", "caption": caption, **picture, **self._next(key)}

@@ -6,6 +6,7 @@ import zipfile
 
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from support import text_file, typed, workbook
@@ -212,6 +213,12 @@ def test_limits_refuse_before_the_cells_are_read(tmp_path, monkeypatch):
         typed(text_file(tmp_path, ("x," * 5001 + "x\n") * 3))
     with pytest.raises(InputError, match="Too many rows"):
         typed(text_file(tmp_path, "1,2\n" * 2_000_100))
+    with xlsxwriter.Workbook(tmp_path / "stray.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "name")
+        sheet.write("XFD1048576", "stray")
+    with pytest.raises(InputError, match="Too many columns"):
+        typed(tmp_path / "stray.xlsx")
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", bytes(3_000_000))
     monkeypatch.setattr(limits, "UNPACKED_MEGABYTES", limits.UNPACKED_MEGABYTES._replace(most=2))

@@ -1,0 +1,136 @@
+"""Large, wide and unusual input, and batches, on synthetic tables. One run each.
+
+python benchmarks/scale.py [CASE ...]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from common import REPORTGEN, measure, paper
+
+OWN_MODEL = """
+import sys, time, pandas as pd, reportgen
+from sklearn.ensemble import RandomForestClassifier
+X = pd.get_dummies(pd.read_csv(sys.argv[1]).assign(y=lambda t: t.y == "c1")); y = X.pop("y")
+start = time.perf_counter(); model = RandomForestClassifier().fit(X[:8000], y[:8000]); fitted = time.perf_counter()
+reportgen.from_model(model, X[:8000], y[:8000], X[8000:], y[8000:])
+print(f"{(time.perf_counter() - fitted) / (fitted - start):.1f} x the model's own fit")
+"""
+
+
+def table(rows, columns=20, classes=2, seed=0):
+    """A fifth of the columns are categories, and the first has gaps."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, columns)).round(3)
+    signal = X[:, 0] + X[:, 1] * X[:, 2] + np.sin(2 * X[:, 3]) + X[:, -1] + rng.normal(0, 0.7, rows)
+    frame = pd.DataFrame(X).add_prefix("x")
+    kinds = {
+        name: pd.cut(frame[name], 6, labels=list("abcdef"))
+        for name in frame.columns[-(columns // 5) :]
+    }
+    y = (
+        pd.qcut(signal, classes, [f"c{at}" for at in range(classes)])
+        if classes
+        else signal.round(3)
+    )
+    return frame.assign(x0=frame.x0.mask(rng.random(rows) < 0.05), **kinds).copy().assign(y=y)
+
+
+def saved(frame, path):
+    frame.to_csv(path, index=False) if path.suffix == ".csv" else frame.to_excel(
+        path, index=False, engine="xlsxwriter"
+    )
+    return path
+
+
+def show(name, cost):
+    print(
+        f"{name:34} {cost.seconds:6.1f} s {cost.megabytes:6.0f} MB  cores {cost.busy:.0%} busy",
+        flush=True,
+    )
+    return cost
+
+
+def timed(name, frame, scratch, *flags):
+    return show(name, paper(saved(frame, scratch / "table.csv"), "y", scratch / name, *flags))
+
+
+def rows(scratch):
+    for count in (1_000, 10_000, 100_000, 1_000_000):
+        timed(f"{count} rows", table(count), scratch)
+    ours = measure(*REPORTGEN, "inspect", scratch / "table.csv")
+    theirs = measure(
+        sys.executable, "-c", f"import pandas; pandas.read_csv({str(scratch / 'table.csv')!r})"
+    )
+    print(f"inspect on a million rows: {ours.seconds / theirs.seconds:.1f} × pandas")
+
+
+def shapes(scratch):
+    timed("2000 rows by 730 columns", table(2_000, 730, classes=0), scratch)
+    timed("100 rows, nested", table(100), scratch)
+    timed("ten classes, 5000 rows", table(5_000, classes=10), scratch)
+    shops = np.random.default_rng(1).integers(5_000, size=20_000)
+    timed(
+        "5000 categories, 20000 rows",
+        table(20_000).assign(shop=[f"{at:x} shop" for at in shops]),
+        scratch,
+    )
+    timed("ID3 and C4.5, 5000 rows", table(5_000), scratch, "--models", "id3,c45")
+
+
+def uses(scratch):
+    new = saved(table(100_000, seed=1).drop(columns="y"), scratch / "new.csv")
+    timed("2000 rows", table(2_000), scratch)
+    timed("the same, predicting 100000", table(2_000), scratch, "--predict", new)
+    for flags in (["md"], ["tex"], ["docx"], ["pdf"], ["pdf", "--pdf-engine", "typst"]):
+        name = "render " + " ".join(flags[::2])
+        show(
+            name,
+            measure(
+                *REPORTGEN,
+                "render",
+                scratch / "2000 rows",
+                "-o",
+                scratch / name,
+                "--format",
+                *flags,
+            ),
+        )
+    cost = show(
+        "from_model, 10000 rows",
+        measure(sys.executable, "-c", OWN_MODEL, saved(table(10_000), scratch / "own.csv")),
+    )
+    print(cost.output.strip())
+
+
+def workbook(scratch):
+    path = saved(table(400_000), scratch / "book.xlsx")
+    ours = show(
+        f"inspect a {path.stat().st_size / 1e6:.0f} MB workbook",
+        measure(*REPORTGEN, "inspect", path),
+    )
+    theirs = measure(
+        sys.executable, "-c", f"import pandas; pandas.read_excel({str(path)!r}, engine='calamine')"
+    )
+    print(f"{ours.seconds / theirs.seconds:.1f} × pandas")
+
+
+def batch(scratch):
+    files = [saved(table(300, 10, seed=seed), scratch / f"t{seed}.csv") for seed in range(12)]
+    command = [*REPORTGEN, "batch", "--target", "y", "--format", "pdf", "-o"]
+    show("a batch of four", measure(*command, scratch / "four", *files[:4]))
+    first = show("a batch of twelve", measure(*command, scratch / "twelve", *files))
+    again = show("the same again", measure(*command, scratch / "twelve", *files))
+    singly = sum(paper(file, "y", scratch / file.stem).seconds for file in files)
+    print(
+        f"twelve runs take {singly / first.seconds:.2f} × the batch; the rerun {again.seconds / first.seconds:.1%}"
+    )
+
+
+CASES = {case.__name__: case for case in (rows, shapes, uses, workbook, batch)}
+for case in sys.argv[1:] or CASES:
+    with tempfile.TemporaryDirectory() as folder:
+        CASES[case](Path(folder))
