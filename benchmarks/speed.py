@@ -49,7 +49,13 @@ def stage_times(table, scratch):
     )
     read, explained, written = (marks.pop(stage) for stage in ("read", "explain", "write"))
     fitted = max(marks.values())
-    return f"start and read {read:.1f}, search {fitted - read:.1f}, explain {explained - fitted:.1f}, write {written - explained:.1f} s"
+    stages = {
+        "start and read": read,
+        "search": fitted - read,
+        "explain": explained - fitted,
+        "write": written - explained,
+    }
+    return ", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in stages.items())
 
 
 def ratio(ours, theirs, rounds):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.explained import Explainer, Fields
+from reportgen.errors import refusal
 from reportgen.explain.rules import Rows
 from reportgen.explain.sensitivity import make_probe, noise_only
 from reportgen.modeling.adopted_search import search_metric, settings_of
@@ -50,6 +51,8 @@ def analyse_fitted(
 def _given(
     user: UserModel, train: Part, test: Part, names: Sequence[str] | None, question: Question
 ) -> Given:
+    if np.ndim(train[1]) > 1 and np.shape(train[1])[1] > 1:
+        raise refusal("y must be one column.", "y 只能有一列。")
     X, y = stacked(train[0], test[0]), stacked(train[1], test[1]).iloc[:, 0]
     as_array = not isinstance(train[0], pd.DataFrame)
     return given_data(X, y, as_array, names, user.encoded_columns(X), question)

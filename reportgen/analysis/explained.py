@@ -77,7 +77,11 @@ class Explainer:
         """Importances, and the stages that need to know the leading features."""
         found, checks = importances(self.problem, self.held_out, self._train(), trees, self.workers)
         position = {feature.name: at for at, feature in enumerate(self.problem.features)}
-        ranking = [position[own.feature] for own in found]
+        # A feature that the model never uses has no curve and no rank worth testing.
+        ranking = [
+            position[own.feature]
+            for own in [own for own in found if own.permutation_sd] or found[:1]
+        ]
         chosen = next(iter(self.ranked.values()))
         return {
             "importances": found,

@@ -31,6 +31,7 @@ def split_criteria(
     found = [
         describe(feature, *_known(feature, x, y), len(y))
         for feature, x in zip(features, X.T, strict=True)
+        if not np.isnan(x).all()
     ]
     return sorted(found, key=lambda own: -(own.information_gain or own.variance_explained or 0))
 

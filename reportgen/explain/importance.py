@@ -41,7 +41,11 @@ def importances(
     table["permutation"], table["permutation_sd"] = losses.mean(axis=1), losses.std(axis=1, ddof=1)
     if trees is not None:
         table["impurity"] = trees.encoder.per_feature(trees.estimator.feature_importances_)
-    table = table.sort_values("permutation", ascending=False, kind="stable")
+    table = table.sort_values(
+        [key for key in ("permutation", "impurity", "linear") if key in table],
+        ascending=False,
+        kind="stable",
+    )
     records: Any = table.astype(object).where(table.notna(), None).to_dict("index")
     return [Importance(feature=name, **row) for name, row in records.items()], ImportanceChecks(
         n_rows=len(held_out.y),
@@ -79,9 +83,9 @@ def _elimination_order(problem: Problem, scaled: np.ndarray, y: np.ndarray) -> n
 
 
 def rank_agreement(first: np.ndarray, second: np.ndarray) -> float | None:
-    """Spearman's correlation; None for under three features or a ranking without differences."""
+    """Spearman's correlation; None unless both rankings tell three features apart."""
     pair = pd.DataFrame({"first": first, "second": second}).dropna()
-    if len(pair) < 3 or pair.nunique().min() < 2:
+    if pair.nunique().min() < 3:
         return None
     return float(pair.corr("spearman").iloc[0, 1])
 

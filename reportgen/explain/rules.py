@@ -20,7 +20,7 @@ from reportgen.tables.dataset import Dataset
 WHOLE_TREE_LEAVES, WHOLE_TREE_DEPTH = 9, 5
 # A multiway tree is cut higher until it has no more rules than this.
 MOST_MULTIWAY_LEAVES = 12
-AGREEMENT_ROWS = 5_000
+AGREEMENT_ROWS, LEAST_INTERVAL_ROWS = 5_000, 5
 FEATURED_RULES, FEATURED_SUPPORT = 3, 0.03
 
 
@@ -70,7 +70,9 @@ def _with_featured(rules: list[Rule]) -> list[Rule]:
     if any(rule.confidence is None for rule in rules):
         picked = [by_strength[0], by_strength[-1]]
     else:
-        by_strength = [rule for rule in by_strength if (rule.lift or 0) > 1]
+        by_strength = [
+            rule for rule in by_strength if (rule.lift or 0) > 1 and (rule.confidence or 0) > 0.5
+        ]
         strongest = {rule.prediction: rule for rule in reversed(by_strength)}
         picked = [rule for rule in by_strength if rule is strongest[rule.prediction]]
         common = [rule for rule in common if rule in by_strength]
@@ -186,7 +188,7 @@ def _confidence(right: np.ndarray, base_rate: float) -> dict[str, Any]:
 
 
 def _mean(y: np.ndarray) -> dict[str, Any]:
-    if len(y) < 2:
+    if len(y) < LEAST_INTERVAL_ROWS:
         return {"mean": y.mean()}
     margin = stats.t.ppf(0.975, len(y) - 1) * y.std(ddof=1) / np.sqrt(len(y))
     return {"mean": y.mean(), "low": y.mean() - margin, "high": y.mean() + margin}

@@ -70,7 +70,10 @@ class Probe:
         redrawn = self.donors[rng.integers(len(self.donors), size=len(X))]
         categories = np.where(rng.random(X.shape) < level, redrawn, X)
         has_levels = [bool(feature.levels) for feature in self.problem.features]
-        return np.where(has_levels, categories, X + level * spread * rng.standard_normal(X.shape))
+        # A user's pipeline may take a logarithm, so noise must not leave the known range.
+        low, high = (pick(pick.reduce(self.donors), X) for pick in (np.fmin, np.fmax))
+        numbers = (X + level * spread * rng.standard_normal(X.shape)).clip(low, high)
+        return np.where(has_levels, categories, numbers)
 
     def top_feature(self, outcome: Outcome) -> str:
         return self.problem.features[self.columns[outcome.losses.argmax()]].name

@@ -37,6 +37,8 @@ def _peaks(values: np.ndarray, wiggle: float) -> bool:
 def _levelling(grid: np.ndarray, rising: np.ndarray) -> dict[str, Any]:
     """Where most of the change is done and stays done, if that is early in the range."""
     done = (rising - rising[0]) / (rising[-1] - rising[0])
+    if np.diff(done).max() >= LEVELLED_SHARE and len(done) > 3:
+        return {"jump": int(np.diff(done).argmax())}
     settled = np.minimum.accumulate(done[::-1])[::-1] >= LEVELLED_SHARE
     at = int(settled.argmax())
     early = grid[at] - grid[0] <= (grid[-1] - grid[0]) / 2 and at < len(grid) - 2

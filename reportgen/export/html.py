@@ -19,7 +19,8 @@ from reportgen.writing.pandoc import Node, attributes, node, plain_text
 SIMPLE_MATH = re.compile(
     r"(?:[A-Za-z0-9(),.=+<>^_{} -]|\\(?:alpha|beta|gamma|delta|eta|lambda|mu|nu|rho|sigma|tau|Delta)\b)+"
 )
-UNBROKEN_ROWS = 10
+# A longer table may run over a page, so that it leaves no large gap before it.
+UNBROKEN_ROWS, UNBROKEN_CHARACTERS = 10, 750
 # Pango never breaks a line beside a quotation mark, so Chinese text is given the chance.
 QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
 
@@ -85,7 +86,9 @@ class Html(Lowering):
     def on_tabular(self, own: Node) -> Any:
         aligns, widths = self.columns(own)
         columns = "".join(f'<col style="width:{share / sum(widths):.2%}">' for share in widths)
-        whole = " whole" * (len(own["rows"]) <= UNBROKEN_ROWS)
+        whole = " whole" * (
+            len(own["rows"]) <= UNBROKEN_ROWS and len(plain_text(own)) < UNBROKEN_CHARACTERS
+        )
         return self.line(
             *(
                 f'<div class="table{whole}" id="{own["key"]}"><p class="caption">',

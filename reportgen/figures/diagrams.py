@@ -139,14 +139,14 @@ def _sketch(words: Words, root: Node, depth: int, sideways: bool) -> Sketch:
             if node.condition
             else words.term("labels.all_rows")
         )
-        facts, shade = _node_facts(words, node)
-        together = "  ".join(facts)
+        is_leaf = not (left and node.children)
+        facts, shade = _node_facts(words, node, is_leaf)
+        together = words.term("words.semicolon").join(facts)
         lines = (
             [together]
-            if width(together) <= room and parents
-            else [wrap(fact, room, 2) for fact in facts]
+            if sideways and width(together) <= room
+            else [wrap(own, room, 2) for own in facts]
         )
-        is_leaf = not (left and node.children)
         own = sketch.add("\n".join([wrap(test, room, MOST_LINES), *lines]), parents, shade, is_leaf)
         for child in [] if is_leaf else node.children:
             add(child, [own], left - 1)
@@ -155,14 +155,21 @@ def _sketch(words: Words, root: Node, depth: int, sideways: bool) -> Sketch:
     return sketch
 
 
-def _node_facts(words: Words, node: Node) -> tuple[list[str], float]:
+def _node_facts(words: Words, node: Node, is_leaf: bool) -> tuple[list[str], float]:
     """The node's size and prediction, and how dark to shade it."""
     analysis, size = words.analysis, f"n = {node.n_rows}"
     if node.counts is None:
         summary = analysis.data.column(analysis.target).summary
         shade = 0.5 + (float(node.prediction) - summary.mean) / (4 * summary.sd) if summary else 0
-        return [size, words.response(float(node.prediction))], min(max(shade, 0), 1)
+        return [
+            size,
+            f"{words.term('labels.mean')} {words.response(float(node.prediction), False)}",
+        ], min(max(shade, 0), 1)
     shares = [count / max(node.n_rows, 1) for count in node.counts]
-    own = shares[analysis.classes.index(str(node.prediction))]
-    shade = shares[1] if analysis.task == "binary" else own
-    return [size, f"{words.label(node.prediction)}: {words.numbers.percent(own)}"], shade
+    # Class weights can make a node predict a rare class; only a leaf's prediction is a rule's.
+    at = analysis.classes.index(str(node.prediction)) if is_leaf else shares.index(max(shares))
+    shade = shares[1] if analysis.task == "binary" else shares[at]
+    return [
+        size,
+        f"{words.label(analysis.classes[at])} ({words.numbers.percent(shares[at])})",
+    ], shade

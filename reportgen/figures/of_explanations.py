@@ -10,7 +10,8 @@ MOST_BARS = 10
 
 
 def importance(words: Words) -> Chart:
-    shown = words.analysis.importances[:MOST_BARS]
+    found = words.analysis.importances
+    shown = ([own for own in found if own.permutation_sd] or found)[:MOST_BARS]
     bars = Bars(
         words.term("labels.score_lost", metric=words.metric()),
         [words.plain_name(own.feature) for own in shown],

@@ -18,7 +18,12 @@ def _pair(words: Words, curve: Curve, x: list[float], checked: str) -> list[Seri
 
 def pruning(words: Words) -> Chart | None:
     tree = words.analysis.models.get("tree")
-    if tree is None or tree.depth_curve is None or tree.pruning_path is None:
+    if (
+        tree is None
+        or tree.depth_curve is None
+        or tree.pruning_path is None
+        or len(tree.depth_curve.x) < 3
+    ):
         return None
     depth, path, checked = tree.depth_curve, tree.pruning_path, words.term("labels.validation")
     leaves = [float(count) for count in path.leaves]
@@ -120,14 +125,19 @@ def roc(words: Words) -> Chart | None:
             axis["false_alarms"],
             axis["recall"],
             [*lines(evaluation.roc, "AUC"), diagonal],
-            legend="lower right",
+            legend="lower right" if len(largest) == 1 else "beside",
         ),
-        Plot(axis["recall"], axis["precision"], [*lines(evaluation.precision_recall, "AP"), frame]),
+        Plot(
+            axis["recall"],
+            axis["precision"],
+            [*lines(evaluation.precision_recall, "AP"), frame],
+            legend="best" if len(largest) == 1 else "beside",
+        ),
     ]
     caption = words.term("figures.roc", model=words.model())
     if len(largest) < len(evaluation.roc):
         caption = words.term("figures.largest_classes", caption=caption, count=len(largest))
-    return Chart(caption, panels, 2.5)
+    return Chart(caption, panels, 2.5 if len(largest) == 1 else 2.2)
 
 
 def calibration(words: Words) -> Chart | None:

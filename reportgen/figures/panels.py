@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -110,6 +110,10 @@ def _log_ticks(limits: tuple[float, float]) -> Ticks:
 
 def paint_plot(cell: Cell, plot: Plot) -> None:
     size, logarithmic = cell.look.font_size, plot.x_scale == "log"
+    place: Any = {"loc": plot.legend}
+    if plot.legend == "beside":
+        room = (size - 0.5) * (max(width(_legend_label(own)) for own in plot.series) + 2.7)
+        cell, place = replace(cell, width=cell.width - room), {"loc": (1.01, 0), "borderpad": 0}
     xs = [np.log10(own.x) if logarithmic else np.array(own.x) for own in plot.series]
     styles = {own.style for own in plot.series}
     x_limits = _padded(np.concatenate(xs).tolist(), 0.04)
@@ -130,7 +134,14 @@ def paint_plot(cell: Cell, plot: Plot) -> None:
             _paint_series(axes, x, own, at, cell.look)
     axes.set(xlim=x_limits, ylim=(floor, high))
     if axes.get_legend_handles_labels()[1]:
-        axes.legend(loc=plot.legend, fontsize=size - 0.5, handlelength=2.2, labelspacing=0.2)  # type: ignore[call-overload]
+        axes.legend(
+            **place, fontsize=size - 0.5, handlelength=2, handletextpad=0.5, labelspacing=0.2
+        )
+
+
+def _legend_label(series: Series) -> str:
+    # A space keeps matplotlib from hiding a label that starts with an underscore.
+    return " " * series.label.startswith("_") + wrap(series.label, 8, 3)
 
 
 def _paint_series(axes: Axes, x: np.ndarray, series: Series, at: int, look: Look) -> None:
@@ -143,8 +154,6 @@ def _paint_series(axes: Axes, x: np.ndarray, series: Series, at: int, look: Look
         axes.plot(x, series.y, "o", color=colour, ms=2.4, mew=0, alpha=0.6)
     else:
         marker = MARKERS[at % len(MARKERS)] if series.style == "marked" else ""
-        # A space keeps matplotlib from hiding a label that starts with an underscore.
-        label = wrap(series.label, 14, 2).replace("_", " _", series.label.startswith("_"))
         axes.plot(
             x,
             series.y,
@@ -153,7 +162,7 @@ def _paint_series(axes: Axes, x: np.ndarray, series: Series, at: int, look: Look
             ls=DASHES[at % len(DASHES)],
             marker=marker,
             ms=2.8,
-            label=label,
+            label=_legend_label(series),
         )
 
 

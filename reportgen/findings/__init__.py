@@ -1,15 +1,25 @@
 """Verdicts on an analysis, each with a stable code and its evidence. Cut-offs: results/cutoffs."""
 
 from reportgen.findings import about_data, about_explanations, about_scores
+from reportgen.results.cutoffs import WARNINGS
 from reportgen.results.document import Analysis, Finding
 
 JUDGES = (*about_scores.JUDGES, *about_data.JUDGES, *about_explanations.JUDGES)
 # A model that cannot beat the baseline has no strengths, and its explanations mean nothing.
-VOID_WITHOUT_SKILL = {"importance_disagrees", "correlated_features", "weak_segment", "weak_fit"}
+VOID_WITHOUT_SKILL = {
+    "importance_disagrees",
+    "correlated_features",
+    "weak_segment",
+    "weak_fit",
+    "more_data_helps",
+    "learning_levelled",
+}
 
 
 def judge(analysis: Analysis) -> list[Finding]:
     findings = [finding for verdict in JUDGES if (finding := verdict(analysis))]
+    # Lists of weaknesses get cut short, so the gravest go first.
+    findings[1:] = sorted(findings[1:], key=lambda finding: finding.code not in WARNINGS)
     if findings[0].code != "no_better_than_baseline":
         return findings
     return [f for f in findings if f.kind != "strength" and f.code not in VOID_WITHOUT_SKILL]

@@ -43,7 +43,9 @@ def _usual_scores(analysis: Analysis) -> tuple[str, float, float]:
 def fit_gap(analysis: Analysis) -> Finding:
     metric, train, test = _usual_scores(analysis)
     evidence = {"metric": metric, "train": train, "test": test}
-    if train - test > cutoffs.OVERFIT_GAP:
+    # Near 1, a small gap in R² is already a several times larger error.
+    errs_more = metric == "r2" and 1 - test > cutoffs.OVERFIT_ERROR_RATIO**2 * (1 - train)
+    if train - test > cutoffs.OVERFIT_GAP / (2 if errs_more else 1):
         return weakness("overfit", **evidence)
     if train < cutoffs.WEAK_SCORE[analysis.task]:
         return weakness("underfit", **evidence)
@@ -55,7 +57,12 @@ def fit_level(analysis: Analysis) -> Finding | None:
     floor = cutoffs.WEAK_SCORE[analysis.task]
     if test < floor:
         return weakness("weak_fit", metric=metric, score=test, floor=floor)
-    return note("perfect_fit", metric=metric, score=test) if test >= 0.9995 else None
+    if test < cutoffs.PERFECT_SCORE:
+        return None
+    # With no error in n independent cases, this is the 95% upper limit of the error rate.
+    cases = analysis.split.n_test * analysis.split.n_units / analysis.data.n_rows
+    bound = 1 - 0.05 ** (1 / cases) if analysis.best.test.get("accuracy") == 1 else None
+    return note("perfect_fit", metric=metric, score=test, error_bound=bound)
 
 
 def fold_spread(analysis: Analysis) -> Finding | None:
@@ -124,7 +131,7 @@ def weak_segment(analysis: Analysis) -> Finding | None:
 
 def learning(analysis: Analysis) -> Finding | None:
     curve = analysis.learning_curve
-    if curve is None:
+    if curve is None or _usual_scores(analysis)[2] >= cutoffs.PERFECT_SCORE:
         return None
     half, whole = curve.validation[-2:]
     climbing = -loss(analysis, half, whole) > cutoffs.LEARNING_GAIN * (

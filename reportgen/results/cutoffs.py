@@ -19,6 +19,10 @@ BASELINE_LEVEL = 0.01
 WEAK_SCORE = {"binary": 0.7, "multiclass": 0.5, "regression": 0.3}
 # A training score this far above the held-out one overstates the model by a whole grade.
 OVERFIT_GAP = 0.10
+# Half that gap is enough when the held-out RMSE is this many times the training one.
+OVERFIT_ERROR_RATIO = 2
+# From here a score prints as 1.000.
+PERFECT_SCORE = 0.9995
 # Folds that scatter more than this cannot rank models a few points apart.
 UNSTABLE_SD = 0.05
 # The same for errors in the target's units, as a share of their mean.

@@ -36,6 +36,8 @@ class Column(Record):
     summary: Summary | None = None
     levels: dict[str, int] = {}
     """The most frequent categories and their counts."""
+    whole: bool = False
+    """Whether every value is a whole number."""
     order: list[str] = []
     """All levels from low to high, where the study orders them."""
     impute: str = "median"

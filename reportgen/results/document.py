@@ -74,7 +74,9 @@ class Analysis(Record):
     def leading_number(self) -> Column | None:
         """The most important feature that is a number."""
         columns = (self.data.column(own.feature) for own in self.importances)
-        return next((column for column in columns if column.type == "number"), None)
+        return next(
+            (column for column in columns if column.type == "number" and column.summary), None
+        )
 
     @property
     def warnings(self) -> list[str]:

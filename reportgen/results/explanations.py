@@ -127,6 +127,8 @@ class Shape(Record):
     highest: int
     levels_off: int | None = None
     share_before: float | None = None
+    jump: int | None = None
+    """Where most of the change lies in the one step to the next position."""
 
 
 class Dependence(Record):

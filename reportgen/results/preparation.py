@@ -28,7 +28,11 @@ class Reading(Record):
     """The first cells that were neither a value of this type nor a missing mark."""
     spellings: dict[str, str] = {}
     """Spellings that were merged, and into what."""
-    day_first: bool = False
+    kept_marks: list[str] = []
+    """Categories such as NA that could be taken for missing values, and were not."""
+    unit: str | None = None
+    """The unit that was typed after the numbers."""
+    day_first: bool | None = None
     n_blank: int = 0
     blank_as: float | str | None = None
     """What the study says a blank cell means."""

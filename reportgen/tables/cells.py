@@ -1,8 +1,7 @@
 """Gives a column of raw cells its type, and records everything that was not read as written."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,17 @@ import pandas as pd
 
 from reportgen.errors import quoted, refusal
 from reportgen.results.preparation import OddCell, Reading
-from reportgen.results.record import ColumnType
 from reportgen.study import ColumnRule
 from reportgen.tables import values
 from reportgen.tables.dates import compact_dates, day_comes_first, to_dates
+from reportgen.tables.guessing import CODE, guess_type, shared_unit
 from reportgen.tables.layout import RawTable
 from reportgen.tables.names import find_level, fold, tidy
 
-# Titanic's Ticket is three quarters digits and no number; a typed column has far fewer slips.
-LEAST_TYPED_SHARE = 0.85
 SAMPLED_CELLS = 1_000
 REPORTED_CELLS = 10
-CODE = re.compile(r"0\d+")
+# Where these are kept as categories, the paper says so.
+LIKE_MISSING = ("na", "n/a", "nan", "null")
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,9 @@ class Habits:
     date_order: str | None = None
     missing: tuple[str, ...] = ()
     blank: float | str | None = None
+    target: str | None = None
+    day_first: bool | None = None
+    """How the labelled rows wrote their dates."""
 
 
 @dataclass(frozen=True)
@@ -42,32 +43,21 @@ class Distinct:
     texts: list[str]
     counts: np.ndarray
 
+    def sample(self, marks: set[str]) -> dict[str, int]:
+        """Some of the texts that are neither blank nor marked missing, with their counts."""
+        step, sample = max(len(self.texts) // SAMPLED_CELLS, 1), Counter[str]()
+        for text, count in zip(self.texts[::step], self.counts[::step], strict=True):
+            sample[text] += int(count)
+        return {text: count for text, count in sample.items() if text and fold(text) not in marks}
+
+    def without(self, unit: str) -> "Distinct":
+        return replace(self, texts=[text.removesuffix(unit).strip() for text in self.texts])
+
     def tally(self, chosen: list[bool]) -> dict[str, int]:
         tally: Counter[str] = Counter()
         for at in np.flatnonzero(chosen):
             tally[self.texts[at]] += int(self.counts[at])
         return dict(tally)
-
-
-def decimal_mark(table: RawTable, given: str | None) -> str:
-    if given:
-        return given
-    samples = {
-        name: [cell for cell in _sample(cells, 100) if isinstance(cell, str)]
-        for name, cells in table.columns.items()
-    }
-    votes = {name: values.decimal_votes(texts) for name, texts in samples.items()}
-    points = sum(vote[0] for vote in votes.values())
-    commas = sum(vote[1] for vote in votes.values())
-    unclear = next(((name, vote[2][0]) for name, vote in votes.items() if vote[2]), None)
-    if unclear and not points and not commas and table.source.separator == ";":
-        raise refusal(
-            f"“{unclear[1]}” in “{unclear[0]}” could have a decimal comma or a thousands comma. "
-            'Say which with --decimal "," or --decimal ".".',
-            f"“{unclear[0]}”中的“{unclear[1]}”无法判断逗号是小数点还是千位分隔符，"
-            '请用 --decimal "," 或 --decimal "." 指明小数点。',
-        )
-    return "," if commas > points else "."
 
 
 def _sample(cells: np.ndarray, size: int) -> np.ndarray:
@@ -87,8 +77,14 @@ def read_column(
     else:
         distinct = _distinct(cells)
         blank = np.array([not text for text in distinct.texts])[distinct.codes]
-        kind = "date" if plain is not None else wanted or _guess_type(distinct, marks, habits)
+        kind, unit = (
+            ("date", "")
+            if plain is not None
+            else _type_and_unit(distinct, marks, habits, name, wanted)
+        )
+        distinct = distinct.without(unit) if unit else distinct
         column, facts = _read_as(kind, distinct, marks, habits, table.rows, name, rule)
+        facts["unit"] = unit or None
     if facts["type"] == "number":
         column = _without_marked_numbers(column, marks, facts)
     meaning = _blank_meaning(name, rule, habits, facts["type"], column) if blank.any() else None
@@ -128,25 +124,15 @@ def _distinct(cells: np.ndarray) -> Distinct:
     return Distinct(codes, texts, np.bincount(codes, minlength=len(texts)))
 
 
-def _guess_type(distinct: Distinct, marks: set[str], habits: Habits) -> ColumnType:
-    step = max(len(distinct.texts) // SAMPLED_CELLS, 1)
-    seen: Counter[str] = Counter()
-    for text, count in zip(distinct.texts[::step], distinct.counts[::step], strict=True):
-        if text and fold(text) not in marks and not values.is_mark(text):
-            seen[_looks_like(text, habits)] += int(count)
-    total = seen.total()
-    enough = min(LEAST_TYPED_SHARE * total, total - 1) if total > 4 else max(total, 1)
-    if seen["number"] >= enough and not seen["code"]:
-        return "number"
-    return "date" if seen["date"] >= enough else "category"
-
-
-def _looks_like(text: str, habits: Habits) -> str:
-    if CODE.fullmatch(text):
-        return "code"
-    if values.parse_number(text, habits.decimal):
-        return "number"
-    return "date" if values.is_date(text) else "category"
+def _type_and_unit(
+    distinct: Distinct, marks: set[str], habits: Habits, name: str, wanted: str | None
+) -> tuple[str, str]:
+    if wanted not in (None, "number"):
+        return str(wanted), ""
+    unit = shared_unit(distinct.sample(marks | values.NUMBER_MARKS), certain=wanted == "number")
+    sample = (distinct.without(unit) if unit else distinct).sample(marks)
+    kind = wanted or guess_type(sample, habits.decimal, name == habits.target)
+    return kind, unit if kind == "number" else ""
 
 
 def _read_as(
@@ -166,8 +152,8 @@ def _read_as(
     elif kind == "number":
         read, facts = _numbers(texts, habits.decimal)
     else:
-        day_first = day_comes_first(texts, habits.date_order, name)
-        read, facts = to_dates(texts, day_first), {"day_first": day_first}
+        day_first = day_comes_first(texts, habits.date_order, habits.day_first, name)
+        read, facts = to_dates(texts, bool(day_first)), {"day_first": day_first}
     odd = (read.isna().to_numpy() & np.array(texts, dtype=bool)) | facts.pop("bounded", False)
     column = read.iloc[distinct.codes].reset_index(drop=True)
     odd_rows = np.flatnonzero(odd[distinct.codes])
@@ -204,7 +190,10 @@ def _categories(
             f"“{name}”的 levels 中缺少 {quoted(unlisted)}，请补上或列入 missing。",
         )
     spellings = {text: level for text, level in zip(texts, read, strict=True) if text != level}
-    return pd.Series([level or None for level in read], dtype="str"), {"spellings": spellings}
+    return pd.Series([level or None for level in read], dtype="str"), {
+        "spellings": spellings,
+        "kept_marks": [own for own in dict.fromkeys(read) if own.lower() in LIKE_MISSING],
+    }
 
 
 def _without_marked_numbers(column: pd.Series, marks: set[str], facts: dict[str, Any]) -> pd.Series:
@@ -218,7 +207,11 @@ def _without_marked_numbers(column: pd.Series, marks: set[str], facts: dict[str,
 def _blank_meaning(
     name: str, rule: ColumnRule, habits: Habits, kind: str, column: pd.Series
 ) -> float | str | None:
-    meaning = habits.blank if rule.blank is None and kind == "number" else rule.blank
+    meaning = (
+        habits.blank
+        if rule.blank is None and kind == "number" and name != habits.target
+        else rule.blank
+    )
     if meaning is None or meaning in ("missing", "predict"):
         return None
     text = "0" if meaning == "zero" else tidy(meaning)

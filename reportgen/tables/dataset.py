@@ -95,6 +95,8 @@ def _units(
     if moments is not None and "time" in reasons.values():
         return moments, "time"
     for group in with_role(reasons, "group"):
-        return pd.factorize(labelled[group], use_na_sentinel=False)[0], "subject"
+        known = pd.factorize(labelled[group])[0]
+        # A row without a subject is a subject of its own.
+        return np.where(known < 0, known.max() + np.cumsum(known < 0), known), "subject"
     copies = duplicate_units(X, target.y)
     return (np.arange(len(X)), "row") if copies is None else (copies, "duplicates")

@@ -8,6 +8,8 @@ from reportgen.tables.names import fold
 from reportgen.tables.values import DATE_WORDS, YEAR_LAST, is_date
 
 EPOCH, DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
+# A two-digit year from 40 up lies in the last century.
+LAST_CENTURY_FROM = 2040
 
 
 def compact_dates(numbers: np.ndarray) -> bool:
@@ -19,14 +21,19 @@ def compact_dates(numbers: np.ndarray) -> bool:
     return bool(pd.to_datetime(texts, format="%Y%m%d", errors="coerce").notna().all())
 
 
-def day_comes_first(texts: list[str], given: str | None, name: str) -> bool:
+def day_comes_first(
+    texts: list[str], given: str | None, usual: bool | None, name: str
+) -> bool | None:
+    """None if no date ends in its year. `usual` settles what the dates leave open."""
     found = [match for text in texts if (match := YEAR_LAST.fullmatch(fold(text)))]
     if not found:
-        return False
+        return None
     if given:
         return given == "dmy"
     day_first, month_first = (any(int(match[at]) > 12 for match in found) for at in (1, 2))
     if day_first == month_first and any(int(match[1]) != int(match[2]) for match in found):
+        if usual is not None:
+            return usual
         raise refusal(
             f"In “{name}”, a date like “{found[0][0]}” could start with the day or the month. "
             "Say which with --date-order dmy or --date-order mdy.",
@@ -45,7 +52,9 @@ def to_dates(texts: list[str], day_first: bool) -> pd.Series:
         pd.to_datetime(spelled[rows], format="mixed", dayfirst=hint, errors="coerce", utc=True)
         for rows, hint in ((year_first, False), (~year_first, day_first))
     ]
-    return pd.concat([part.dt.as_unit("us") for part in parts]).sort_index().dt.tz_localize(None)
+    read = pd.concat([part.dt.as_unit("us") for part in parts]).sort_index().dt.tz_localize(None)
+    too_late = (read.dt.year >= LAST_CENTURY_FROM) & ~spelled.str.contains(r"\d{4}")
+    return read.mask(too_late, read - pd.DateOffset(years=100))
 
 
 def to_days(dates: pd.Series) -> np.ndarray:

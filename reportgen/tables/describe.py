@@ -58,6 +58,7 @@ def describe_column(column: pd.Series, reason: str, feature: Feature | None = No
         n_distinct=known.nunique(),
         summary=_summary(numbers_of(known)) if described and not has_levels else None,
         levels=known.value_counts().head(LISTED_LEVELS).to_dict() if has_levels else {},
+        whole=described and kind == "number" and not (known % 1).any(),
         order=feature.levels if feature.kind == "ordered" else [],
         impute=feature.impute,
         impute_by=feature.impute_by,
@@ -100,10 +101,13 @@ def _correlation(
 
 
 def _naming(prepared: Prepared) -> dict[str, Naming]:
-    naming = {}
+    readings = prepared.record.source.readings
+    naming = {own.name: Naming(unit=own.unit) for own in readings if own.unit}
     for name, rule in prepared.rules.items():
         if rule.name or rule.unit or rule.labels:
             levels = as_labels(prepared.frame[name]).dropna().unique() if rule.labels else []
             labels = {find_level(old, levels, name): new for old, new in rule.labels.items()}
-            naming[name] = Naming(name=rule.name, unit=rule.unit, labels=labels)
+            naming[name] = Naming(
+                name=rule.name, unit=rule.unit or naming.get(name, Naming()).unit, labels=labels
+            )
     return naming

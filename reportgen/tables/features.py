@@ -9,7 +9,7 @@ import pandas as pd
 from reportgen.errors import refusal
 from reportgen.study import ColumnRule
 from reportgen.tables.dates import to_days
-from reportgen.tables.names import find_column, fold
+from reportgen.tables.names import find_column, match_key
 from reportgen.tables.prepare import column_type
 
 UNSEEN = -1.0
@@ -68,7 +68,7 @@ def to_matrix(frame: pd.DataFrame, features: list[Feature]) -> np.ndarray:
 
 def _level_numbers(column: pd.Series, feature: Feature) -> np.ndarray:
     exact = {level: at for at, level in enumerate(feature.levels)}
-    folded = {fold(level): at for level, at in exact.items()}
+    folded = {match_key(level): at for level, at in exact.items()}
     codes, texts = pd.factorize(column)
-    numbers = [exact.get(text, folded.get(fold(text), UNSEEN)) for text in texts]
+    numbers = [exact.get(text, folded.get(match_key(text), UNSEEN)) for text in texts]
     return np.array([*numbers, np.nan])[codes]

@@ -14,7 +14,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from reportgen import limits
-from reportgen.errors import InputError, refusal
+from reportgen.errors import InputError, refusal, say
 from reportgen.results.preparation import Source
 from reportgen.study import decode, readable, unreadable
 
@@ -121,6 +121,8 @@ def _text_grid(raw: bytes, path: Path) -> Grid:
         _check_size(text.count("\n") - 1, _usual_width(head, separator)[0])
         stream.seek(0)
         cells, widths = _read_records(stream, separator)
+        if '"' in text and len(cells) < text.rstrip().count("\n") + 1:
+            _check_quotes(cells, separator)
     except csv.Error as error:
         raise refusal(
             f'{path.name} cannot be read as a table ({error}). Look for an unclosed ".',
@@ -134,6 +136,23 @@ def _text_grid(raw: bytes, path: Path) -> Grid:
         width=cells.shape[1],
     )
     return Grid(cells, source, widths)
+
+
+def _check_quotes(cells: np.ndarray, separator: str) -> None:
+    """An unclosed quote makes one cell of the lines after it."""
+    line = 1
+    for record in cells:
+        inner = [own for cell in record if "\n" in cell for own in cell.split("\n")[1:]]
+        swallowed = sum(own.count(separator) == len(record) - 1 for own in inner)
+        if (
+            swallowed > len(inner) / 3
+            and len(record) > 1 + 2 * (swallowed == 1)
+            and separator != " "
+        ):
+            raise csv.Error(
+                say(f"line {line} runs on into the next", f"第 {line} 行与后面的行连成了一格")
+            )
+        line += 1 + len(inner)
 
 
 def _usual_width(lines: list[str], separator: str) -> tuple[int, int]:

@@ -82,7 +82,13 @@ def _continues_header(
     words = sum(map(is_word, cells))
     if words and filled[row].sum() > filled[above].sum():
         return words >= sum(map(is_quantity, cells))
-    return words > len(quantities) / 2 and not any(map(is_quantity, cells))
+    units_only = all(map(tidy, cells)) or words > len(quantities) / 2
+    return (
+        bool(words)
+        and units_only
+        and not any(map(is_quantity, cells))
+        and not _has_levels(grid, row)
+    )
 
 
 def _adds_to_names(grid: Grid, filled: np.ndarray, above: int, row: int, wide: list[int]) -> bool:
@@ -104,6 +110,15 @@ def _recurs(grid: Grid, row: int) -> bool:
     ]
     whole_row_again = (below == grid.cells[row]).all(axis=1).any()
     return sum(again) > len(again) / 2 and not (whole_row_again and _all_once(below, grid, row))
+
+
+def _has_levels(grid: Grid, row: int) -> bool:
+    """Whether any word of a row is one of its column's categories."""
+    below = grid.cells[row + 1 : row + 500]
+    recurring = [
+        (below[:, at] == cell).any() for at, cell in enumerate(grid.cells[row]) if is_word(cell)
+    ]
+    return any(recurring) and not _all_once(below, grid, row)
 
 
 def _all_once(below: np.ndarray, grid: Grid, row: int) -> bool:
@@ -131,7 +146,9 @@ def _is_series(cells: list[object]) -> bool:
     """Years, wavelengths and column numbers name columns: they rise in even steps."""
     parsed = [parse_number(tidy(cell)) for cell in cells]
     steps = np.diff([number[0] for number in parsed if number]).round(6)
-    return len(steps) >= 2 and bool((steps[:-1] == steps[0]).all() and steps[1] == steps[0] != 0)
+    steps = steps[: max(len(steps) - 1, 2)]  # The last column may be a target named by a number.
+    slack = 0.2 if len(steps) > 5 else 0
+    return len(steps) >= 2 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=slack, atol=0)
 
 
 def _names(grid: Grid, rows: list[int]) -> list[str]:

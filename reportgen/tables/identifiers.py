@@ -8,12 +8,19 @@ import pandas as pd
 from reportgen.tables.dates import to_days
 from reportgen.tables.prepare import column_type
 
+WHO = "subject|patient|participant|person|user|customer|client|student|sample|case|record|row"
 ID_NAME = re.compile(
-    r"(?i:(^|[^a-z])(id|uid|uuid|no|serial)\.?$|^id[^a-z]|^(subject|patient|participant)#?$)"
-    r"|[a-z]I[Dd]$|(编号|序号|代号|代码|编码|号码|学号|工号|单号|卡号|账号|姓名|^\([A-Z]+\))$"
-    r"|^Unnamed: \d+$"
+    rf"(?i:(^|[^a-z])(id|uid|uuid|serial)\b|[^a-z]no\.?$|^no\.$|^id[^a-z]|^({WHO}).?(id|no|num|number|code)?$)"
+    r"|[a-z]I[Dd]$|(?<![型牌信符称字括问记])号码?$|姓名$|^(患者|病人|孕妇|受试者|被试)$|^\([A-Z]+\)$|^Unnamed: \d+$"
 )
+# Regions and industries have codes too, so these name subjects only where the values are many.
+CODE_NAME = re.compile(r"(代码|编码)$")
+BRACKETS = re.compile(r"(?<=.)\s*[(（][^()（）]*[)）]$")
 CODE_VALUE = re.compile(r"\D{0,12}\d+")
+SHORT_CODE = re.compile(r"[A-Za-z]{1,3}[-_]?\d+")
+# A shorter run of whole numbers may be a real setting, unless it starts at 0 or 1.
+LEAST_NUMBERED_ROWS = 50
+YEARS = (1800, 2100)
 # Fewer distinct values than this are categories, whatever the column is called.
 LEAST_SUBJECTS = 8
 # Values like "S12" mark subjects without a telling name only if they are many and small.
@@ -37,7 +44,7 @@ def unusable_reason(name: str, frame: pd.DataFrame) -> str | None:
         return "orders_rows" if _orders_rows(to_days(known)) else None
     if column_type(column) == "number":
         return _number_reason(name, frame, known.to_numpy(), counts)
-    return _text_reason(name, known, counts)
+    return _text_reason(name, frame, known, counts)
 
 
 def _number_reason(
@@ -45,28 +52,55 @@ def _number_reason(
 ) -> str | None:
     if (known % 1).any():
         return None
-    steps = np.diff(known)
-    if len(counts) == len(known) > 4:
-        dense = np.ptp(known) < 1.1 * len(known) or (np.abs(steps) == 1).mean() > 0.5
-        if dense:
-            return "row_number"
-        if known.min() >= 1e10 and len(str(int(known.min()))) == len(str(int(known.max()))):
-            return "identifier"
-    if not ID_NAME.search(name):
-        return None
+    named, steps = _is_named(name, counts), np.diff(known)
+    dense = np.ptp(known) < 1.1 * len(counts)
+    if len(counts) == len(known) > 4 and (reason := _unique_number_reason(known, dense, named)):
+        return reason
+    if not named:
+        in_blocks = dense and known.min() <= 1 and np.count_nonzero(steps) < len(counts)
+        return (
+            "subject"
+            if in_blocks and _like_subjects(counts) and _describes_something(name, frame)
+            else None
+        )
     restarts = len(steps) > 0 and ((steps == 1) | (known[1:] == known.min())).mean() > 0.9
     if restarts and (steps == 1).mean() > 0.4 and not _describes_something(name, frame):
         return "row_number"
     return _named_identifier(counts)
 
 
-def _text_reason(name: str, known: pd.Series, counts: pd.Series) -> str | None:
-    if ID_NAME.search(name) and (reason := _named_identifier(counts)):
+def _unique_number_reason(known: np.ndarray, dense: bool, named: bool) -> str | None:
+    if YEARS[0] <= known.min() and known.max() <= YEARS[1] and not named and _orders_rows(known):
+        return "orders_rows"
+    counting = dense or (np.abs(np.diff(known)) == 1).mean() > 0.5
+    if counting and (named or known.min() <= 1 or len(known) >= LEAST_NUMBERED_ROWS):
+        return "row_number"
+    digits = {len(str(int(end))) for end in (known.min(), known.max())}
+    return (
+        "identifier" if digits == {11} and str(int(known.max()))[0] == "1" else None
+    )  # telephone numbers
+
+
+def _is_named(name: str, counts: pd.Series) -> bool:
+    bare = BRACKETS.sub("", name)
+    many = len(counts) >= LEAST_UNNAMED_SUBJECTS or counts.max() == 1
+    return bool(ID_NAME.search(name) or ID_NAME.search(bare) or (CODE_NAME.search(bare) and many))
+
+
+def _like_subjects(counts: pd.Series) -> bool:
+    least = max(LEAST_UNNAMED_SUBJECTS, counts.sum() / MOST_ROWS_PER_UNNAMED_SUBJECT)
+    return len(counts) >= least and _mostly_shared(counts)
+
+
+def _text_reason(name: str, frame: pd.DataFrame, known: pd.Series, counts: pd.Series) -> str | None:
+    if _is_named(name, counts) and (reason := _named_identifier(counts)):
         return reason
     sample = counts.index[:200]
     coded = all(CODE_VALUE.fullmatch(text) for text in sample)
-    many = len(counts) >= max(LEAST_UNNAMED_SUBJECTS, len(known) / MOST_ROWS_PER_UNNAMED_SUBJECT)
-    if coded and many and _mostly_shared(counts) and _shares_a_prefix(sample):
+    like_subjects = coded and _like_subjects(counts) and _shares_a_prefix(sample)
+    if like_subjects and (
+        all(map(SHORT_CODE.fullmatch, sample)) or _describes_something(name, frame)
+    ):
         return "subject"
     if len(counts) <= max(MOST_DISTINCT_SHARE * len(known), min(LEAST_SUBJECTS, len(known) - 1)):
         return None

@@ -7,7 +7,7 @@ from reportgen.results.preparation import Joined, Source
 from reportgen.study import Join
 from reportgen.tables.expressions import capturing
 from reportgen.tables.layout import RawTable, place
-from reportgen.tables.names import find_column, fold, numbered_apart, tidy
+from reportgen.tables.names import find_column, match_key, numbered_apart, tidy
 
 
 def joined_names(main: RawTable, others: list[RawTable], steps: list[Join]) -> list[str]:
@@ -72,5 +72,5 @@ def _keys(columns: pd.DataFrame, pattern: str | None) -> pd.Index:
     texts = [column.map(tidy, na_action="ignore").astype("str") for _, column in columns.items()]
     if pattern:
         texts[0] = texts[0].str.extract(capturing(pattern)).iloc[:, 0]
-    keys = [text.fillna("").map(fold).str.replace(r"^0+(?=\d)", "", regex=True) for text in texts]
+    keys = [text.fillna("").map(match_key) for text in texts]
     return pd.Index(keys[0].str.cat(keys[1:], sep="\t") if keys[1:] else keys[0])

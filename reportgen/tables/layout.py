@@ -1,6 +1,5 @@
 """Finds the table in a grid: its header, its rows, and the titles and notes around them."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,12 +7,11 @@ import numpy as np
 
 from reportgen.errors import InputError, refusal
 from reportgen.results.preparation import Source
+from reportgen.tables.asides import sample_rows
 from reportgen.tables.files import Grid
 from reportgen.tables.header import Header, find_header, is_word
-from reportgen.tables.names import column_letter, fold, numbered_apart, tidy
+from reportgen.tables.names import column_letter, numbered_apart, tidy
 
-NOTE = re.compile(r"#|(notes?|source|备注|注|说明|(数据|资料)?来源)\s*\d*\s*[:.、]")
-TOTAL = re.compile(r"((grand )?totals?|sum|average|mean|合计|总计|总和|平均值?|均值)\s*:?")
 # A table has at most a stray row of words among its numbers; a stack of blocks has many.
 MOST_HEADING_ROWS = 2
 CHECKED_ROWS = 2_000
@@ -45,7 +43,7 @@ def find_table(grid: Grid, header_rows: list[int] | None) -> RawTable:
         raise _empty(grid.source)
     header = find_header(grid, filled, rows, header_rows)
     body = rows[rows > max(header.rows, default=-1)]
-    body = _without_repeated_headers(grid, header, _without_footer(grid, filled, header, body))
+    body = sample_rows(grid, filled, header, body)
     if not len(body):
         raise _empty(grid.source)
     _check_widths(grid, header, body)
@@ -82,37 +80,6 @@ def _filled(cells: np.ndarray) -> np.ndarray:
     return filled
 
 
-def _without_footer(grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray) -> np.ndarray:
-    end = len(body)
-    while end > 1 and _is_footer(grid, filled, header, body[end - 1], body[end - 2]):
-        end -= 1
-    return body[:end]
-
-
-def _is_footer(grid: Grid, filled: np.ndarray, header: Header, row: int, above: int) -> bool:
-    cells = grid.cells[row, filled[row]]
-    first, column = fold(tidy(cells[0])), int(filled[row].argmax())
-    if TOTAL.fullmatch(first):
-        return sum(fold(tidy(cell)) == first for cell in grid.cells[:, column]) == 1
-    width = max(int(filled[above].sum()), sum(map(bool, header.names)))
-    if len(cells) >= width or not is_word(cells[0]):
-        return False
-    short_line = grid.widths is not None and grid.widths[row] < width
-    set_apart = row > above + 1 or column in header.quantities or short_line
-    only_words = all(is_word(cell) for cell in cells)
-    sentence = len(cells) == 1 and len(first) > 2 * len(tidy(grid.cells[above, column])) + 4
-    return bool(NOTE.match(first)) or sentence or (set_apart and only_words and len(cells) <= 2)
-
-
-def _without_repeated_headers(grid: Grid, header: Header, body: np.ndarray) -> np.ndarray:
-    for row in header.rows:
-        same = body
-        for column in np.flatnonzero(grid.cells[row] != ""):
-            same = same[grid.cells[same, column] == grid.cells[row, column]]
-        body = np.setdiff1d(body, same, assume_unique=True)
-    return body
-
-
 def _check_widths(grid: Grid, header: Header, body: np.ndarray) -> None:
     """Refuse a line with a field too few or too many: its values would sit in wrong columns."""
     if grid.widths is None:
@@ -141,11 +108,7 @@ def _check_widths(grid: Grid, header: Header, body: np.ndarray) -> None:
 def _check_single_block(grid: Grid, header: Header, body: np.ndarray) -> None:
     if len(header.quantities) < 3:
         return
-    headings = [
-        int(row) + 1
-        for row in body[:CHECKED_ROWS]
-        if all(is_word(grid.cells[row, column]) for column in header.quantities[-3:])
-    ]
+    headings = [int(row) + 1 for row in body[:CHECKED_ROWS] if _is_heading(grid, header, row)]
     if len(headings) > MOST_HEADING_ROWS:
         where, rows = place(grid.source), ", ".join(map(str, headings[:3]))
         raise refusal(
@@ -154,6 +117,12 @@ def _check_single_block(grid: Grid, header: Header, body: np.ndarray) -> None:
             f"{where} 不是一张规整的表：第 {rows} 行又出现了表头。"
             "请整理成一行表头、每个样本一行的形式。",
         )
+
+
+def _is_heading(grid: Grid, header: Header, row: int) -> bool:
+    """Words over the number columns; one word all along, like "not measured", is a sample's."""
+    cells = grid.cells[row, header.quantities[-3:]]
+    return all(map(is_word, cells)) and len(set(cells)) > 1
 
 
 def _fill_merged(grid: Grid, filled: np.ndarray, body: np.ndarray) -> dict[str, list]:

@@ -21,6 +21,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def match_key(text: str) -> str:
+    """For keys and categories from another file, where Excel may have turned 01 into 1."""
+    return re.sub(r"^0+(?=\d)", "", fold(text))
+
+
 def name_key(name: str) -> str:
     return "".join(fold(name).split())
 

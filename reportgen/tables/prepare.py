@@ -1,6 +1,6 @@
 """Carries out a study's steps on its table: typing, joins, derived columns, filters, relabelling."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -9,7 +9,8 @@ from reportgen.results.preparation import Derived, Filtered, Preparation, Relabe
 from reportgen.results.record import ColumnType
 from reportgen.study import ColumnRule, Question
 from reportgen.tables import expressions
-from reportgen.tables.cells import Habits, decimal_mark, read_column
+from reportgen.tables.cells import Habits, read_column
+from reportgen.tables.guessing import decimal_mark
 from reportgen.tables.joins import join, joined_names
 from reportgen.tables.layout import RawTable
 from reportgen.tables.names import find_column, find_level, tidy
@@ -73,14 +74,24 @@ def prepare(question: Question) -> Prepared:
 
 
 def typed(
-    table: RawTable, rules: Rules, question: Question, target: str | None
+    table: RawTable,
+    rules: Rules,
+    question: Question,
+    target: str | None,
+    like: Source | None = None,
 ) -> tuple[pd.DataFrame, Source]:
-    decimal = decimal_mark(table, question.decimal)
-    habits = Habits(decimal, question.date_order, tuple(question.missing), question.blank)
-    # What a blank means in the other number columns says nothing about the target.
-    own_habits = {target: replace(habits, blank=None)}
+    """`like` is how the labelled rows were read, which settles what a few new rows leave open."""
+    decimal = question.decimal or decimal_mark(table, like.decimal if like else None)
+    day_first = (
+        next((own.day_first for own in like.readings if own.day_first is not None), None)
+        if like
+        else None
+    )
+    habits = Habits(
+        decimal, question.date_order, tuple(question.missing), question.blank, target, day_first
+    )
     read = {
-        name: read_column(table, name, rules.get(name, ColumnRule()), own_habits.get(name, habits))
+        name: read_column(table, name, rules.get(name, ColumnRule()), habits)
         for name in table.columns
     }
     frame = pd.DataFrame({name: column for name, (column, _) in read.items()})

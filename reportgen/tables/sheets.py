@@ -102,6 +102,9 @@ def frame_table(frame: pd.DataFrame) -> RawTable:
 
 
 def frame_cells(column: pd.Series) -> np.ndarray:
+    too_long = column.dtype.kind in "iu" and (column.abs() >= 10**16).any()
+    if too_long:
+        return column.astype("str").fillna("").to_numpy(object)
     if column.dtype.kind in "iuf":
         return column.to_numpy(float, na_value=np.nan)
     return column.astype(object).where(column.notna(), "").to_numpy(object)

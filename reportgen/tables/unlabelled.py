@@ -33,7 +33,11 @@ def read_unlabelled(prepared: Prepared, question: Question) -> Unlabelled | None
     data, sheet = _locate(question)
     table = read_table(data, sheet, None, _only_sheet)
     frame, source = typed(
-        _renamed(table, prepared), _rules_as_trained(prepared), question, prepared.target
+        _renamed(table, prepared),
+        _rules_as_trained(prepared),
+        question,
+        prepared.target,
+        prepared.record.source,
     )
     return _repeat_steps(frame, prepared, Preparation(source=source))
 

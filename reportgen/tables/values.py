@@ -30,7 +30,7 @@ NUMBER_MARKS = ERROR_MARKS | {
 }
 
 # reproduce.py is written with the same three patterns.
-SYMBOLS = r"[\s$¥€£元'’]"
+SYMBOLS = r"[$¥€£元]|(?<=\d)[ '’](?=\d\d\d\b)|(?<!\d)\s|\s(?!\d)"
 BOUND = r"^[<>≤≥]=?|\+$"
 DATE_WORDS = {r"[年月]": "-", r"[日号秒]": " ", r"[时点分]": ":", r"[-: ]+$": ""}
 

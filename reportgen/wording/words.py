@@ -109,6 +109,10 @@ class Words(Terms):
         in_units = name in ERROR_METRICS and name != "log_loss"
         return self.numbers.number(value) if in_units else self.numbers.fixed(value)
 
+    def between(self, low: str, high: str) -> str:
+        """Two printed values as "between a and b", or as one if they are the same."""
+        return self.term("words.always" if low == high else "words.between", low=low, high=high)
+
     def gap(self, first: float, second: float, metric: str | None = None) -> Number:
         """How far apart two scores are as printed, so that a reader's subtraction agrees."""
         shown = (float(self.score(own, metric).replace("−", "-")) for own in (first, second))
@@ -139,6 +143,8 @@ class Words(Terms):
         if column.n_distinct == 2 and column.summary and (test.low is None) != (test.high is None):
             only = column.summary.min if test.low is None else column.summary.max
             return "is", {"levels": self.value(test.feature, only)}
+        if column.whole and isinstance(test.high, float) and test.low == test.high - 1:
+            return "is", {"levels": self.value(test.feature, test.high)}
         bounds = {
             key: end
             if isinstance(end, str)
@@ -171,7 +177,11 @@ class Words(Terms):
         )
 
         def show(value: float) -> str:
-            return re.sub(r"e(−?)0*(\d+)", r" \\times 10^{\1\2}", plain(value))
+            return re.sub(
+                r"e(−?)0*(\d+)",
+                r" \\times 10^{\1\2}",
+                f"{value:.3e}".replace("+", "") if value >= 1e7 else plain(value),
+            )
 
         parts = (
             rf"\frac{{{own.n_rows}}}{{{root.n_rows}}} \times {show(own.impurity)}"

@@ -55,6 +55,7 @@ WORD_FUNCTIONS = (
         "disturbance",
         "best_at",
         "gap",
+        "between",
         "worked_split",
     ),
 )

@@ -1,5 +1,6 @@
 """The built-in tables, as headers and rows of plain text. The paper and tables.xlsx share them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -80,6 +81,8 @@ def criteria(words: Words) -> list[Row]:
 
 
 def _tried(words: Words, values: list[Value]) -> str:
+    if len(values) == 1:
+        return words.term("labels.fixed")
     numbers = [value for value in values if isinstance(value, int | float)]
     if len(numbers) == len(values) > 7:
         low, high = map(words.setting, (min(numbers), max(numbers)))
@@ -178,7 +181,9 @@ def scores(words: Words) -> list[Row]:
         {
             "metric": words.metric(metric),
             "estimate": words.score(analysis.best.test.get(metric), metric),
-            "interval": _span(words, words.score(own.low, metric), words.score(own.high, metric)),
+            "interval": _span(words, words.score(own.low, metric), words.score(own.high, metric))
+            if own.low < own.high
+            else ABSENT,
             "baseline": words.score(analysis.models["baseline"].test.get(metric), metric),
         }
         for metric, own in analysis.evaluation.intervals.items()
@@ -238,7 +243,9 @@ def rules(words: Words, which: int = 0) -> list[Row]:
     return [
         {
             "number": at + 1,
-            "conditions": words.conditions(rule.conditions, "symbols"),
+            "conditions": re.sub(
+                r" ([<>≤=≠∈∉]) ", " \\1\u00a0", words.conditions(rule.conditions, "symbols")
+            ),
             **_rule_outcome(words, rule),
         }
         for at, rule in enumerate(own)

@@ -1,0 +1,109 @@
+"""Guesses a column's type, and a table's decimal mark, from the text of its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from reportgen.errors import refusal
+from reportgen.results.record import ColumnType
+from reportgen.tables import values
+from reportgen.tables.layout import RawTable
+from reportgen.tables.names import fold
+
+# Titanic's Ticket is three quarters digits and no number; a typed column has far fewer slips.
+LEAST_TYPED_SHARE = 0.85
+# Up to this many values can be grades or bands; more are measurements.
+FEW_VALUES = 10
+# Zero-padded, or too long for a float to hold exactly.
+CODE = re.compile(r"0\d+|\d{17,}")
+WITH_UNIT = re.compile(r"[-+−]?[\d.,]+ ?((?:[^\W\d]|[°℃])[^\d]{0,6}\d?)")
+# As a grade, "-" means negative.
+SIGNS = ("-", "--", "—", "/", "无")
+
+Counts = Mapping[str, int]
+
+
+def decimal_mark(table: RawTable, usual: str | None = None) -> str:
+    """`usual` settles what the table itself leaves open."""
+    samples = {
+        name: {cell for cell in cells[:: max(len(cells) // 100, 1)] if isinstance(cell, str)}
+        for name, cells in table.columns.items()
+    }
+    votes = {name: values.decimal_votes(sorted(texts)) for name, texts in samples.items()}
+    points = sum(vote[0] for vote in votes.values())
+    commas = sum(vote[1] for vote in votes.values())
+    if table.source.separator in (",", None) and commas < FEW_VALUES and points + commas:
+        return "."  # A few cells like 1,3 are the answers to a multiple choice.
+    unclear = next(((name, vote[2][0]) for name, vote in votes.items() if vote[2]), None)
+    if points or commas:
+        return "," if commas > points else "."
+    if unclear and not usual and table.source.separator == ";":
+        raise refusal(
+            f"“{unclear[1]}” in “{unclear[0]}” could have a decimal comma or a thousands comma. "
+            'Say which with --decimal "," or --decimal ".".',
+            f"“{unclear[0]}”中的“{unclear[1]}”无法判断逗号是小数点还是千位分隔符，"
+            '请用 --decimal "," 或 --decimal "." 指明小数点。',
+        )
+    return usual if usual and table.source.kind == "text" else "."
+
+
+def shared_unit(counts: Counts, certain: bool) -> str:
+    """The unit typed after most numbers. A few values such as 4G and 5G stay categories."""
+    units: Counter[str] = Counter()
+    for text, count in counts.items():
+        if (
+            (match := WITH_UNIT.fullmatch(text))
+            and not values.parse_number(text)
+            and not values.is_date(text)
+        ):
+            units[match[1]] += count
+    unit, count = units.most_common(1)[0] if units else ("", 0)
+    return (
+        unit if count > sum(counts.values()) / 2 and (certain or len(counts) > FEW_VALUES) else ""
+    )
+
+
+def guess_type(counts: Counts, decimal: str, is_target: bool) -> ColumnType:
+    """`counts` has the texts that are not blank."""
+    few = len(counts) <= FEW_VALUES
+    known = {
+        text: count
+        for text, count in counts.items()
+        if not values.is_mark(text) or (is_target and few and fold(text) in SIGNS and count > 2)
+    }
+    numbers = {text: number for text in known if (number := values.parse_number(text, decimal))}
+    total, n_numbers = sum(known.values()), sum(known[text] for text in numbers)
+    enough = min(LEAST_TYPED_SHARE * total, total - 1) if total > 4 else max(total, 1)
+    words = [text for text in known if text not in numbers]
+    # Measurements may share a word or two, such as ND for "not detected".
+    measured = len(numbers) > FEW_VALUES and len(words) <= 3 and n_numbers >= total / 2
+    if n_numbers < enough and not measured:
+        return (
+            "date"
+            if sum(known[text] for text in words if values.is_date(text)) >= enough
+            else "category"
+        )
+    is_class = is_target and few and any(known[text] > 2 for text in words)
+    return (
+        "category"
+        if is_class or _are_codes(numbers, known) or (few and _are_bands(numbers, known))
+        else "number"
+    )
+
+
+def _are_codes(numbers: Mapping[str, object], counts: Counts) -> bool:
+    codes = sum(counts[text] for text in numbers if CODE.fullmatch(text))
+    one_width = len(set(map(len, numbers))) == 1
+    return (
+        bool(codes)
+        and all(map(str.isdigit, numbers))
+        and (one_width or codes > 0.1 * sum(counts.values()))
+    )
+
+
+def _are_bands(numbers: Mapping[str, tuple[float, set[str]]], counts: Counts) -> bool:
+    """<30 and 30+ are two bands, though each names the number 30."""
+    bounded = [text for text, (_, cleanup) in numbers.items() if "bounds" in cleanup]
+    named = Counter(value for value, _ in numbers.values())
+    overlapping = any(named[numbers[text][0]] > 1 and counts[text] > 2 for text in bounded)
+    return overlapping or sum(counts[text] for text in bounded) > sum(counts.values()) / 2
