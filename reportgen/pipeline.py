@@ -153,6 +153,11 @@ def _write(
 
 def load(path: Path) -> Document:
     file = path if path.suffix == ".json" else path / storage.FILE_NAME
+    if path.is_dir() and not file.exists():
+        raise refusal(
+            f"{path} has no results.json. Give the folder that `run -o` wrote, not one inside it.",
+            f"{path} 中没有 results.json。请指定 run -o 所写的文件夹，而不是其中的子文件夹。",
+        )
     text = read_text(file)
     try:
         return storage.from_json(text)

@@ -13,6 +13,7 @@ from reportgen.results.record import Text, Value
 
 FORMATS = ("md", "tex", "pdf", "docx")
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
+ADDITIVE_KEYS = ("drop", "keep", "filter", "missing")
 PATH_KEYS = ("data", "predict", "templates")
 
 
@@ -153,15 +154,20 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 def make_study(data: Any, options: Mapping[str, Any]) -> Study:
     """A study from a table or a study file; `options` override the file."""
     from_file = read_toml(Path(data)) if is_toml(data) else {"data": data}
-    return study_from(overlay(from_file, options))
+    return study_from(from_file, options)
 
 
-def study_from(values: Mapping[str, Any]) -> Study:
+def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None) -> Study:
+    """A question's own settings override the shared ones, and flags override both."""
+    own_flags = {key: value for key, value in (flags or {}).items() if key in Question.model_fields}
+    values = overlay(
+        values, {key: value for key, value in (flags or {}).items() if key not in own_flags}
+    )
     rendering = {key: value for key, value in values.items() if key in Rendering.model_fields}
     shared = {key: value for key, value in values.items() if key not in rendering}
     own = tables_in(shared.pop("questions", None) or [{}], "questions")
     return Study(
-        questions=[validated(Question, overlay(shared, question)) for question in own],
+        questions=[validated(Question, layered(shared, question, own_flags)) for question in own],
         rendering=validated(Rendering, rendering),
     )
 
@@ -170,6 +176,17 @@ def tables_in(value: Any, key: str) -> list[dict[str, Any]]:
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise refusal(f"Start each of the {key} with [[{key}]].", f"每一项请以 [[{key}]] 开头。")
     return value
+
+
+def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later settings override earlier ones, but a later list must not bring a dropped column back."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        both = (key for key in ADDITIVE_KEYS if merged.get(key) and layer.get(key))
+        merged = overlay(
+            merged, {**layer, **{key: _listed(merged[key]) + _listed(layer[key]) for key in both}}
+        )
+    return merged
 
 
 def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -197,9 +214,10 @@ def parse_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise refusal(
-            f"{path} is not valid TOML: {error}. Put keys that are not plain English in quotes, "
+            f"{path} is not valid TOML: {error}. Use straight quotes, not “curly” ones. "
+            "Put keys that are not plain English in quotes, "
             "and write Windows paths and patterns in 'single quotes'.",
-            f"{path} 不是有效的 TOML：{error}。中文键名须加英文引号，"
+            f"{path} 不是有效的 TOML：{error}。引号、逗号等须用英文标点；中文键名须加英文引号，"
             "Windows 路径和正则表达式请用'英文单引号'。",
         ) from error
 

@@ -27,6 +27,12 @@ class Library:
                 f"找不到模板文件夹 {self.own}。可用 reportgen templates copy 创建。",
             )
 
+        for path in self.own.glob("*.j2") if self.own else ():
+            raise refusal(
+                f"{path} must lie in a language's folder, such as zh, and --templates names the folder above that.",
+                f"{path} 须放在 zh 等语言文件夹中，--templates 应指向其上一级。",
+            )
+
     @property
     def folders(self) -> list[Path]:
         return [self.own, BUILT_IN] if self.own else [BUILT_IN]

@@ -4,6 +4,7 @@ import pickle
 
 import jsonschema
 import matplotlib
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from sklearn import ensemble, metrics, model_selection, neighbors, preprocessing, tree
@@ -74,6 +75,16 @@ def test_a_users_tree_gives_its_own_rules():
     [
         ("multiclass", ensemble.GradientBoostingClassifier(n_estimators=10), "boosting"),
         ("binary", make_pipeline(PCA(2), tree.DecisionTreeClassifier(max_depth=3)), "tree"),
+        (
+            "regression",
+            make_pipeline(
+                preprocessing.FunctionTransformer(lambda X: np.log(X + np.array([0, -17.9, 9]))),
+                neighbors.KNeighborsRegressor(
+                    40, metric="seuclidean", metric_params={"V": np.array([1, 99, 99.0])}
+                ),
+            ),
+            "other",
+        ),
         ("regression", neighbors.KNeighborsRegressor(), "other"),
         (
             "regression",

@@ -10,7 +10,16 @@ from typing import Any
 
 from reportgen.errors import InputError, refusal
 from reportgen.export.folder import EDITED
-from reportgen.study import Rendering, Study, is_toml, overlay, read_toml, study_from, tables_in
+from reportgen.study import (
+    Rendering,
+    Study,
+    is_toml,
+    layered,
+    overlay,
+    read_toml,
+    study_from,
+    tables_in,
+)
 from reportgen.templating import Library
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm")
@@ -50,7 +59,7 @@ def _settings(inputs: list[Path], flags: Values) -> tuple[Values, list[Values]]:
         if shared
         else [{"data": path} for path in inputs]
     )
-    datasets = [overlay(overlay(shared, values), flags) for values in own]
+    datasets = [layered(shared, values, flags) for values in own]
     if not datasets or not all(isinstance(values.get("data"), Path) for values in datasets):
         raise refusal(
             'Name the data: files, or in a batch file data = "…" under each [[datasets]].',
@@ -63,7 +72,11 @@ def _expanded(values: Values, out: Path) -> Iterator[tuple[str, Values]]:
     targets = values.get("targets") or [None]
     targets = [targets] if isinstance(targets, str) else targets
     for path in _files(values["data"], out):
-        own = overlay(values, read_toml(path)) if is_toml(path) else values | {"data": path}
+        own = (
+            layered(read_toml(path), values | {"data": None})
+            if is_toml(path)
+            else values | {"data": path}
+        )
         for sheet in _sheets(own["data"]) if values.get("each_sheet") else [None]:
             for target in targets:
                 parts = (

@@ -63,8 +63,8 @@ def read_pdf(path: Path) -> Pdf:
         raise unreadable(path, error) from error
     except pypdfium2.PdfiumError as error:
         raise refusal(
-            f"{path} is damaged, protected by a password, or no PDF. Export it again.",
-            f"{path} 已损坏、设有密码或不是 PDF，请重新导出。",
+            f"{path} is no readable PDF. Export your paper as a PDF without a password.",
+            f"{path} 不是可读的 PDF，请把论文导出为不带密码的 PDF。",
         ) from error
 
 

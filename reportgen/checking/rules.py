@@ -74,8 +74,8 @@ def length(pdf: Pdf, rules: Rules) -> Iterator[str]:
     body = (end or len(pdf.pages)) - bool(starts_page) - 1
     if 0 < (most := rules["most_body_pages"]) < body:
         yield say(
-            f"The body has {body} pages; the limit is {most}.",
-            f"正文 {body} 页，上限为 {most} 页。",
+            f"The body has {body} pages; the limit is {most}. Try --length brief.",
+            f"正文 {body} 页，上限为 {most} 页。可试用 --length brief。",
         )
 
 

@@ -137,13 +137,18 @@ def inspect(
     from reportgen.study import make_study
     from reportgen.tables.inspection import inspect as inspect_table
 
-    seen = inspect_table(make_study(data, given(flags)).questions[0])
+    questions = make_study(data, given(flags)).questions
     if as_json:
-        typer.echo(json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1).encode())
+        typer.echo(
+            json.dumps(
+                inspect_table(questions[0]).model_dump(mode="json"), ensure_ascii=False, indent=1
+            ).encode()
+        )
     else:
         from reportgen.cli import display
 
-        display.show_inspection(seen)
+        for question in questions:
+            display.show_inspection(inspect_table(question))
 
 
 @app.command(

@@ -133,6 +133,14 @@ def show_files(written: "Written") -> int:
         )
     for path in written.kept:
         show(say(f"Your edited copy is kept as {path}", f"你修改过的文件已另存为 {path}"), "yellow")
+    for path in written.unused_text:
+        show(
+            say(
+                f"{path} is not in the paper: no section has that name.",
+                f"{path} 未写入论文：没有同名的章节。",
+            ),
+            "yellow",
+        )
     for path in written.stale:
         show(say(f"{path} still shows earlier results.", f"{path} 仍是旧结果。"), "yellow")
     for name, cause in written.failures.items():

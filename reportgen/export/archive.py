@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from reportgen.errors import refusal
-from reportgen.export.folder import Folder
+from reportgen.export.folder import Folder, digest_of
 from reportgen.results import storage
 from reportgen.results.document import Document, Paper
 from reportgen.writing.scripts import script_names
@@ -23,8 +23,15 @@ def pack(results: Document, out: Path) -> Path:
             f"{out} 中没有 {lacking[0]}，请先对它运行 reportgen render。",
         )
     with Folder(out) as folder:
+        # Another language's files may be left from earlier results.
+        version = digest_of(storage.to_json(results))
+        current = {
+            name.split("/")[0]
+            for name, own in folder.manifest.get("papers", {}).items()
+            if own == version
+        }
         names += [
-            name for name in folder.own_files() if name.endswith(("tables.xlsx", "rules.txt"))
+            f"{language}/{name}" for language in current for name in ("tables.xlsx", "rules.txt")
         ]
         files = {name: (out / name).read_bytes() for name in names if (out / name).is_file()}
         anonymous = results.model_copy(update={"paper": Paper(lang=results.paper.lang)})

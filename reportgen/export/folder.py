@@ -168,10 +168,10 @@ class Folder:
                 f"{self.path / name} is an input of this run and would be overwritten. Choose another folder with -o.",
                 f"{self.path / name} 是本次的输入文件，不能覆盖。请用 -o 另选文件夹。",
             )
-        stamp = time.strftime("%Y%m%d-%H%M%S")
+        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9 // 10**6:03d}"
         for name in names:
             if (self.path / name).exists() and not self.is_untouched(name):
-                copy = self.path / EDITED / f"{stamp}-{digest(self.path / name)[:4]}" / name
+                copy = self.path / EDITED / stamp / name
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(self.path / name, copy)
                 self.kept.append(copy)

@@ -70,6 +70,8 @@ def write_everything(
     written.stale = _stale(folder, written, digest_of(text))
     folder.commit(_obsolete(folder, written, store))
     written.kept = folder.kept
+    texts = {path for slot in slots for path in slot.parent.glob("*.md*")} - set(slots)
+    written.unused_text = sorted(path for path in texts if path.stat().st_size)
     for slot in (own for own in slots if not own.exists() and home == folder.path):
         slot.parent.mkdir(parents=True, exist_ok=True)
         slot.touch()
@@ -98,7 +100,9 @@ def _obsolete(folder: Folder, written: Written, store: bool) -> list[str]:
 
 def _write_papers(results: Document, publisher: Publisher, home: Path) -> list[Path]:
     """Gives the slot files that the papers read."""
-    chosen = editions(publisher.options, results.paper)
+    # Two questions at full length would pass every contest's page limit.
+    default = {"length": "brief"} if results.other_questions and not results.paper.length else {}
+    chosen = editions(publisher.options, results.paper.model_copy(update=default))
     scripts = write_scripts(results, chosen[0].library)
     for name, source in scripts.items():
         publisher.folder.new(name).write_text(source, encoding="utf-8")

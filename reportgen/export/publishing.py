@@ -31,6 +31,8 @@ class Written:
     pdf_engine: str | None = None
     kept: list[Path] = field(default_factory=list)
     """Copies of output files that the user had edited."""
+    unused_text: list[Path] = field(default_factory=list)
+    """Files of the team's text that no section of this paper took."""
     stale: list[Path] = field(default_factory=list)
     """Documents from earlier results that this run did not write again."""
 

@@ -16,6 +16,8 @@ from reportgen.writing.manuscript import SECTIONS, Manuscript, known_sections
 from reportgen.writing.sandbox import MarkdownSandbox, check_blocks, located
 from reportgen.writing.scripts import write_scripts
 
+TEMPLATE_SUFFIXES = (".j2", ".toml", ".md")
+
 
 def try_templates(folder: Path) -> int:
     """Raises at the first mistake; gives the number of papers rendered."""
@@ -41,19 +43,20 @@ def try_templates(folder: Path) -> int:
 
 
 def _check_files(library: Library, folder: Path) -> None:
-    environment = MarkdownSandbox(library)
-    names = [
-        path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file()
-    ]
-    for name in (own for own in names if own.endswith(SUFFIX) and file_within(folder, own)):
-        if name.partition("/")[0] not in library.languages():
-            hint = nearest(name.partition("/")[0], library.languages())
+    """A misnamed file would be ignored without a word."""
+    environment, built_in = MarkdownSandbox(library), {path.name for path in Library().files()}
+    for path in sorted(own for own in folder.rglob("*") if own.suffix in TEMPLATE_SUFFIXES):
+        name = path.relative_to(folder).as_posix()
+        is_prose = name.endswith(SUFFIX) and path.parent.name in library.languages()
+        is_known = path.name in built_in and not name.endswith(SUFFIX)
+        if not is_prose and not is_known and path.name != "README.md":
+            hint = nearest(path.name, built_in)
             raise refusal(
-                f"{folder / name} must lie in a language's folder. {hint}",
-                f"{folder / name} 须放在语言文件夹中。{hint}",
+                f"No paper would use {path}. {hint}", f"{path} 不会被任何论文用到。{hint}"
             )
-        with located(environment):
-            check_blocks(environment, name)
+        if is_prose and file_within(folder, name):
+            with located(environment):
+                check_blocks(environment, name)
     for language in library.languages():
         library.terms(language)
 

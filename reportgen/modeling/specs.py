@@ -88,7 +88,8 @@ def _boosting_fixed(problem: Problem) -> Params:
 def _boosting_space(problem: Problem) -> Space:
     return {
         "learning_rate": [0.1 if problem.n_rows > 10_000 or problem.n_outputs > 2 else 0.07],
-        "max_depth": [2, 4, 6],
+        # A few hundred rows cannot fill the leaves of deep trees, but do suit an additive model.
+        "max_depth": [1, 2, 4] if problem.n_rows < 500 else [2, 4, 6],
         "max_iter": [20, 30, 40, 60, 80, 100, 130, 160, 200, 250, 300],
     }
 

@@ -82,6 +82,10 @@ class Derived(Record):
     """How the computed values were typed, where the study has a rule for the column."""
 
     @property
+    def reads_text(self) -> bool:
+        return ".str.extract(" in self.code or ".str.count(" in self.code
+
+    @property
     def is_sum(self) -> bool:
         return bool(
             re.fullmatch(r"sum_range\([^()]*\)", re.sub("`[^`]*`", "", self.expression.strip()))

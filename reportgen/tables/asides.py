@@ -90,13 +90,8 @@ def _adds_up(grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray) -
     if filled[row].argmax() <= filled[above[-1]].argmax() or not 4 < len(body) < SUMMED_ROWS:
         return False
     columns = [column for column in header.quantities if filled[row, column]][:3]
-    numbers = np.array(
-        [
-            [(parse_number(tidy(cell)) or [0])[0] for cell in line]
-            for line in grid.cells[np.ix_(body, columns)]
-        ],
-        float,
-    )
+    parsed = [[parse_number(tidy(cell)) for cell in line] for line in grid.cells[body][:, columns]]
+    numbers = np.array([[own[0] if own else 0.0 for own in line] for line in parsed])
     return bool(
         numbers[-1].any() and np.allclose(numbers[-1], numbers[:-1].sum(axis=0), rtol=1e-3, atol=0)
     )

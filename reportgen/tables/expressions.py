@@ -14,7 +14,7 @@ import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import InputError, choose, refusal
-from reportgen.tables.names import find_column
+from reportgen.tables.names import find_column, find_level
 
 ARITHMETIC = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/",
@@ -35,6 +35,7 @@ FUNCTIONS = {
     "weekday": "({}.dt.day_of_week + 1)",
     "days": "(({} - {}) / pd.Timedelta(days=1))",
     "missing": "{}.isna()",
+    "fill": "{}.fillna({})",
     "length": "{}.str.len()",
     "contains": "({}.str.count({}) > 0)",
     "extract": "{}.str.extract({}).iloc[:, 0]",
@@ -48,10 +49,14 @@ QUOTED = re.compile(r"""(`[^`]*`|'[^']*'|"[^"]*")""")
 
 @dataclass
 class Translation:
-    columns: list[str]
-    text_columns: set[str]
+    table: pd.DataFrame
     quoted_names: dict[str, str] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)
+    compared: list[str] = field(default_factory=list)
+    """Columns that are tested: where one is missing, the answer is unknown and not false."""
+
+    def is_text(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Name) and self.table[self.column(node)].dtype == "str"
 
     def code(self, node: ast.AST) -> str:
         match node:
@@ -65,8 +70,9 @@ class Translation:
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self.call(name, node.args)
             case ast.Compare():
-                lefts = [node.left, *node.comparators]
+                lefts, before = [node.left, *node.comparators], len(self.inputs)
                 parts = list(map(self.comparison, lefts, node.ops, node.comparators))
+                self.compared += self.inputs[before:]
                 return parts[0] if len(parts) == 1 else f"({' & '.join(parts)})"
         return self.operation(node)
 
@@ -86,32 +92,35 @@ class Translation:
         raise SyntaxError(f"“{ast.unparse(node)}” is not allowed")
 
     def numeric(self, node: ast.AST, code: str) -> str:
-        is_text = isinstance(node, ast.Name) and self.column(node) in self.text_columns
-        if is_text or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
+        if self.is_text(node) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
             raise SyntaxError(f"{code} is text, not a number")
         return f"({code} + 0.0)" if isinstance(node, ast.Call | ast.Compare) else code
 
     def comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> str:
         if isinstance(operator, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple):
-            test = f"{self.code(left)}.isin([{', '.join(map(self.code, right.elts))}])"
+            test = f"{self.code(left)}.isin([{', '.join(self.matching(left, own) for own in right.elts)}])"
             return test if isinstance(operator, ast.In) else f"(~{test})"
         if type(operator) not in COMPARISONS:
             raise SyntaxError("`in` needs a list such as [1, 2]")
+        if not isinstance(operator, ast.Eq | ast.NotEq):
+            for side in filter(self.is_text, (left, right)):
+                raise SyntaxError(
+                    f"“{self.column(side)}” is text, so first take a number from it with number(extract(…))"
+                )
         return f"({self.code(left)} {COMPARISONS[type(operator)]} {self.matching(left, right)})"
 
     def matching(self, column: ast.expr, other: ast.expr) -> str:
-        """Comparing text with a number would silently match no row."""
-        if isinstance(column, ast.Name) and isinstance(other, ast.Constant):
-            is_text = self.column(column) in self.text_columns
-            if is_text and not isinstance(other.value, str):
-                raise SyntaxError(f"“{self.column(column)}” is text, so put the value in quotes")
-        return self.code(other)
+        """A value that a text column does not have would silently match no row."""
+        if not (self.is_text(column) and isinstance(other, ast.Constant)):
+            return self.code(other)
+        name = self.column(column)
+        return repr(find_level(str(other.value), self.table[name].dropna().unique(), name))
 
     def call(self, name: str, arguments: list[ast.expr]) -> str:
         choose(name, [*FUNCTIONS, *ACROSS, "sum_range"], "function", "函数")
         if name == "sum_range" and len(arguments) == 2:
-            first, last = sorted(self.columns.index(self.column(node)) for node in arguments)
-            span = self.columns[first : last + 1]
+            first, last = sorted(list(self.table).index(self.column(node)) for node in arguments)
+            span = list(self.table)[first : last + 1]
             self.inputs += span
             # Rounding keeps a total of exactly 85 from coming out as 84.99999999999999.
             return f"table[{span!r}].sum(axis=1).round(10)"
@@ -128,7 +137,7 @@ class Translation:
     def column(self, node: ast.expr) -> str:
         if not isinstance(node, ast.Name):
             raise SyntaxError("a column name is needed")
-        name = find_column(self.quoted_names.get(node.id, node.id), self.columns)
+        name = find_column(self.quoted_names.get(node.id, node.id), self.table)
         self.inputs.append(name)
         return name
 
@@ -157,18 +166,19 @@ def capturing(pattern: str) -> str:
         ) from error
 
 
-def translate(expression: str, table: pd.DataFrame) -> tuple[str, list[str]]:
-    """The pandas code of an expression, and the columns that it reads."""
+def translate(expression: str, table: pd.DataFrame) -> tuple[str, list[str], list[str]]:
+    """The pandas code of an expression, the columns that it reads, and those that it tests."""
     limits.EXPRESSION_LENGTH.check(len(expression))
-    text_columns = {name for name in table if table[name].dtype == "str"}
-    translation = Translation(list(table.columns), text_columns)
+    translation = Translation(table)
     try:
         code = translation.code(translation.parse(expression))
     except InputError:
         raise
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
         raise _failed(expression, getattr(error, "msg", error)) from error
-    return code, list(dict.fromkeys(translation.inputs))
+    # An expression that itself deals with missing values needs no help with them.
+    compared = [] if ".isna()" in code or ".fillna(" in code else translation.compared
+    return code, list(dict.fromkeys(translation.inputs)), list(dict.fromkeys(compared))
 
 
 def evaluate(code: str, table: pd.DataFrame, expression: str) -> pd.Series:
@@ -183,6 +193,7 @@ def evaluate(code: str, table: pd.DataFrame, expression: str) -> pd.Series:
 def _failed(expression: str, reason: object) -> InputError:
     return refusal(
         f"Cannot compute “{expression}”: {reason}. Put a column name that holds spaces or "
-        "symbols in `backticks`, and text in 'quotes'.",
-        f"无法计算“{expression}”：{reason}。含空格或符号的列名请用 `反引号` 括起，文本请加'引号'。",
+        "symbols in `backticks`, and text in 'quotes'; `inspect` shows each column's type.",
+        f"无法计算“{expression}”：{reason}。含空格或符号的列名请用 `反引号` 括起，文本请加'引号'；"
+        "各列的类型可用 inspect 查看。",
     )

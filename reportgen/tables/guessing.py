@@ -16,6 +16,7 @@ LEAST_TYPED_SHARE = 0.85
 FEW_VALUES = 10
 # Zero-padded, or too long for a float to hold exactly.
 CODE = re.compile(r"0\d+|\d{17,}")
+COMPACT_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 WITH_UNIT = re.compile(r"[-+−]?[\d.,]+ ?((?:[^\W\d]|[°℃])[^\d]{0,6}\d?)")
 # As a grade, "-" means negative.
 SIGNS = ("-", "--", "—", "/", "无")
@@ -74,15 +75,17 @@ def guess_type(counts: Counts, decimal: str, is_target: bool) -> ColumnType:
     numbers = {text: number for text in known if (number := values.parse_number(text, decimal))}
     total, n_numbers = sum(known.values()), sum(known[text] for text in numbers)
     enough = min(LEAST_TYPED_SHARE * total, total - 1) if total > 4 else max(total, 1)
+    dates = [text for text in known if values.is_date(text)]
+    if (
+        dates
+        and sum(known[own] for own in {*dates, *filter(COMPACT_DATE.fullmatch, known)}) >= enough
+    ):
+        return "date"
     words = [text for text in known if text not in numbers]
     # Measurements may share a word or two, such as ND for "not detected".
     measured = len(numbers) > FEW_VALUES and len(words) <= 3 and n_numbers >= total / 2
     if n_numbers < enough and not measured:
-        return (
-            "date"
-            if sum(known[text] for text in words if values.is_date(text)) >= enough
-            else "category"
-        )
+        return "category"
     is_class = is_target and few and any(known[text] > 2 for text in words)
     return (
         "category"

@@ -169,7 +169,7 @@ def _combined(upper: list[str], lower: list[str]) -> list[str]:
     repeats = Counter(lower)
     names = []
     for own, top, bottom in zip(upper, spread, lower, strict=True):
-        if not bottom or bottom == own:
+        if not bottom or bottom in (own, "-", "—", "/"):
             names.append(own)
         elif spans[top] > 1 and repeats[bottom] == 1:
             names.append(bottom)

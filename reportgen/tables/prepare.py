@@ -101,12 +101,14 @@ def typed(
 
 
 def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> Derived:
-    code, inputs = expressions.translate(expression, frame)
+    code, inputs, compared = expressions.translate(expression, frame)
     column = expressions.evaluate(code, frame, expression)
     if column.dtype.kind in "biuf":
         code = f"pd.Series({code}, table.index).astype('float').replace([np.inf, -np.inf], np.nan)"
     elif column.dtype.kind != "M":
         code = f"pd.Series({code}, table.index).astype('str')"
+    if compared:
+        code += f".where(table[{compared!r}].notna().all(axis=1))"
     return add_derived(
         frame, Derived(name=name, expression=expression, code=code, inputs=inputs), rules
     )
@@ -127,12 +129,12 @@ def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
 def _filter(frame: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, list[Filtered]]:
     records = []
     for expression in conditions:
-        code, inputs = expressions.translate(expression, frame)
+        code, inputs, _ = expressions.translate(expression, frame)
         kept = expressions.evaluate(code, frame, expression)
         if kept.dtype.kind != "b" or not kept.any():
             raise refusal(
-                f"The filter “{expression}” keeps no row. It must be a condition such as age >= 18.",
-                f"筛选条件“{expression}”没有保留任何行。它应是形如 年龄 >= 18 的条件。",
+                f"The filter “{expression}” is true for no row. Check the values; 40% is read as 0.4.",
+                f"筛选条件“{expression}”对任何一行都不成立。请核对取值，注意 40% 记为 0.4。",
             )
         frame = frame[kept]
         removed = int((~kept).sum())

@@ -110,7 +110,8 @@ def _check_target(target: str, unusable: str | None, reasons: Reasons, column: p
         raise refusal(
             f"“{target}” names, numbers or dates the rows, so there is nothing to predict. "
             f"Choose another target, such as {others}; or, if it is a real quantity, --keep it.",
-            f"“{target}”是各行的编号、名称或日期，无法作为预测目标。请改选其他列，如 {others}；若它确是待预测的量，请加上 --keep。",
+            f"“{target}”是各行的编号、名称或日期，无法作为预测目标。请改选其他列，如 {others}；"
+            "若它确是待预测的量，请加上 --keep。",
         )
 
 

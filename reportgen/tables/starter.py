@@ -67,7 +67,7 @@ def _starter(question: Question, seen: Inspection, folder: Path) -> str:
         _line(
             "group",
             question.group,
-            names[0],
+            next((own.name for own in seen.columns if own.role == "group"), names[0]),
             'keeps a subject\'s rows together; or "none"',
             '同一个体的行不拆开；或 "none"',
         ),
@@ -122,4 +122,20 @@ def _starter(question: Question, seen: Inspection, folder: Path) -> str:
             if column.type == "number"
             else f"# levels = {_toml(list(column.levels))}",
         ][: 4 if column.type == "number" or 1 < column.n_distinct == len(column.levels) else 3]
+        if column.name == target and column.n_missing:
+            lines.append(
+                _line(
+                    "blank",
+                    None,
+                    "predict",
+                    'a label, a number, "predict" or "missing"',
+                    '某个类别、数值、"predict" 或 "missing"',
+                )
+            )
+    lines += [
+        "",
+        "# [[questions]]  # "
+        + say("one such table per question of the paper", "论文的每个问题写一个"),
+        f"# target = {_toml(names[-1])}",
+    ]
     return "\n".join(lines) + "\n"

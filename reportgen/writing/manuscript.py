@@ -115,6 +115,16 @@ def compile_templates(edition: Edition) -> None:
                 environment.get_template(str(edition.template(name)))
 
 
+def _as_meant(text: str) -> str:
+    """The team's Markdown without comments, with LaTeX's brackets as dollars, and 3*4*5 intact."""
+    text = re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)
+    text = re.sub(r"\\\((.+?)\\\)", lambda own: f"${own[1].strip()}$", text)
+    text = re.sub(r"(?ms)^\\\[(.+?)\\\]$", r"$$\1$$", text)
+    parts = re.split(r"(\$\$.*?\$\$|\$[^$\n]*\$|`+[^`]*`+)", text, flags=re.DOTALL)
+    parts[::2] = [re.sub(r"(?<=\d)\*(?=\d)", r"\\*", own) for own in parts[::2]]
+    return "".join(parts).strip()
+
+
 class CurrentResults:
     """`r` in a template: the results of the question that is being written."""
 
@@ -200,7 +210,7 @@ class Manuscript:
             return Markup()
         self.slots.append(name)
         path = self.text_folder and file_within(self.text_folder, f"{name}.md")
-        text = re.sub(r"<!--.*?-->", "", read_text(path), flags=re.DOTALL).strip() if path else ""
+        text = _as_meant(read_text(path)) if path else ""
         self.from_team[self._section] += len(re.sub(r"\s", "", text))
         return Markup(f"\n\n{text}\n\n" if text else "")
 

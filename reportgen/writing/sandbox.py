@@ -175,6 +175,10 @@ def check_blocks(environment: jinja2.Environment, name: str) -> None:
     tree = environment.parse(source, name, path)
     for parent in tree.find_all(nodes.Extends):
         if isinstance(parent.template, nodes.Const):
+            if parent.template.value.rpartition("/")[2] != name.rpartition("/")[2]:
+                raise InputError(
+                    f"{path}, line {parent.lineno}: a file must have the name of the one that it extends."
+                )
             known = environment.get_template(parent.template.value, name).blocks
             for block in (own for own in tree.body if isinstance(own, nodes.Block)):
                 if block.name not in known:

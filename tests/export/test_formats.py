@@ -206,6 +206,16 @@ def test_the_teams_text_survives_and_counts(tmp_path, engine):
     )
 
 
+def test_text_that_no_section_takes_is_named(tmp_path):
+    stray = text_file(tmp_path, "Ours.", "text/en/discusion.md")
+    text_file(tmp_path, r"3*4*5 and \(x_1\)", "text/en/discussion.md")
+    written = reportgen.render(
+        stored("binary"), tmp_path, "en", "md", sections="discussion", jobs=1
+    )
+    assert written.unused_text == [stray]
+    assert r"3\*4\*5 and $x_1$" in written.documents[0].read_text(encoding="utf-8")
+
+
 def test_the_archive_is_anonymous_and_has_no_data(out):
     results = stored("binary")
     results.model_copy(update={"paper": results.paper.model_copy(update={"team": "2700001"})}).save(
@@ -217,9 +227,9 @@ def test_the_archive_is_anonymous_and_has_no_data(out):
         == 0
     )
     with zipfile.ZipFile(out / "supporting.zip") as archive:
-        assert {"reproduce.py", "results.json", "predictions.csv", "zh/tables.xlsx"} <= set(
+        assert {"reproduce.py", "results.json", "predictions.csv", "en/tables.xlsx"} <= set(
             archive.namelist()
         )
-        assert "churn.csv" not in archive.namelist() and b"2700001" not in archive.read(
-            "results.json"
-        )
+        assert not {"churn.csv", "zh/tables.xlsx"} & set(
+            archive.namelist()
+        ) and b"2700001" not in archive.read("results.json")

@@ -50,6 +50,9 @@ SAVINGS = {
     "padded title": "附件 1,,\n" + CLEAN,
     "note": CLEAN + "\n注：数据来自统计局, 未经审核\n",
     "total": CLEAN + "合计,10840.5,1.35\n",
+    "statistics": CLEAN + "平均值,1204.5,0.15\n标准差,2.7,0.03\n制表人,张三,2024-01-01\n",
+    "subtotal": CLEAN.replace("上海,1204", "小  计,1,2\n上海,1204"),
+    "total without a label": CLEAN + ",10840.5,1.35\n",
     "offset": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "repeated header": CLEAN.replace("上海,1204", "城市,收入,比例\n上海,1204"),
     "full-width digits": CLEAN.replace("12", "１２"),
@@ -135,6 +138,56 @@ def test_odd_cells_stay_in_a_number_column_and_are_reported(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["<30", "30+"] * 3, ["<30", "30+"] * 3),
+        (["1 2", "2 3", "5'10"], ["1 2", "2 3", "5'10"]),
+        (["1,2", "1,3", "2,3"], ["1,2", "1,3", "2,3"]),
+        (["1 200", "3'400", "¥ 5"], [1200, 3400, 5]),
+        (
+            ["110101199001011234", "110101199001011235"],
+            ["110101199001011234", "110101199001011235"],
+        ),
+        (["51.2", "49.9", "05"], [51.2, 49.9, 5]),
+        ([f"{at}.5 kg" for at in range(12)], [at + 0.5 for at in range(12)]),
+        (["4G", "5G"] * 3, ["4G", "5G"] * 3),
+        ([*range(12), *["ND"] * 5], list(range(12))),
+        (["20230501", "2023/5/2"], [datetime.datetime(2023, 5, 1), datetime.datetime(2023, 5, 2)]),
+        (
+            ["31/07/44", "30/07/04"],
+            [datetime.datetime(1944, 7, 31), datetime.datetime(2004, 7, 30)],
+        ),
+    ],
+)
+def test_no_number_is_invented_and_no_measurement_lost(tmp_path, cells, expected):
+    assert column(tmp_path, cells)[0].dropna().tolist() == expected
+
+
+@pytest.mark.parametrize("grades", [["-", "1+", "2+"], ["1", "2", "3"] * 3 + ["X"]])
+def test_every_grade_of_a_target_stays_a_class(tmp_path, grades):
+    assert column(tmp_path, grades * 3, target="x")[0].tolist() == grades * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,x,y\n" + "".join(f"#{at},{at}.5,{'a' * (at < 5)}\n" for at in range(8)),
+        "rating,x,y\n" + "Good,1,a\n" * 7 + "Average,2,b\n",
+        "sex,age,y\nm,不详,yes\n" + "f,31,no\nm,40,yes\n" * 3 + "f,22,no\n",
+        "k,a,b,c\n" + "x,1,2,3\n" * 5 + "x,未检测,未检测,未检测\n" * 3,
+        "y,400.1,402.3,404.4,406.6,408.7,410.9,413.0,415.2\n" + "a,1,2,3,4,5,6,7,9\n" * 8,
+    ],
+)
+def test_rows_that_only_look_like_notes_or_headers_are_kept(tmp_path, text):
+    assert len(typed(text_file(tmp_path, text)).frame) == 8
+
+
+def test_a_row_of_units_joins_the_header(tmp_path):
+    frame = typed(text_file(tmp_path, CLEAN.replace("比例\n", "比例\n,元,-\n"))).frame
+    assert (list(frame), len(frame)) == (["城市", "收入 元", "比例"], 9)
+
+
 def test_codes_keep_their_zeros_and_spellings_merge(tmp_path):
     assert column(tmp_path, ["01", "02", "10"])[0].tolist() == ["01", "02", "10"]
     assert column(tmp_path, ["Yes", "yes ", "Yes", "ＹＥＳ", "No"])[0].tolist() == ["Yes"] * 4 + [
@@ -178,6 +231,7 @@ def test_ambiguous_dates_and_commas_are_asked_about(tmp_path):
         (CLEAN.replace("1203.5,", ""), "line 5: 2 fields where 3"),
         (CLEAN.replace("1203.5,", "1,203.5,"), "line 5: 4 fields where 3"),
         (CLEAN.partition("\n")[2], "no header.*--header"),
+        (CLEAN.replace("0.13", '"0.13'), "line 4 runs on"),
         ("", "no rows"),
         ("a,b\n", "no rows"),
         ("<html><table>", "web page"),

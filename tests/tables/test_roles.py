@@ -23,6 +23,12 @@ RNG = np.random.default_rng(1)
         ("patient_id", np.arange(N) // 3, "subject"),
         ("who", [f"S{at % 60:03d}" for at in range(N)], "subject"),
         ("day", pd.date_range("2020-01-01", periods=N)[::-1], "orders_rows"),
+        ("病历号", np.arange(N) // 6 + 1, "subject"),
+        ("USERID", np.arange(N) // 6 + 1, "subject"),
+        ("NO", RNG.integers(5, 60, N), None),
+        ("地区代码", RNG.integers(1, 10, N), None),
+        ("place", [f"District {at}" for at in RNG.integers(0, 20, N)], None),
+        ("hour", [f"{at % 24:02d}" for at in range(N)], None),
         ("month", np.arange(N) % 12 + 1, None),
         ("price", RNG.permutation(N) * 37 + 5, None),
         ("born", RNG.permutation(pd.date_range("1990-01-01", periods=N)), None),
@@ -30,6 +36,21 @@ RNG = np.random.default_rng(1)
 )
 def test_reasons(name, values, reason):
     assert dataset(synthetic().assign(**{name: values})).record.dropped.get(name) == reason
+
+
+def test_numbered_blocks_with_one_target_each_are_subjects_under_any_name():
+    blocks = np.arange(N) // 6 + 1
+    assert dataset(synthetic().assign(k=blocks, y=blocks % 2)).record.group == "k"
+
+
+def test_rows_without_a_subject_are_not_one_subject():
+    table = synthetic().assign(ID=pd.Series(np.arange(N) // 4).mask(np.arange(N) < 100))
+    assert np.bincount(dataset(table).units).max() == 4
+
+
+def test_short_runs_of_settings_stay_and_years_order_the_rows():
+    table = synthetic(n=20).assign(temperature=range(20, 40), year=range(1990, 2010))
+    assert dataset(table).record.dropped == {"year": "orders_rows"}
 
 
 def test_subjects_can_be_named_and_disabled():

@@ -11,6 +11,8 @@ from reportgen import InputError
 from reportgen.study import make_study
 from reportgen.tables import expressions
 from reportgen.tables.dataset import load_dataset
+from reportgen.tables.dates import day_text
+from reportgen.tables.features import to_matrix
 
 TABLE = pd.DataFrame(
     {
@@ -32,7 +34,10 @@ TABLE = pd.DataFrame(
         (r"number(extract(note, '(\d+)mg'))", [200, 50, None]),
         ("where(0 < `b c` <= 2, 'low', 'other')", ["low", "other", "other"]),
         ("contains(note, 'Co') or missing(a)", [1, 0, 1]),
-        ("note in ['x'] and not a = 1", [0, 0, 1]),
+        ("note in ['x'] and not a = 1", [0, 0, None]),
+        ("a >= 2", [0, 1, None]),
+        ("fill(a, 9) >= 2", [0, 1, 1]),
+        ("note == '50MG ni'", [0, 1, 0]),
         ("month(day) + weekday(day)", [2, 8, 9]),
     ],
 )
@@ -54,6 +59,8 @@ def test_expressions(expression, expected):
         "note * 999999999",
         "f'{a}'",
         "note == 1",
+        "note != 'y'",
+        "note >= '50'",
         "(" * 300 + "a",
     ],
 )
@@ -96,7 +103,7 @@ PIECES = [
 def test_any_expression_gives_a_column_or_a_refusal(pieces):
     frame, text = typed(TABLE).frame, " ".join(pieces)
     with contextlib.suppress(InputError):
-        code, _ = expressions.translate(text, frame)
+        code, *_ = expressions.translate(text, frame)
         assert "__" not in code
         assert len(expressions.evaluate(code, frame, text)) == 3
 
@@ -154,6 +161,29 @@ def test_a_mostly_blank_target_asks_what_a_blank_means():
 def test_mistakes_in_a_study_file_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         make_study(text_file(tmp_path, text, "study.toml"), {})
+
+
+def test_flags_reach_every_question_and_lists_add_up(tmp_path):
+    path = text_file(
+        tmp_path, 'drop = "a"\n[[questions]]\ndrop = ["b"]\nseed = 1\n[[questions]]\n', "study.toml"
+    )
+    questions = make_study(path, {"seed": 7, "drop": ["c"]}).questions
+    assert [(own.drop, own.seed) for own in questions] == [(["a", "b", "c"], 7), (["a", "c"], 7)]
+
+
+def test_new_rows_are_read_as_the_labelled_ones_were(tmp_path):
+    rows = "".join(
+        f"0{at % 3};{at}.100,5;{13 + at * 7 % 15}/0{at % 9 + 1}/2020;{'ab'[at % 2]}\n"
+        for at in range(1, 30)
+    )
+    new = text_file(tmp_path, "kind;x;day\n1;5.100;03/04/2020\n", "new.csv")
+    loaded = dataset(text_file(tmp_path, "kind;x;day;y\n" + rows), predict=new)
+    row = to_matrix(loaded.unlabelled.frame, loaded.features)[0]
+    assert (loaded.features[0].levels[int(row[0])], row[1], day_text(row[2])) == (
+        "01",
+        5100,
+        "2020-04-03",
+    )
 
 
 def test_a_misspelt_column_gets_the_nearest_name():

@@ -119,6 +119,17 @@ def test_a_messy_file_split_forward(tmp_path, reproduces):
     reproduces(reportgen.analyze(path, "y", time="day", missing=[-999], **QUICK), path)
 
 
+def test_outer_folds_do_not_inherit_the_final_trees_pruning(tmp_path, reproduces):
+    table = synthetic("regression", 70, seed=2)
+    table["size"] = [f"{own}\u200bkg" for own in table["size"]]
+    results = reportgen.analyze(path := csv_file(tmp_path, table), "y", models="tree", jobs=1)
+    tree = results.models["tree"]
+    assert tree.best_params["ccp_alpha"] and any(
+        "ccp_alpha" not in own for own in tree.outer_params
+    )
+    reproduces(results, path)
+
+
 def test_a_sampled_table_and_a_dataframe(tmp_path, reproduces, monkeypatch):
     monkeypatch.setattr(splits, "SEARCH_ROWS", 100)
     results = reportgen.analyze(synthetic("multiclass"), "y", **QUICK)

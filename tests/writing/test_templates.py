@@ -137,6 +137,21 @@ def test_copy_never_overwrites_and_check_finds_a_mistake_of_one_task_type(tmp_pa
         try_templates(tmp_path)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "styles/cumcm/styles.toml",
+        "zh/problem.md",
+        "cn/problem.md.j2",
+        "problem.md.j2",
+        "zh/problme.md.j2",
+    ],
+)
+def test_check_names_a_file_that_no_paper_would_use(tmp_path, name):
+    with pytest.raises(InputError, match=re.escape(name.rpartition("/")[2])):
+        try_templates(override(tmp_path, "{% extends 'builtin/zh/problem.md.j2' %}", name))
+
+
 def test_the_memo_fits_one_page(tmp_path):
     reportgen.render(
         stored("binary"), tmp_path, "en", "pdf", templates=EXAMPLES / "memo", style="memo", jobs=1
