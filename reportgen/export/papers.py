@@ -1,5 +1,6 @@
 """Writes everything that results.json gives: the papers, their checklists, tables and scripts."""
 
+import importlib
 from functools import partial
 from pathlib import Path
 
@@ -18,10 +19,11 @@ from reportgen.writing.checklist import checklist_facts
 from reportgen.writing.edition import Edition
 from reportgen.writing.manuscript import Manuscript, compile_templates, known_sections
 from reportgen.writing.numbering import Numbered, number
-from reportgen.writing.scripts import script_names, write_scripts
+from reportgen.writing.scripts import compile_scripts, script_names, write_scripts
 from reportgen.writing.tables import all_tables
 
 TEXT_FOLDER = "text"
+USUAL_FORMULAS = ("decrease", "pruning", "forest", "boosting", "residual", "dependence")
 
 
 def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:
@@ -39,9 +41,19 @@ def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:
 def warm_up(options: Rendering, workers: Workers, stored: Paper | None = None) -> None:
     """Give idle moments the part of rendering that needs no results."""
     if may_use_weasyprint(options):
-        workers.submit(weasy.warm_up, place="helper", spare=True)
+        formulas = Library().values("shared/formulas.toml")
+        workers.submit(
+            weasy.warm_up, [formulas[name] for name in USUAL_FORMULAS], place="helper", spare=True
+        )
     for edition in editions(options, stored):
         workers.submit(compile_templates, edition, place="here", spare=True)
+    workers.submit(compile_scripts, Library(options.templates), place="here", spare=True)
+    if stored is None:
+        workers.submit(_load_painter, place="here", spare=True)
+
+
+def _load_painter() -> None:
+    importlib.import_module("reportgen.figures.painter")
 
 
 def write_everything(

@@ -31,10 +31,10 @@ def loads() -> bool:
     return True
 
 
-def warm_up() -> None:
-    """Load the engine and the mathematics font ahead of time."""
-    if loads():
-        formula("x", inline=True)
+def warm_up(formulas: list[str]) -> None:
+    """Load the engine, and set formulas ahead of time."""
+    for tex in formulas if loads() else ():
+        formula(tex, False)
 
 
 def _subset(path: Path, characters: set[str]) -> bytes:

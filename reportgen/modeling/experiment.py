@@ -1,9 +1,9 @@
 """Tunes every model on the same folds, chooses one, and only then looks at held-out rows."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import METRICS, Prediction, score
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.scorecard import Scorecard, model_record, scorecard
-from reportgen.modeling.search import Arena, Tuned, tune
+from reportgen.modeling.search import Arena, Tuned, confirm, is_settled, screen
 from reportgen.modeling.spaces import search_space
 from reportgen.modeling.specs import SPECS, Params, chosen_models
 from reportgen.modeling.splits import INNER_FOLDS, Pair, Plan
@@ -86,16 +86,19 @@ class Experiment:
         return self.dataset.unit_kind in ("row", "duplicates")
 
     def _train(self, name: str, arenas: list[Arena], done: Callable[[str], None]) -> Trained:
-        searches = together([partial(tune, name, arena) for arena in arenas])
-        choice, *outer = map(partial(self._choice, name), searches, arenas)
         most_rows = min(SPECS[name].most_rows, MOST_CELLS // len(arenas[0].whole.encoder.source))
-        rows = self.plan.splitter.sample(self.plan.train, most_rows)
-        ready = arenas[0].whole if len(rows) == len(self.plan.search_rows) else None
-        final = self.workers.submit(
-            _fit_and_score, choice, self.problem, ready or self.part(rows), self.allows_oob
+        fit_final = partial(self._start_final_fit, arenas[0].whole, most_rows)
+        screened = together([partial(screen, name, arena) for arena in arenas])
+        # The final fit is the longest task, and would leave the other cores idle if it came last.
+        settled = is_settled(screened[0], arenas[0])
+        early = fit_final(Choice(name, screened[0].finalists[0])) if settled else None
+        searches = together(
+            [partial(confirm, name, *pair) for pair in zip(screened, arenas, strict=True)]
         )
+        choice, *outer = map(partial(self._choice, name), searches, arenas)
+        final = early or fit_final(choice)
         calls = [(own, self.problem, a.whole) for own, a in zip(outer, arenas[1:], strict=True)]
-        outer_models: list[Any] = self.workers.map(fit_choice, calls)
+        outer_models = self.workers.map(fit_choice, calls)
         fitted, card = final.result()
         parts = [test for _, test in self.plan.held_out]
         held_out = HeldOut.of(outer_models or [fitted], parts, self.dataset)
@@ -106,6 +109,13 @@ class Experiment:
         record = record.model_copy(update=chosen | {"most_rows": most_rows})
         done(name)
         return Trained(choice, searches[0], fitted, held_out, outer or [choice], test, record)
+
+    def _start_final_fit(
+        self, searched: Training, most_rows: int, choice: Choice
+    ) -> Future[tuple[Fitted, Scorecard]]:
+        rows = self.plan.splitter.sample(self.plan.train, most_rows)
+        training = searched if len(rows) == len(searched.y) else self.part(rows)
+        return self.workers.submit(_fit_and_score, choice, self.problem, training, self.allows_oob)
 
     def _choice(self, name: str, tuned: Tuned, arena: Arena) -> Choice:
         if not self.question.tune_threshold or name == "baseline":

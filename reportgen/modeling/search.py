@@ -43,30 +43,33 @@ class Tuned:
     curves: TreeCurves | None
 
 
-def tune(name: str, arena: Arena) -> Tuned:
+@dataclass(frozen=True)
+class Screened:
+    finalists: list[Params]
+    known: Known
+    """Fold predictions that screening has already made, and a real fit would repeat."""
+    search: Search | None
+    curves: TreeCurves | None
+
+
+def screen(name: str, arena: Arena) -> Screened:
     space = search_space(name, arena.problem, arena.question)
-    candidates = list_candidates(space, arena.question)
-    shared = shareable(name, space)
+    candidates, shared = list_candidates(space, arena.question), shareable(name, space)
     screening = SPECS[name].screening if shared else "folds"
     if screening == "oob" and arena.bag_units is None:
         screening = "cuts"
-    scores, known = _screen(name, candidates, shared, screening, arena)
+    scores, known = _sweep(name, candidates, shared, screening, arena)
     ranking = np.argsort(-arena.problem.sign * scores, kind="stable")
-    finalists = [candidates[at] for at in ranking[: SPECS[name].finalists]]
-    curves = None
+    finalists, curves = [candidates[at] for at in ranking[: SPECS[name].finalists]], None
     if name == "tree":
         curves = tree_curves(
             finalists[0], space, arena.problem, arena.whole, arena.folds, arena.workers
         )
         finalists += curves.pruned_finalists
-    if len(finalists) == 1 and not arena.reported and not arena.question.tune_threshold:
-        return Tuned(finalists[0], [], [], None, None)
-    params, fold_scores, predictions = _confirm(name, finalists, known, arena)
     sampled_trees = name == "forest" and shared and "n_estimators" not in space
+    exhaustive = len(candidates) == np.prod([len(values) for values in space.values()])
     search = Search(
-        strategy="grid"
-        if len(candidates) == np.prod([len(v) for v in space.values()])
-        else "random",
+        strategy="grid" if exhaustive else "random",
         screening=screening,
         n_candidates=len(candidates),
         n_finalists=len(finalists),
@@ -74,7 +77,19 @@ def tune(name: str, arena: Arena) -> Tuned:
         space=space,
         effects=effects(space, candidates, scores, arena.problem.sign),
     )
-    return Tuned(params, fold_scores, predictions, search if space else None, curves)
+    return Screened(finalists, known, search if space else None, curves)
+
+
+def is_settled(screened: Screened, arena: Arena) -> bool:
+    """Whether cross-validating the finalists can no longer change the model."""
+    return len(screened.finalists) == 1 and not arena.question.tune_threshold
+
+
+def confirm(name: str, screened: Screened, arena: Arena) -> Tuned:
+    if is_settled(screened, arena) and not arena.reported:
+        return Tuned(screened.finalists[0], [], [], None, None)
+    best = _cross_validate(name, screened.finalists, screened.known, arena)
+    return Tuned(*best, screened.search, screened.curves)
 
 
 def _key(params: Params) -> Any:
@@ -82,7 +97,7 @@ def _key(params: Params) -> Any:
     return repr(sorted(params.items()))
 
 
-def _screen(
+def _sweep(
     name: str, candidates: list[Params], shared: tuple[str, ...], screening: str, arena: Arena
 ) -> tuple[np.ndarray, Known]:
     families: dict[Any, list[int]] = {}
@@ -115,7 +130,7 @@ def mean_of_defined(scores: np.ndarray) -> np.ndarray:
     return np.nansum(scores, axis=-1) / np.maximum((~np.isnan(scores)).sum(axis=-1), 1)
 
 
-def _confirm(
+def _cross_validate(
     name: str, finalists: list[Params], known: Known, arena: Arena
 ) -> tuple[Params, list[float], list[Prediction]]:
     wanted = {

@@ -11,7 +11,7 @@ from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.specs import Params
 
-SCREENING_TREES = 64
+SCREENING_TREES = 50
 # A booster's fold is given up after this many rounds without a better validation loss.
 PATIENCE = 30
 

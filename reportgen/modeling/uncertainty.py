@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.stats import rankdata
 
 from reportgen.modeling.metrics import Prediction, score
 from reportgen.modeling.problem import Problem
@@ -39,6 +40,10 @@ def bootstrap(
     metric: str, y: np.ndarray, predicted: Prediction, subjects: np.ndarray | None, seed: int
 ) -> np.ndarray:
     """One score per resample. The same seed draws the same rows, which pairs two models."""
+    if metric == "roc_auc" and len(y) < 2**16:
+        # Only the order counts, and short integers sort several times faster than floats.
+        ranks = rankdata(predicted.values, "dense", axis=0).astype(np.uint16)
+        predicted = Prediction(ranks, predicted.point)
     stacks = _resamples(subjects, len(y), seed)
     return np.concatenate([score(metric, y[rows], predicted[rows]) for rows in stacks])
 

@@ -82,13 +82,7 @@ def _continues_header(
     words = sum(map(is_word, cells))
     if words and filled[row].sum() > filled[above].sum():
         return words >= sum(map(is_quantity, cells))
-    units_only = all(map(tidy, cells)) or words > len(quantities) / 2
-    return (
-        bool(words)
-        and units_only
-        and not any(map(is_quantity, cells))
-        and not _has_levels(grid, row)
-    )
+    return bool(words) and not any(map(is_quantity, cells)) and not _has_levels(grid, row)
 
 
 def _adds_to_names(grid: Grid, filled: np.ndarray, above: int, row: int, wide: list[int]) -> bool:

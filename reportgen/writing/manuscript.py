@@ -152,6 +152,7 @@ class Manuscript:
         self.from_team: Counter[str] = Counter()
         self._explained: set[str] = set()
         self._section = ""
+        self._built: dict[tuple[Any, ...], Any] = {}
         self._turn_to(0)
         self.environment = MarkdownSandbox(edition.library)
         self.environment.globals.update(self._globals(), scripts=scripts)
@@ -269,6 +270,12 @@ class Manuscript:
         return self._built_in(kind, name) is not None
 
     def _built_in(self, kind: str, name: str, most: int | None = None) -> Any:
+        key = (self._at, kind, name, most)
+        if key not in self._built:
+            self._built[key] = self._build(kind, name, most)
+        return self._built[key]
+
+    def _build(self, kind: str, name: str, most: int | None) -> Any:
         """The second tree's drawing and rules are `tree-2` and `rules-2`."""
         base, _, number = name.partition("-")
         which = [int(number) - 1] if number else []

@@ -23,7 +23,7 @@ def script_names(analysis: Analysis, at: int) -> dict[str, str]:
     return names | ({"predictions": f"predictions{tag}.csv"} if analysis.predictions else {})
 
 
-def write_scripts(results: Document, library: Library) -> dict[str, str]:
+def _environment(library: Library) -> Sandbox:
     environment = Sandbox(library)
     environment.filters.update(
         py=literal, arguments=arguments, position=lambda items, item: items.index(item) + 1
@@ -32,7 +32,17 @@ def write_scripts(results: Document, library: Library) -> dict[str, str]:
         finite=lambda value: value is not None and math.isfinite(value), contains=operator.contains
     )
     environment.globals.update(multiway_source=_multiway_source)
-    with located(environment):
+    return environment
+
+
+def compile_scripts(library: Library) -> None:
+    environment = _environment(library)
+    for kind in ("reproduce", "table", "rules"):
+        environment.get_template(f"code/{kind}.py.j2")
+
+
+def write_scripts(results: Document, library: Library) -> dict[str, str]:
+    with located(environment := _environment(library)):
         return {
             file: _tidied(
                 environment.get_template(f"code/{kind}.py.j2").render(r=analysis, file=file)
