@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, get_args
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
@@ -24,6 +24,8 @@ from reportgen.processes import SINGLE_THREADED, tune_this_process
 
 T = TypeVar("T")
 Place = Literal["anywhere", "here", "helper"]
+# A task that later ones wait for goes first; a spare one runs only when its worker would be idle.
+Turn = Literal["first", "normal", "spare"]
 
 # Each helper holds its own copy of the libraries; past this many the tasks run out first.
 MOST_DEFAULT_JOBS = 6
@@ -43,7 +45,7 @@ def job_count(jobs: int | None) -> int:
 class Task:
     call: Callable[[], Any]
     place: Place
-    spare: bool
+    turn: Turn
     future: Future = field(default_factory=Future)
 
 
@@ -72,10 +74,9 @@ class Workers:
         function: Callable[..., T],
         *arguments: Any,
         place: Place = "anywhere",
-        spare: bool = False,
+        turn: Turn = "normal",
     ) -> Future[T]:
-        """A `spare` task runs only when its worker would otherwise be idle."""
-        task = Task(partial(function, *arguments), place, spare)
+        task = Task(partial(function, *arguments), place, turn)
         with self._changed:
             if self._closed:
                 task.future.cancel()
@@ -83,8 +84,10 @@ class Workers:
             self._changed.notify_all()
         return task.future
 
-    def map(self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> list[T]:
-        futures = [self.submit(function, *arguments) for arguments in calls]
+    def map(
+        self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]], turn: Turn = "normal"
+    ) -> list[T]:
+        futures = [self.submit(function, *arguments, turn=turn) for arguments in calls]
         return [future.result() for future in futures]
 
     def _feed(self, helper: Any, started: Future) -> None:
@@ -103,7 +106,9 @@ class Workers:
         with self._changed:
             while not self._closed:
                 suited = (task for task in self._tasks if task.place in places)
-                if task := min(suited, key=lambda own: own.spare, default=None):
+                if task := min(
+                    suited, key=lambda own: get_args(Turn).index(own.turn), default=None
+                ):
                     self._tasks.remove(task)
                     return task
                 self._changed.wait()

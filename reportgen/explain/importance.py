@@ -30,12 +30,12 @@ def importances(
     """`trees` is the model whose impurity importance is shown beside the others."""
     held_out = held_out.sample(PERMUTED_ROWS, problem.classifies)
     X, y = (part[:: -(-len(part) // LINEAR_ROWS)] for part in train)
-    checks = workers.submit(_linear_rankings, problem, X, y)
+    checks = workers.submit(_linear_rankings, problem, X, y, turn="first")
     used = sorted({int(at) for model in held_out.models for at in model.used})
     shares = [own for at in range(workers.jobs) if (own := used[at :: workers.jobs])]
     calls = [(problem, held_out, own, REPEATS) for own in shares]
     losses = np.zeros((len(problem.features), REPEATS))
-    for own, found in zip(shares, workers.map(permutation_losses, calls), strict=True):
+    for own, found in zip(shares, workers.map(permutation_losses, calls, "first"), strict=True):
         losses[own] = found
     table = pd.DataFrame(checks.result(), index=[feature.name for feature in problem.features])
     table["permutation"], table["permutation_sd"] = losses.mean(axis=1), losses.std(axis=1, ddof=1)

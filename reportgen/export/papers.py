@@ -43,13 +43,13 @@ def warm_up(options: Rendering, workers: Workers, stored: Paper | None = None) -
     if may_use_weasyprint(options):
         formulas = Library().values("shared/formulas.toml")
         workers.submit(
-            weasy.warm_up, [formulas[name] for name in USUAL_FORMULAS], place="helper", spare=True
+            weasy.warm_up, [formulas[name] for name in USUAL_FORMULAS], place="helper", turn="spare"
         )
     for edition in editions(options, stored):
-        workers.submit(compile_templates, edition, place="here", spare=True)
-    workers.submit(compile_scripts, Library(options.templates), place="here", spare=True)
+        workers.submit(compile_templates, edition, place="here", turn="spare")
+    workers.submit(compile_scripts, Library(options.templates), place="here", turn="spare")
     if stored is None:
-        workers.submit(_load_painter, place="here", spare=True)
+        workers.submit(_load_painter, place="here", turn="spare")
 
 
 def _load_painter() -> None:

@@ -32,11 +32,15 @@ def tree_curves(
 ) -> TreeCurves:
     """Both curves cut one tree per fold, grown with the best criterion and leaf size."""
     grown = _unrestrained(best, space)
-    alphas, leaves, depth = workers.submit(_pruning_levels, grown, problem, whole).result()
+    alphas, leaves, depth = workers.submit(
+        _pruning_levels, grown, problem, whole, turn="first"
+    ).result()
     depths: list[Any] = list(range(1, min(max(depth, 1), MOST_DEPTHS) + 1))
     variants: list[Params] = [{"max_depth": d} for d in depths]
     variants += [{"ccp_alpha": alpha} for alpha in alphas]
-    scores = np.array(workers.map(_cut_scores, [(grown, variants, problem, f) for f in folds]))
+    scores = np.array(
+        workers.map(_cut_scores, [(grown, variants, problem, f) for f in folds], "first")
+    )
     defined = scores[~np.isnan(scores).any(axis=(1, 2))]
     train, validation = (
         defined.mean(axis=0).tolist() if len(defined) else np.zeros(scores.shape[1:])

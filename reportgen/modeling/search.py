@@ -14,7 +14,7 @@ from reportgen.modeling.spaces import list_candidates, search_space, shareable
 from reportgen.modeling.specs import SPECS, Params, Space
 from reportgen.results.models import Effect, Search
 from reportgen.study import Question
-from reportgen.workers import Workers
+from reportgen.workers import Turn, Workers
 
 Known = dict[tuple[Any, int], Prediction]
 
@@ -133,6 +133,8 @@ def mean_of_defined(scores: np.ndarray) -> np.ndarray:
 def _cross_validate(
     name: str, finalists: list[Params], known: Known, arena: Arena
 ) -> tuple[Params, list[float], list[Prediction]]:
+    # With several finalists, the final fit is still waiting for this outcome.
+    turn: Turn = "first" if len(finalists) > 1 else "normal"
     wanted = {
         (_key(params), at): (name, params, arena.problem, fold)
         for params in finalists
@@ -140,7 +142,7 @@ def _cross_validate(
         if (_key(params), at) not in known
     }
     known = known | dict(
-        zip(wanted, arena.workers.map(fold_prediction, wanted.values()), strict=True)
+        zip(wanted, arena.workers.map(fold_prediction, wanted.values(), turn), strict=True)
     )
     predictions = [
         [known[_key(params), at] for at in range(len(arena.folds))] for params in finalists
