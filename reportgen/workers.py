@@ -6,10 +6,7 @@ for any number of jobs.
 """
 
 import importlib
-import os
-import signal
 import threading
-import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -17,10 +14,9 @@ from functools import partial
 from typing import Any, Literal, Self, TypeVar, get_args
 
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-from reportgen.processes import SINGLE_THREADED, tune_this_process
+from reportgen.helper import Helper
 
 T = TypeVar("T")
 Place = Literal["anywhere", "here", "helper"]
@@ -29,8 +25,6 @@ Turn = Literal["first", "normal", "spare"]
 
 # Each helper holds its own copy of the libraries; past this many the tasks run out first.
 MOST_DEFAULT_JOBS = 6
-# Windows does not tell a helper that its parent was killed, so an idle one leaves by itself.
-IDLE_SECONDS = 300
 # matplotlib's settings and Python's warning filters are shared by all threads of a process.
 _IN_THIS_PROCESS = threading.Lock()
 
@@ -54,12 +48,9 @@ class Workers:
         self.jobs = job_count(jobs)
         self._tasks: list[Task] = []
         self._changed, self._closed, self._limits = threading.Condition(), False, None
-        self._helpers = [
-            ProcessPoolExecutor(1, timeout=IDLE_SECONDS, env=SINGLE_THREADED)
-            for _ in range(self.jobs - 1)
-        ]
+        self._helpers = [Helper() for _ in range(self.jobs - 1)]
         for helper in self._helpers:
-            _in_background(partial(self._feed, helper, helper.submit(_start_helper, preload)))
+            _in_background(partial(self._feed, helper, preload))
         places = ("anywhere", "here") if self._helpers else ("anywhere", "here", "helper")
         _in_background(partial(self._serve, places, _run_here))
 
@@ -90,10 +81,10 @@ class Workers:
         futures = [self.submit(function, *arguments, turn=turn) for arguments in calls]
         return [future.result() for future in futures]
 
-    def _feed(self, helper: Any, started: Future) -> None:
+    def _feed(self, helper: Helper, preload: Sequence[str]) -> None:
         """If a helper cannot start, its tasks run in this process."""
-        run = _run_here if started.exception() else lambda call: helper.submit(call).result()
-        self._serve(("anywhere", "helper"), run)
+        failed = _in_background(partial(helper.run, partial(_import, preload))).exception()
+        self._serve(("anywhere", "helper"), _run_here if failed else helper.run)
 
     def _serve(self, places: Sequence[str], run: Callable[[Callable[[], Any]], Any]) -> None:
         while task := self._next(places):
@@ -124,7 +115,7 @@ class Workers:
                 task.future.cancel()
             self._changed.notify_all()
         for helper in self._helpers:
-            helper.shutdown(kill_workers=True)
+            helper.stop()
         if self._limits is not None:
             self._limits.restore_original_limits()
 
@@ -153,16 +144,6 @@ def _run_here(call: Callable[[], T]) -> T:
         return call()
 
 
-def _leave_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def _start_helper(modules: Sequence[str]) -> None:
-    # Ctrl-C is the parent's to handle: it stops the helpers itself.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tune_this_process()
-    _in_background(partial(_leave_with_parent, os.getppid()))
+def _import(modules: Sequence[str]) -> None:
     for module in modules:
         importlib.import_module(module)

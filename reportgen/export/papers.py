@@ -1,6 +1,5 @@
 """Writes everything that results.json gives: the papers, their checklists, tables and scripts."""
 
-import importlib
 from functools import partial
 from pathlib import Path
 
@@ -48,12 +47,6 @@ def warm_up(options: Rendering, workers: Workers, stored: Paper | None = None) -
     for edition in editions(options, stored):
         workers.submit(compile_templates, edition, place="here", turn="spare")
     workers.submit(compile_scripts, Library(options.templates), place="here", turn="spare")
-    if stored is None:
-        workers.submit(_load_painter, place="here", turn="spare")
-
-
-def _load_painter() -> None:
-    importlib.import_module("reportgen.figures.painter")
 
 
 def write_everything(

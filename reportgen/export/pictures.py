@@ -3,6 +3,7 @@
 import base64
 import io
 import struct
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from PIL import Image
 from reportgen.writing.numbering import Numbered
 
 PNG_SIGNATURE, CHUNK_FRAME = 8, 12
+PATIENCE_SECONDS = 0.6
 
 
 def placeholder(position: int) -> str:
@@ -22,7 +24,7 @@ def placeholder(position: int) -> str:
 
 def fill_in(pdf: Any, document: Numbered, folder: Path) -> None:
     """A PNG's compressed data is valid in a PDF as it stands, which also spares encoding it again."""
-    names = list(document.charts)
+    names, deadline = list(document.charts), time.monotonic() + PATIENCE_SECONDS
     for stream in pdf.objects:
         facts = getattr(stream, "extra", {})
         if (
@@ -30,15 +32,17 @@ def fill_in(pdf: Any, document: Numbered, folder: Path) -> None:
             and facts["Height"] == 1
             and facts["Width"] <= len(names)
         ):
-            png = _drawn(names[facts["Width"] - 1], document, folder)
+            png = _drawn(names[facts["Width"] - 1], document, folder, deadline)
             facts["Width"], facts["Height"] = struct.unpack_from("!II", png, PNG_SIGNATURE + 8)
             facts["DecodeParms"]["Columns"] = facts["Width"]
             stream.stream = [_image_data(png)]
 
 
-def _drawn(name: str, document: Numbered, folder: Path) -> bytes:
-    """Waiting for a figure that is late could leave every worker waiting, so it is drawn here."""
+def _drawn(name: str, document: Numbered, folder: Path, deadline: float) -> bytes:
+    """A figure that is very late is drawn here: all workers might be waiting like this one."""
     path = folder / "figures" / f"{name}.png"
+    while not path.exists() and time.monotonic() < deadline:
+        time.sleep(0.01)
     if path.exists():
         return path.read_bytes()
     from reportgen.figures.painter import encoded

@@ -165,8 +165,15 @@ class C45(MultiwayTree):
         if self.categorical[at]:
             enough = (counts.sum(axis=1) >= self.min_cases).sum() >= 2
             return (*gain_and_ratio(counts), (at, None, values)) if enough else None
-        cut = best_threshold(values, counts, self.min_cases)
-        return cut and (*gain_and_ratio(cut[1]), (at, np.array([cut[0]]), None))
+        rows = counts.sum()
+        cut = best_threshold(
+            values, counts, max(self.min_cases, min(rows / 10 / len(self.classes_), 25))
+        )
+        if cut is None:
+            return None
+        # Choosing among many thresholds finds gain in noise, so the choice is charged for.
+        gain = gain_and_ratio(cut[1])[0] - np.log2(len(values) - 1) / rows
+        return gain, gain * rows / information(cut[1].sum(axis=1)), (at, np.array([cut[0]]), None)
 
     def prune(self, node: Fork) -> float:
         """Make a leaf of every subtree that promises no fewer errors; return those errors."""
