@@ -15,7 +15,8 @@ from reportgen.errors import refusal
 from reportgen.export.folder import Folder, read_manifest
 from reportgen.results import storage
 from reportgen.results.document import Analysis, Document, Paper
-from reportgen.study import Rendering, Study, read_text
+from reportgen.study import Rendering, Study
+from reportgen.text_files import read_text
 from reportgen.workers import Workers, job_count
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """The settings of a run. Flags, a study file and keyword arguments fill the same model."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -10,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from reportgen.errors import InputError, nearest, refusal, say
 from reportgen.results.document import Paper
 from reportgen.results.record import Text, Value
+from reportgen.text_files import parse_toml, readable
 
 FORMATS = ("md", "tex", "pdf", "docx")
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
@@ -24,11 +24,6 @@ def _listed(value: Any) -> Any:
 def _comma_separated(value: Any) -> Any:
     parts = value.replace("，", ",").split(",") if isinstance(value, str) else value
     return [part.strip() if isinstance(part, str) else part for part in _listed(parts)]
-
-
-def readable(text: str) -> str:
-    """Under an ASCII locale, Python keeps a Chinese argument or file name as raw bytes."""
-    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def _as_text(value: Any) -> Any:
@@ -207,61 +202,6 @@ def is_toml(data: Any) -> bool:
 def read_toml(path: Path) -> dict[str, Any]:
     """A study or batch file, with its paths made relative to its own folder."""
     return _anchored(parse_toml(path), path.parent)
-
-
-def parse_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise refusal(
-            f"{path} is not valid TOML: {error}. Use straight quotes, not “curly” ones. "
-            "Put keys that are not plain English in quotes, "
-            "and write Windows paths and patterns in 'single quotes'.",
-            f"{path} 不是有效的 TOML：{error}。引号、逗号等须用英文标点；中文键名须加英文引号，"
-            "Windows 路径和正则表达式请用'英文单引号'。",
-        ) from error
-
-
-def read_text(path: Path) -> str:
-    """A text file that the user may have saved from Notepad."""
-    try:
-        return decode(path.read_bytes(), path)[0].replace("\r\n", "\n")
-    except OSError as error:
-        raise unreadable(path, error) from error
-
-
-def decode(raw: bytes, path: Path) -> tuple[str, str]:
-    """The text of a file, and the name of its encoding."""
-    from charset_normalizer import from_bytes
-
-    # Tables look nothing like prose, so the library's own ranking reads a file with a few Chinese
-    # words, or a stray ≥, as Western. The two strict encodings, which hardly fit by chance, go first.
-    order = ["utf_8", "gb2312", "gb18030", "utf_16", "cp1252"]
-    readings = from_bytes(raw, cp_isolation=order, threshold=100, preemptive_behaviour=False)
-    match = min(
-        readings,
-        key=lambda own: [name not in own.could_be_from_charset for name in order[:2]],
-        default=None,
-    )
-    if match is None:
-        raise refusal(
-            f"{path.name} is not text in a known encoding. Save it again as UTF-8.",
-            f"无法识别 {path.name} 的文本编码，请另存为 UTF-8。",
-        )
-    # Windows writes GB2312 text with GBK's punctuation.
-    return (
-        (raw.decode("gb18030"), "gb18030")
-        if match.encoding == "gb2312"
-        else (str(match), match.encoding)
-    )
-
-
-def unreadable(path: Path, error: OSError) -> InputError:
-    if isinstance(error, FileNotFoundError):
-        beside = [file.name for file in path.parent.glob("*.*")]
-        hint = nearest(path.name, beside) if beside else ""
-        return refusal(f"There is no file {path}. {hint}", f"找不到文件 {path}。{hint}")
-    return refusal(f"Cannot read {path}: {error.strerror}.", f"无法读取 {path}：{error.strerror}。")
 
 
 def _anchored(value: Any, folder: Path, key: str = "") -> Any:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import choose, nearest, refusal
-from reportgen.study import overlay, parse_toml
+from reportgen.study import overlay
+from reportgen.text_files import parse_toml
 
 _PACKAGE = Path(__file__).parent
 # Inside the package when installed, beside it in a checkout.

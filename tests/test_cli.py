@@ -98,6 +98,40 @@ def wait_for(condition):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_run_leaves_the_previous_output_and_no_helper(tmp_path, stop):
+    before = stored("binary").save(tmp_path / "out").read_bytes()
+    command = [
+        sys.executable,
+        "-m",
+        "reportgen",
+        "run",
+        csv_file(tmp_path, synthetic()),
+        "-t",
+        "y",
+        "-o",
+        tmp_path / "out",
+        "-j",
+        "2",
+    ]
+    with subprocess.Popen(
+        command,
+        cwd=PROJECT,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert wait_for((tmp_path / "out/.reportgen/new").exists)
+        time.sleep(2)
+        process.send_signal(getattr(signal, stop))
+        # The helpers share this pipe, so it closes only when they have gone too.
+        assert "Traceback" not in process.communicate(timeout=30)[1]
+    assert (
+        process.returncode in (130, -9) and (tmp_path / "out/results.json").read_bytes() == before
+    )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_watch_rebuilds_until_ctrl_c(tmp_path):
     stored("binary").save(tmp_path)
     command = [

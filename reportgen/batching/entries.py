@@ -77,10 +77,11 @@ def _expanded(values: Values, out: Path) -> Iterator[tuple[str, Values]]:
             if is_toml(path)
             else values | {"data": path}
         )
+        stem = path.resolve().parent.name if path.name == "study.toml" else path.stem
         for sheet in _sheets(own["data"]) if values.get("each_sheet") else [None]:
             for target in targets:
                 parts = (
-                    values.get("name") or path.stem,
+                    values.get("name") or stem,
                     sheet,
                     target if len(targets) > 1 else None,
                 )

@@ -1,5 +1,6 @@
 """Runs a batch's entries in parallel, skipping what is unchanged and surviving a dead worker."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
@@ -133,7 +134,10 @@ def _in_parallel(entries: list[Entry], jobs: int) -> Iterator[Outcome]:
     parallel = joblib.Parallel(
         jobs, return_as="generator_unordered" if streams else "list", batch_size=1
     )
-    return parallel(joblib.delayed(run_entry)(entry) for entry in entries)
+    with warnings.catch_warnings():
+        # joblib replaces a worker that has grown, as one does by importing its libraries.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        yield from parallel(joblib.delayed(run_entry)(entry) for entry in entries)
 
 
 def _alone(entry: Entry, jobs: int) -> Outcome:

@@ -10,7 +10,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from reportgen.errors import refusal
-from reportgen.study import unreadable
+from reportgen.text_files import unreadable
 
 MM = 25.4 / 72
 SIZE_SAMPLE_STEP = 7

@@ -145,10 +145,10 @@ def inspect(
             ).encode()
         )
     else:
-        from reportgen.cli import display
+        from reportgen.cli.reading_report import show_inspection
 
         for question in questions:
-            display.show_inspection(inspect_table(question))
+            show_inspection(inspect_table(question))
 
 
 @app.command(

@@ -8,14 +8,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from reportgen.errors import message_language, quoted, say
+from reportgen.cli.reading_report import source_notes
+from reportgen.errors import message_language, say
 from reportgen.results.document import Document, Paper
 from reportgen.templating import Library
 
 if TYPE_CHECKING:
     from reportgen.export.publishing import Written
-    from reportgen.results.preparation import Reading, Source
-    from reportgen.tables.inspection import Inspection
 
 
 def show(text: str, style: str = "", error: bool = False) -> None:
@@ -92,7 +91,7 @@ def show_results(results: Document) -> None:
             f"{target}：{task}{positive}；{data.n_rows} 行，{len(data.features)} 个特征；"
             f"留出 {split.n_test} 行，{split.folds} 折，随机种子 {split.seed}。",
         ))  # fmt: skip
-        for note in _source_notes(data.preparation.source):
+        for note in source_notes(data.preparation.source):
             show(note)
         if data.dropped:
             left_out = [
@@ -148,72 +147,6 @@ def show_files(written: "Written") -> int:
             say(f"{name} was not written: {cause}", f"未能生成 {name}：{cause}"), "red", error=True
         )
     return int(bool(written.failures))
-
-
-def _source_notes(source: "Source") -> Iterator[str]:
-    if rows := source.note_rows:
-        shown = ", ".join(map(str, rows[:10])) + " …" * (len(rows) > 10)
-        yield say(
-            f"Skipped as titles, notes or totals: row {shown}.",
-            f"作为标题、注释或合计略去：第 {shown} 行。",
-        )
-    for reading in source.readings:
-        if reading.odd:
-            cells = "; ".join(
-                f"{own.row}: “{own.text}” → {say('missing', '缺失') if own.read_as is None else own.read_as}"
-                for own in reading.odd[:3]
-            )
-            yield say(
-                f"“{reading.name}” has {reading.n_odd} odd cells (row {cells}).",
-                f"“{reading.name}”有 {reading.n_odd} 格不规范（行 {cells}）。",
-            )
-
-
-def _reading_notes(reading: "Reading") -> str:
-    notes = [
-        say(f"{quoted(reading.marks)} read as missing", f"{quoted(reading.marks)} 视为缺失")
-    ] * bool(reading.marks)
-    notes += [
-        say(f"merged {quoted(reading.spellings, 3)}", f"合并了 {quoted(reading.spellings, 3)}")
-    ] * bool(reading.spellings)
-    notes += [say("12% is 0.12", "12% 记为 0.12")] * ("percent" in reading.cleanup)
-    return "".join(f"; {note}" for note in notes)
-
-
-def show_inspection(seen: "Inspection") -> None:
-    from rich.cells import cell_len, set_cell_size
-
-    terms, source = Library().terms(message_language()), seen.preparation.source
-    place = f"[{source.sheet}]" if source.sheet else f"({source.encoding}, {source.separator!r})"
-    header = ", ".join(map(str, source.header_rows)) or "—"
-    lines = [
-        say(
-            f"{source.file} {place}: {seen.n_rows} rows, {len(seen.columns)} columns; header in row {header}.",
-            f"{source.file} {place}：{seen.n_rows} 行，{len(seen.columns)} 列；表头在第 {header} 行。",
-        ),
-        *_source_notes(source),
-    ]
-    notes = {reading.name: _reading_notes(reading) for reading in source.readings}
-    rows = [
-        [
-            say("column", "列"),
-            *(terms["labels"][key].lower() for key in ("type", "distinct", "missing")),
-            say("use", "用途"),
-        ]
-    ]
-    rows += [
-        [
-            own.name,
-            terms["types"][own.type],
-            str(own.n_distinct),
-            str(own.n_missing),
-            terms["reasons"][own.reason] + notes.get(own.name, ""),
-        ]
-        for own in seen.columns
-    ]
-    widths = [min(max(cell_len(row[at]) for row in rows), 60) for at in range(4)]
-    lines += ["  ".join([*map(set_cell_size, row, widths), row[4]]) for row in rows]
-    print("\n".join(lines))
 
 
 def show_check(breaches: list[str], reminders: list[str], n_pages: int, style: str) -> None:

@@ -59,7 +59,6 @@ class Folder:
         self._journal = self._private / "moving.json"
         self._lock = filelock.FileLock(self._private / "lock", blocking=False)
         self.kept: list[Path] = []
-        self.written: list[str] = []
 
     def __enter__(self) -> Self:
         self._created = [
@@ -117,6 +116,12 @@ class Folder:
     def is_untouched(self, name: str) -> bool:
         return (self.path / name).is_file() and digest(self.path / name) == self._digests.get(name)
 
+    def changes(self, name: str) -> bool:
+        """Whether the new file differs from the one in place."""
+        return not (self.path / name).is_file() or digest(self.path / name) != digest(
+            self.staging / name
+        )
+
     def own_files(self) -> list[str]:
         return [
             name
@@ -131,12 +136,7 @@ class Folder:
             for own in self.staging.rglob("*")
             if own.is_file()
         }
-        self.written = sorted(fresh)
-        changed = [
-            n
-            for n, new in fresh.items()
-            if not (self.path / n).is_file() or digest(self.path / n) != new
-        ]
+        changed = list(filter(self.changes, fresh))
         gone = [
             name
             for name in obsolete

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from reportgen.errors import OutputError, say
-from reportgen.export.lowering import Lowering
+from reportgen.export.lowering import Lowering, is_short
 from reportgen.export.pictures import placeholder
 from reportgen.wording.fonts import CJK
 from reportgen.writing import pandoc
@@ -19,8 +19,6 @@ from reportgen.writing.pandoc import Node, attributes, node, plain_text
 SIMPLE_MATH = re.compile(
     r"(?:[A-Za-z0-9(),.=+<>^_{} -]|\\(?:alpha|beta|gamma|delta|eta|lambda|mu|nu|rho|sigma|tau|Delta)\b)+"
 )
-# A longer table may run over a page, so that it leaves no large gap before it.
-UNBROKEN_ROWS, UNBROKEN_CHARACTERS = 10, 750
 # Pango never breaks a line beside a quotation mark, so Chinese text is given the chance.
 QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
 
@@ -86,9 +84,7 @@ class Html(Lowering):
     def on_tabular(self, own: Node) -> Any:
         aligns, widths = self.columns(own)
         columns = "".join(f'<col style="width:{share / sum(widths):.2%}">' for share in widths)
-        whole = " whole" * (
-            len(own["rows"]) <= UNBROKEN_ROWS and len(plain_text(own)) < UNBROKEN_CHARACTERS
-        )
+        whole = " whole" * (is_short(len(own["rows"]), plain_text(own)))
         return self.line(
             *(
                 f'<div class="table{whole}" id="{own["key"]}"><p class="caption">',

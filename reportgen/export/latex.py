@@ -32,7 +32,7 @@ GREEK = {
 SIGNS = GREEK | {
     "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "∉": r"\notin", "−": "-", "±": r"\pm",
     "×": r"\times", "→": r"\to", "≈": r"\approx", "√": r"\surd", "∞": r"\infty", "Δ": r"\Delta",
-    "Ω": r"\Omega", "Σ": r"\Sigma", "℃": r"^\circ\mathrm{C}", "²": "^2", "³": "^3",
+    "Ω": r"\Omega", "Σ": r"\Sigma", "℃": r"^\circ\mathrm{C}", "～": r"\sim", "²": "^2", "³": "^3",
     **{chr(0x2080 + digit): f"_{digit}" for digit in range(10)},
 }  # fmt: skip
 SIGN = re.compile(f"([{''.join(SIGNS)}])")

@@ -95,9 +95,7 @@ class Lowering:
         team = self.terms.term("page.team", team=self.edition.paper.team or "").strip()
         return [team, *re.split(r"\{page\}|\{pages\}", self.terms.values["page"]["number"])]
 
-    def columns(
-        self, table: Node, size: float | None = None, roomy: bool = False
-    ) -> tuple[list[str], list[float]]:
+    def columns(self, table: Node, size: float | None = None) -> tuple[list[str], list[float]]:
         """Each column's alignment, and its width as a share of the line."""
         line = self.edition.line_points / (size or self.style["text"]["small"])
         heads = [plain_text(cell) for cell in table["header"]]
@@ -113,9 +111,7 @@ class Lowering:
                 for need, head in zip(needs, heads, strict=True)
             ]
         widths = _shrunk(natural, line)
-        stretch = max(
-            LEAST_TABLE_SHARE * line / sum(widths), min(1 + 0.3 * roomy, line / sum(widths))
-        )
+        stretch = max(LEAST_TABLE_SHARE * line / sum(widths), 1)
         has_words = [
             any(re.search(r"[^\W\d]{2}", cell.replace(" to ", "")) for cell in cells)
             for cells in bodies
@@ -138,6 +134,11 @@ class Lowering:
             return [part for piece in pieces for part in (self.raw(joint), text(piece))][1:]
 
         return pandoc.walk(inlines, split)
+
+
+def is_short(n_rows: int, content: str) -> bool:
+    """A short table stays on one page. A longer one may run over, and so leaves no large gap."""
+    return n_rows <= 10 and len(content) < 750
 
 
 def _ems(words: str) -> float:

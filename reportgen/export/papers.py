@@ -73,7 +73,7 @@ def write_everything(
     if written.failures:
         folder.manifest["stamp"] = None
     written.stale = _stale(folder, written, digest_of(text))
-    folder.commit(_obsolete(folder, written, store))
+    folder.commit(_obsolete(folder, written, store and folder.changes(storage.FILE_NAME)))
     written.kept = folder.kept
     texts = {path for slot in slots for path in slot.parent.glob("*.md*")} - set(slots)
     written.unused_text = sorted(path for path in texts if path.stat().st_size)
@@ -94,12 +94,12 @@ def _stale(folder: Folder, written: Written, version: str) -> list[Path]:
     ]
 
 
-def _obsolete(folder: Folder, written: Written, store: bool) -> list[str]:
+def _obsolete(folder: Folder, written: Written, new_results: bool) -> list[str]:
     """Answers to an earlier study, and fragments of sections that the paper no longer has."""
     starts = [
         f"{path.parent.name}/sections/" for path in written.documents if path.suffix == ".tex"
     ]
-    starts += ["predictions", "reproduce", "rules"] * store
+    starts += ["predictions", "reproduce", "rules"] * new_results
     return [name for name in folder.own_files() if name.startswith(tuple(starts))]
 
 

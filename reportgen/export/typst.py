@@ -25,7 +25,8 @@ class Typst(Lowering):
     raw_format = "typst"
 
     def on_str(self, own: Node) -> Any:
-        # As a string, text can never be taken for a list, a comment or a dash.
+        # As a string, text can never be taken for a list, a comment or a dash. "shown" keeps it
+        # measurable for the widths of table columns.
         safe = re.fullmatch(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]*", own["c"])
         return own if safe else {**self.raw(f"#{_string(own['c'])};"), "shown": own}
 

@@ -12,6 +12,9 @@ from reportgen.writing import pandoc
 from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import Node, attributes, node, text
 
+# The reader's fonts may be wider than ours, so the columns get room to spare.
+SPARE_WIDTH = 1.2
+
 
 def _bookmark(key: str) -> str:
     return f"_Ref{int(hashlib.sha256(key.encode()).hexdigest()[:7], 16)}"
@@ -70,8 +73,8 @@ class Word(Lowering):
         return _styled(own["kind"].title(), own["text"])
 
     def on_tabular(self, own: Node) -> Any:
-        # The reader's fonts may be wider than ours, so the columns get room to spare.
-        table = pandoc.table(own["header"], own["rows"], *self.columns(own, roomy=True))
+        columns = self.columns(own, SPARE_WIDTH * self.style["text"]["small"])
+        table = pandoc.table(own["header"], own["rows"], *columns)
         return [_styled("Table Caption", self.caption(own)), table] if own["key"] else table
 
     def on_grid(self, own: Node) -> Any:

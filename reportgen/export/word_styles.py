@@ -9,8 +9,9 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
-from docx.shared import Mm
+from docx.shared import Mm, Pt
 
+from reportgen.export.lowering import is_short
 from reportgen.writing.edition import Edition
 from reportgen.writing.sandbox import Sandbox, located
 
@@ -38,7 +39,7 @@ def finish(path: Path, edition: Edition, title: str, header: list[str], restyle:
     if restyle:
         _set_page(document.sections[0], edition, header)
     for table in document.tables:
-        _keep_together(table)
+        _set_table(table)
     properties = document.core_properties
     properties.author, properties.last_modified_by, properties.title = "", "", title[:255]
     document.save(str(path))
@@ -107,15 +108,17 @@ def _fill(margin: Any, style: str, runs: str) -> None:
     )
 
 
-def _keep_together(table: Any) -> None:
+def _set_table(table: Any) -> None:
     """Rows do not split, a short table stays on one page, and cells get their own text style."""
-    rows = table._tbl.tr_lst
-    layout = table._tbl.tblPr.style == "Layout"
+    rows, layout = table._tbl.tr_lst, table._tbl.tblPr.style == "Layout"
+    short = is_short(len(rows) - 1, " | ".join(cell.text for cell in table._cells))
     table.alignment = WD_TABLE_ALIGNMENT.CENTER
     for at, row in enumerate(rows):
         row.get_or_add_trPr().insert(0, parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
+        stays = at < len(rows) - 1 and (short or at in (0, 1, len(rows) - 2))
         for paragraph in row.iter(qn("w:p")):
             paragraph.style = "LayoutText" if layout else "TableText"
-            paragraph.get_or_add_pPr().keepNext_val = (
-                at < len(rows) - 1 and (len(rows) <= 11 or at in (0, 1, len(rows) - 2))
-            ) or None
+            paragraph.get_or_add_pPr().keepNext_val = stays or None
+    following = next(table._tbl.itersiblings(qn("w:p")), None)
+    if not layout and following is not None:
+        following.get_or_add_pPr().spacing_before = Pt(9)

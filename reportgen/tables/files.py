@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from reportgen import limits
 from reportgen.errors import InputError, refusal, say
 from reportgen.results.preparation import Source
-from reportgen.study import decode, readable, unreadable
+from reportgen.text_files import decode, readable, unreadable
 
 ZIP_START, OLE_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # On a tie the earlier wins: commas also occur inside the numbers of a semicolon file.

@@ -12,8 +12,8 @@ from reportgen.figures import FIGURES
 from reportgen.results import storage
 from reportgen.results.document import Analysis, Document
 from reportgen.results.record import Record
-from reportgen.study import read_text
 from reportgen.templating import BUILT_IN, Library
+from reportgen.text_files import read_text
 from reportgen.wording.numbers import Numbers
 from reportgen.wording.words import Words
 from reportgen.writing import manuscript

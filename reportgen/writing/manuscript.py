@@ -12,11 +12,11 @@ from reportgen.errors import choose, refusal
 from reportgen.figures import FIGURES
 from reportgen.results import cutoffs
 from reportgen.results.document import Document
-from reportgen.study import read_text
 from reportgen.templating import SUFFIX, file_within
 from reportgen.wording.words import Words
 from reportgen.writing.edition import Edition
 from reportgen.writing.exhibits import Exhibits, fenced
+from reportgen.writing.own_text import read_own_text
 from reportgen.writing.sandbox import PYDANTIC_NAMES, MarkdownSandbox, check_blocks, located
 from reportgen.writing.scripts import script_names
 from reportgen.writing.tables import TABLES, Table, built_in_table
@@ -115,16 +115,6 @@ def compile_templates(edition: Edition) -> None:
                 environment.get_template(str(edition.template(name)))
 
 
-def _as_meant(text: str) -> str:
-    """The team's Markdown without comments, with LaTeX's brackets as dollars, and 3*4*5 intact."""
-    text = re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)
-    text = re.sub(r"\\\((.+?)\\\)", lambda own: f"${own[1].strip()}$", text)
-    text = re.sub(r"(?ms)^\\\[(.+?)\\\]$", r"$$\1$$", text)
-    parts = re.split(r"(\$\$.*?\$\$|\$[^$\n]*\$|`+[^`]*`+)", text, flags=re.DOTALL)
-    parts[::2] = [re.sub(r"(?<=\d)\*(?=\d)", r"\\*", own) for own in parts[::2]]
-    return "".join(parts).strip()
-
-
 class CurrentResults:
     """`r` in a template: the results of the question that is being written."""
 
@@ -211,7 +201,7 @@ class Manuscript:
             return Markup()
         self.slots.append(name)
         path = self.text_folder and file_within(self.text_folder, f"{name}.md")
-        text = _as_meant(read_text(path)) if path else ""
+        text = read_own_text(path) if path else ""
         self.from_team[self._section] += len(re.sub(r"\s", "", text))
         return Markup(f"\n\n{text}\n\n" if text else "")
 

@@ -16,8 +16,8 @@ from pydantic import BaseModel
 
 from reportgen.errors import InputError, nearest, refusal
 from reportgen.results.record import Record
-from reportgen.study import read_text
 from reportgen.templating import Library
+from reportgen.text_files import read_text
 from reportgen.wording.fonts import CJK
 from reportgen.wording.numbers import Number
 from reportgen.writing.filters import FILTERS

@@ -13,6 +13,9 @@ from reportgen.wording.numbers import ABSENT, Number
 from reportgen.wording.words import Words
 
 Row = dict[str, Any]
+# The paper lists every prediction up to this many; predictions.csv always has them all.
+MOST_PREDICTIONS = 30
+UNLISTED = ("n_jobs", "verbose")
 
 
 @dataclass(frozen=True)
@@ -303,9 +306,6 @@ def settings(words: Words) -> list[Row]:
     return [{"model": words.model(name), "settings": text} for name, text in named.items() if text]
 
 
-# The paper lists every prediction up to this many; predictions.csv always has them all.
-MOST_PREDICTIONS = 30
-UNLISTED = ("n_jobs", "verbose")
 TABLES: dict[str, Callable[..., list[Row]]] = {
     function.__name__: function
     for function in (

@@ -110,6 +110,8 @@ def test_a_place_that_cannot_be_written_is_named(tmp_path):
 def test_new_results_clear_old_answers_and_name_old_papers(tmp_path):
     options = {"sections": "abstract", "jobs": 1}
     reportgen.render(stored("binary"), tmp_path, "en", "md,tex", **options)
+    stored("binary").save(tmp_path)
+    assert (tmp_path / "reproduce.py").exists()
     written = reportgen.render(stored("multiclass"), tmp_path, "en", "md", **options)
     assert (
         written.stale == [tmp_path / "en/paper.tex"] and not (tmp_path / "predictions.csv").exists()

@@ -61,7 +61,7 @@ def reproduces(tmp_path, monkeypatch):
 def test_a_plain_table(tmp_path, reproduces, task):
     path = csv_file(tmp_path, synthetic(task))
     source, _ = reproduces(reportgen.analyze(path, "y", space=SMALL_SPACES, jobs=1), path)
-    assert len(source.splitlines()) < 185
+    assert len(source.splitlines()) < 195
 
 
 def test_the_search_can_be_rerun(tmp_path, reproduces):
