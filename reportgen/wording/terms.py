@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.errors import choose
 from reportgen.results.record import Text, Value
-from reportgen.wording.fonts import needs_no_space
+from reportgen.wording.fonts import CJK, needs_no_space
 from reportgen.wording.numbers import Numbers
 
 
@@ -63,6 +63,10 @@ class Terms:
     def quote(self, text: object) -> str:
         """Text in quotation marks."""
         return self.term("words.quoted", text=text)
+
+    def readable(self, text: str | None) -> bool:
+        """Whether a sheet's or a file's name can be shown: an English paper must have no Chinese."""
+        return bool(text and (self.values["chinese"] or not CJK.search(text)))
 
     def parameter(self, name: str) -> str:
         """A parameter's name in words."""

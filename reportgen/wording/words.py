@@ -9,6 +9,7 @@ from reportgen.results.cutoffs import ERROR_METRICS
 from reportgen.results.data import Naming
 from reportgen.results.document import Analysis
 from reportgen.results.explanations import Condition, ShownTree, Variation
+from reportgen.results.preparation import Derived, Filtered
 from reportgen.wording.numbers import Number, day
 from reportgen.wording.terms import Terms
 
@@ -37,6 +38,19 @@ class Words(Terms):
             return self.listing(shown)
         some = self.term("words.comma").join(shown[: LISTED_NAMES - 2])
         return self.term("words.among", some=some, count=len(shown))
+
+    def expression(self, step: Derived | Filtered) -> str:
+        """A filter's or a derived column's expression, with display names for its columns."""
+        inputs = "|".join(map(re.escape, sorted(step.inputs, key=len, reverse=True)))
+        # Quoted text is matched too, so that it is left as it is.
+        pieces = rf"""'[^']*'|"[^"]*"|`([^`]*)`|(?<!\w)({inputs})(?!\w)|[<>]="""
+
+        def shown(piece: re.Match[str]) -> str:
+            if column := piece[1] or piece[2]:
+                return self.plain_name(column)
+            return {"<=": "≤", ">=": "≥"}.get(piece[0], piece[0])
+
+        return re.sub(pieces, shown, step.expression)
 
     def titled(self, column: str) -> str:
         """A column's display name with its unit, for axes and tables."""

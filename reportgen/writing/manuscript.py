@@ -29,13 +29,14 @@ SHARED_SECTIONS = ("abstract", "problem", "assumptions", "discussion", "referenc
 NOT_SECTIONS = ("paper", "phrases", "verdicts", "appraisals", "advice", "checklist", "batch")
 
 NUMBER_FUNCTIONS = ("number", "fixed", "percent", "exact", "p_value")
-TERM_FUNCTIONS = ("term", "own", "listing", "quote", "parameter", "setting")
+TERM_FUNCTIONS = ("term", "own", "listing", "quote", "readable", "parameter", "setting")
 WORD_FUNCTIONS = (
     *(
         "name",
         "names",
         "plain_name",
         "titled",
+        "expression",
         "level",
         "label",
         "outcome",

@@ -52,6 +52,10 @@ def test_mcm_leaves_the_team_eight_pages(out):
     assert len(texts) <= 17 and "Summary Sheet" in texts[0] and "2700001" in texts[-1]
 
 
+def test_words_with_fi_can_be_found_in_the_pdf(out):
+    assert "classification" in pdf_text(out / "en/paper.pdf")[0]
+
+
 @pytest.mark.parametrize(
     ("lang", "style", "task"),
     [("zh", "huawei", "regression"), ("zh", "cumcm", "binary"), ("en", "mcm", "multiclass")],

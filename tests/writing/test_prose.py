@@ -1,9 +1,11 @@
 import re
 from collections import Counter
 
+import pandas as pd
 import pytest
-from support import TASKS, document, prose, stored
+from support import QUICK, TASKS, document, prose, stored
 
+import reportgen
 from reportgen.wording.fonts import CJK
 from reportgen.wording.numbers import Numbers
 from reportgen.writing import pandoc
@@ -85,3 +87,25 @@ def test_numbers():
         "0.3815",
         "p = 0.009",
     ]
+
+
+def test_english_steps_use_display_names_and_no_chinese_sheet_names(tmp_path):
+    rows = pd.DataFrame({"id": range(60), "重量": [at * 7 % 23 for at in range(60)]})
+    rows["kind"] = ["kind", "b", "c"] * 20
+    labels = pd.DataFrame({"id": range(60), "y": [at % 2 for at in range(60)]})
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name, sheet in {"表一": rows, "表二": labels, "表三": rows[:5]}.items():
+            sheet.to_excel(book, sheet_name=name, index=False)
+    results = reportgen.analyze(
+        tmp_path / "book.xlsx",
+        "y",
+        sheet="表一",
+        predict="表三",
+        join=[{"sheet": "表二", "on": "id"}],
+        filter=["`重量` >= 1 or kind == 'kind'"],
+        columns={"重量": {"name": {"en": "weight"}}, "kind": {"name": {"en": "sort"}}},
+        **QUICK,
+    )
+    english = prose(results, "en")
+    assert "weight ≥ 1 or sort == 'kind'" in english and not CJK.search(english)
+    assert all(name in prose(results, "zh") for name in ("表一", "表二", "表三"))
