@@ -11,6 +11,7 @@ from reportgen.export.publishing import Written
 from reportgen.export.sheets import cell_value, prediction_rows
 from reportgen.figures import all_charts
 from reportgen.results.document import Document, Paper
+from reportgen.results.storage import FILE_NAME
 from reportgen.study import Rendering, make_study, validated
 from reportgen.templating import Library
 from reportgen.workers import Workers
@@ -28,7 +29,7 @@ class Results(Document):
     def save(self, folder: str | Path) -> Path:
         """Write results.json, and the predictions if there are any."""
         pipeline.save(self, Path(folder))
-        return Path(folder) / "results.json"
+        return Path(folder) / FILE_NAME
 
     def _edition(self, lang: str | None) -> Edition:
         return Edition.of(Library(), lang or self.paper.lang[0], Paper())

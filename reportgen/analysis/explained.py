@@ -20,6 +20,7 @@ from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.splits import SEARCH_ROWS
+from reportgen.modeling.thinning import thinned
 from reportgen.results.data import Split
 from reportgen.results.document import Analysis
 from reportgen.workers import Workers, together
@@ -43,7 +44,7 @@ class Explainer:
     workers: Workers
 
     def _train(self) -> tuple[np.ndarray, np.ndarray]:
-        rows = self.rows.train[:: -(-len(self.rows.train) // SEARCH_ROWS)]
+        rows = thinned(self.rows.train, SEARCH_ROWS)
         return self.rows.dataset.X[rows], self.rows.dataset.y[rows]
 
     def evaluation(self) -> Fields:

@@ -108,6 +108,8 @@ def render(
 ) -> None:
     from reportgen import pipeline
     from reportgen.cli import display, watching
+    from reportgen.export.papers import TEXT_FOLDER
+    from reportgen.results.storage import FILE_NAME
     from reportgen.study import Rendering, validated
 
     home = folder.parent if folder.suffix == ".json" else folder
@@ -119,7 +121,7 @@ def render(
         return display.show_files(written)
 
     if watch:
-        watching.rebuild_on_change(build, [home / "text", home / "results.json", options.templates])
+        watching.rebuild_on_change(build, [home / TEXT_FOLDER, home / FILE_NAME, options.templates])
     raise typer.Exit(build())
 
 

@@ -12,6 +12,7 @@ from reportgen.explain.permutation import permutation_losses
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.problem import Problem
+from reportgen.modeling.thinning import thinned
 from reportgen.results.cutoffs import CORRELATED
 from reportgen.results.explanations import Importance, ImportanceChecks
 from reportgen.workers import Workers
@@ -29,7 +30,7 @@ def importances(
 ) -> tuple[list[Importance], ImportanceChecks]:
     """`trees` is the model whose impurity importance is shown beside the others."""
     held_out = held_out.sample(PERMUTED_ROWS, problem.classifies)
-    X, y = (part[:: -(-len(part) // LINEAR_ROWS)] for part in train)
+    X, y = (thinned(part, LINEAR_ROWS) for part in train)
     checks = workers.submit(_linear_rankings, problem, X, y, turn="first")
     used = sorted({int(at) for model in held_out.models for at in model.used})
     shares = [own for at in range(workers.jobs) if (own := used[at :: workers.jobs])]

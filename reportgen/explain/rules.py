@@ -13,6 +13,7 @@ from reportgen.explain.regions import Region, merged
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.metrics import Prediction, score
 from reportgen.modeling.problem import Problem
+from reportgen.modeling.thinning import thinned
 from reportgen.results.explanations import Node, Rule, ShownTree
 from reportgen.tables.dataset import Dataset
 
@@ -121,7 +122,7 @@ def _agreement(
     X: np.ndarray,
 ) -> float:
     own = rows.train if rows.test is None else rows.test
-    own = own[:: -(-len(own) // AGREEMENT_ROWS)]
+    own = thinned(own, AGREEMENT_ROWS)
     values = np.tile(root.value, (len(own), 1))
     for path, leaf in leaves:
         values[_covered(path, X[own])] = leaf.value

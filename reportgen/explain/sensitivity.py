@@ -14,6 +14,7 @@ from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.prediction import Answered
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.splits import SEARCH_ROWS, Pair
+from reportgen.modeling.thinning import thinned
 from reportgen.results.explanations import Sensitivity, Variation
 from reportgen.workers import Workers, together
 
@@ -95,7 +96,7 @@ class Probe:
 def make_probe(
     problem: Problem, ranking: list[int], X: np.ndarray, answered: Answered | None
 ) -> Probe:
-    probe = Probe(problem, ranking[:RANKED_FEATURES], X[:: -(-len(X) // SCORED_ROWS)])
+    probe = Probe(problem, ranking[:RANKED_FEATURES], thinned(X, SCORED_ROWS))
     if answered is None:
         return probe
     return replace(probe, requested=answered.X, tolerance=answered.record.half_width or 0)

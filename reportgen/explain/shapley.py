@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from reportgen.errors import ReportgenError, say
 from reportgen.modeling.fitting import Fitted
+from reportgen.modeling.thinning import thinned
 from reportgen.results.explanations import Shap, ShapFeature
 from reportgen.tables.target import Target
 
@@ -16,7 +17,7 @@ EXPLAINED_ROWS, SHOWN_FEATURES = 200, 10
 
 
 def shap_summary(fitted: Fitted, X: np.ndarray, target: Target) -> Shap:
-    X = X[:: -(-len(X) // EXPLAINED_ROWS)]
+    X = thinned(X, EXPLAINED_ROWS)
     values = contributions(fitted, X)
     output = (
         values.shape[2] - 1

@@ -17,6 +17,7 @@ from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
+from reportgen.modeling.thinning import thinned
 from reportgen.tables.given import Given
 from reportgen.tables.names import tidy
 
@@ -158,7 +159,7 @@ def adopt(user: UserModel, given: Given, problem: Problem) -> Adopted:
     model = Adopted(
         user.family, user.final, encoder, problem, _class_codes(user, given), user=user, given=given
     )
-    X = dataset.X[:: -(-len(dataset.X) // CHECKED_ROWS)]
+    X = thinned(dataset.X, CHECKED_ROWS)
     strict = replace(model, own_labels=True)
     model = model if (model.predict(X).point == strict.predict(X).point).all() else strict
     if model.name not in ("tree", "forest"):
@@ -182,11 +183,7 @@ def _sources(model: Adopted, X: np.ndarray) -> np.ndarray:
     bases, moved = X[np.linspace(0, len(X) - 1, PROBED_ROWS).astype(int)], []
     for at, feature in enumerate(model.problem.features):
         values = np.unique(X[:, at])
-        values = (
-            values
-            if feature.levels
-            else np.r_[values[:: -(-len(values) // PROBED_VALUES)], values[-1]]
-        )
+        values = values if feature.levels else np.r_[thinned(values, PROBED_VALUES), values[-1]]
         rows = np.repeat(bases, len(values), axis=0)
         rows[:, at] = np.tile(values, len(bases))
         inputs = np.nan_to_num(model.inputs(rows), nan=np.pi).reshape(len(bases), len(values), -1)
