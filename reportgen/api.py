@@ -10,7 +10,8 @@ from reportgen.errors import OutputError, message_language
 from reportgen.export.publishing import Written
 from reportgen.export.sheets import cell_value, prediction_rows
 from reportgen.figures import all_charts
-from reportgen.results.document import Document, Paper
+from reportgen.results.document import Document
+from reportgen.results.paper import Paper
 from reportgen.results.storage import FILE_NAME
 from reportgen.study import Rendering, make_study, validated
 from reportgen.templating import Library

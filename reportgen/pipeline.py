@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import refusal
 from reportgen.export.folder import Folder, read_manifest
 from reportgen.results import storage
-from reportgen.results.document import Analysis, Document, Paper
+from reportgen.results.document import Analysis, Document
+from reportgen.results.paper import Paper
 from reportgen.study import Rendering, Study
 from reportgen.text_files import read_text
 from reportgen.workers import Workers, job_count

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from reportgen.errors import InputError, nearest, refusal, say
-from reportgen.results.document import Paper
+from reportgen.results.paper import Paper
 from reportgen.results.record import Text, Value
 from reportgen.text_files import parse_toml, readable
 

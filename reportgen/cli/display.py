@@ -10,7 +10,8 @@ from rich.text import Text
 
 from reportgen.cli.reading_report import source_notes
 from reportgen.errors import message_language, say
-from reportgen.results.document import Document, Paper
+from reportgen.results.document import Document
+from reportgen.results.paper import Paper
 from reportgen.templating import Library
 
 if TYPE_CHECKING:

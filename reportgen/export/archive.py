@@ -6,7 +6,8 @@ from pathlib import Path
 from reportgen.errors import refusal
 from reportgen.export.folder import Folder, digest_of
 from reportgen.results import storage
-from reportgen.results.document import Document, Paper
+from reportgen.results.document import Document
+from reportgen.results.paper import Paper
 from reportgen.writing.scripts import script_names
 
 ARCHIVE = "supporting.zip"

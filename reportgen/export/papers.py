@@ -10,7 +10,8 @@ from reportgen.export.markdown import to_markdown
 from reportgen.export.publishing import Publisher, Written, may_use_weasyprint
 from reportgen.export.sheets import write_predictions, write_workbook
 from reportgen.results import storage
-from reportgen.results.document import Document, Paper
+from reportgen.results.document import Document
+from reportgen.results.paper import Paper
 from reportgen.study import FORMATS, Rendering
 from reportgen.templating import Library
 from reportgen.workers import Workers, together

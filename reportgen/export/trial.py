@@ -6,7 +6,8 @@ from pathlib import Path
 from reportgen.errors import InputError, nearest, refusal
 from reportgen.export.folder import Folder
 from reportgen.export.papers import editions, write_everything
-from reportgen.results.document import Document, Paper
+from reportgen.results.document import Document
+from reportgen.results.paper import Paper
 from reportgen.study import Rendering
 from reportgen.templating import SUFFIX, Library, file_within
 from reportgen.workers import Workers

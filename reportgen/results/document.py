@@ -18,8 +18,9 @@ from reportgen.results.explanations import (
     SplitCriterion,
 )
 from reportgen.results.models import Curve, Evaluation, Forward, Model, Separation
+from reportgen.results.paper import Paper
 from reportgen.results.preparation import Preparation
-from reportgen.results.record import Record, Task, Text, Value
+from reportgen.results.record import Record, Task, Value
 
 SCHEMA_VERSION = 1
 
@@ -85,21 +86,6 @@ class Analysis(Record):
     def finding(self, *codes: str) -> Finding | None:
         """The first finding with one of these codes."""
         return next((finding for finding in self.findings if finding.code in codes), None)
-
-
-class Paper(Record):
-    """What the team says about its paper."""
-
-    lang: list[str] = ["zh"]
-    style: Text | None = None
-    length: Literal["brief", "full"] | None = None
-    sections: list[str] | None = None
-    title: Text | None = None
-    keywords: list[str] | dict[str, list[str]] | None = None
-    team: str | None = None
-    problem: str | None = None
-    """The letter of the contest problem."""
-    background: Text | None = None
 
 
 class Document(Analysis):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from reportgen.tables.files import Grid
+from reportgen.tables.grid import Grid
 from reportgen.tables.header import Header, is_word
 from reportgen.tables.names import name_key, tidy
 from reportgen.tables.values import is_quantity, parse_number
@@ -33,8 +33,8 @@ SUMMED_ROWS = 20_000
 def sample_rows(grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray) -> np.ndarray:
     body = _without_repeated_headers(grid, header, body)
     leading = grid.cells[body, filled.argmax(axis=1)[body]]
-    totals = [at for at, cell in enumerate(leading) if _is_total(cell)]
-    body = np.delete(body, totals) if len(totals) < len(body) / 2 else body
+    totals = [at for at, cell in enumerate(leading) if is_total(cell)]
+    body = np.delete(body, totals) if len(totals) < (len(body) + grid.n_omitted) / 2 else body
     end = len(body)
     while end > 1 and _is_footer(grid, filled, header, body[:end]):
         end -= 1
@@ -45,7 +45,7 @@ def _word(cell: object) -> str:
     return name_key(tidy(cell)).rstrip(":")
 
 
-def _is_total(cell: object) -> bool:
+def is_total(cell: object) -> bool:
     return isinstance(cell, str) and cell[:1] in FIRST_LETTERS and _word(cell) in TOTALS
 
 
@@ -87,7 +87,10 @@ def _is_note(grid: Grid, filled: np.ndarray, header: Header, row: int, above: in
 def _adds_up(grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray) -> bool:
     """A total without a label: its first cell is blank, and its numbers are the columns' sums."""
     row, above = body[-1], body[:-1]
-    if filled[row].argmax() <= filled[above[-1]].argmax() or not 4 < len(body) < SUMMED_ROWS:
+    if (
+        filled[row].argmax() <= filled[above[-1]].argmax()
+        or not 4 < len(body) + grid.n_omitted < SUMMED_ROWS
+    ):
         return False
     columns = [column for column in header.quantities if filled[row, column]][:3]
     parsed = [[parse_number(tidy(cell)) for cell in line] for line in grid.cells[body][:, columns]]

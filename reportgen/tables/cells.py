@@ -1,5 +1,6 @@
 """Gives a column of raw cells its type, and records everything that was not read as written."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,10 +14,10 @@ from reportgen.study import ColumnRule
 from reportgen.tables import values
 from reportgen.tables.dates import compact_dates, day_comes_first, to_dates
 from reportgen.tables.guessing import CODE, guess_type, shared_unit
-from reportgen.tables.layout import RawTable
-from reportgen.tables.names import find_level, fold, tidy
+from reportgen.tables.names import find_level, fold, fold_all, tidy, tidy_all
+from reportgen.tables.raw import SAMPLED_CELLS, Cells, RawColumn, RawTable
 
-SAMPLED_CELLS = 1_000
+CODE_LINE = re.compile(rf"\n({CODE.pattern})\n")
 REPORTED_CELLS = 10
 # Where these are kept as categories, the paper says so.
 LIKE_MISSING = ("na", "n/a", "nan", "null")
@@ -60,10 +61,6 @@ class Distinct:
         return dict(tally)
 
 
-def _sample(cells: np.ndarray, size: int) -> np.ndarray:
-    return cells[:: max(len(cells) // size, 1)]
-
-
 def read_column(
     table: RawTable, name: str, rule: ColumnRule, habits: Habits
 ) -> tuple[pd.Series, Reading]:
@@ -73,10 +70,10 @@ def read_column(
     plain = _plain_numbers(cells, habits) if wanted in (None, "number") else None
     facts: dict[str, Any]
     if plain is not None and (wanted or not compact_dates(plain)):
-        column, blank, facts = pd.Series(plain), np.isnan(plain), {"type": "number"}
+        column, blank, facts = pd.Series(plain, copy=False), np.isnan(plain), {"type": "number"}
     else:
         distinct = _distinct(cells)
-        blank = np.array([not text for text in distinct.texts])[distinct.codes]
+        blank = (np.array(distinct.texts, dtype=object) == "")[distinct.codes]
         kind, unit = (
             ("date", "")
             if plain is not None
@@ -89,38 +86,34 @@ def read_column(
         column = _without_marked_numbers(column, marks, facts)
     meaning = _blank_meaning(name, rule, habits, facts["type"], column) if blank.any() else None
     if meaning is not None:
-        column = column.mask(blank, meaning)
+        column = (column.astype("str") if isinstance(meaning, str) else column).mask(blank, meaning)
     position = table.positions[name]
     return column, Reading(
         name=name, position=position, n_blank=int(blank.sum()), blank_as=meaning, **facts
     )
 
 
-def _plain_numbers(cells: np.ndarray, habits: Habits) -> np.ndarray | None:
-    """The column at C speed, if it holds nothing but ordinary numbers and blanks."""
-    if cells.dtype.kind == "f":
-        return None if np.isinf(cells).any() else cells
-    if any(_needs_a_look(cell, habits) for cell in _sample(cells, SAMPLED_CELLS)):
-        return None
-    blank = cells == ""
-    try:
-        numbers = np.where(blank, np.nan, cells).astype(float)
-    except (ValueError, TypeError, OverflowError):
-        return None
-    return numbers if (np.isfinite(numbers) | blank).all() else None
+def _plain_numbers(cells: RawColumn, habits: Habits) -> np.ndarray | None:
+    numbers = cells.numbers()
+    return None if numbers is None or _needs_a_look(cells.sample(), habits) else numbers
 
 
-def _needs_a_look(cell: object, habits: Habits) -> bool:
-    """Python's float() accepts these, but they are not ordinary numbers."""
-    if not isinstance(cell, str):
-        return isinstance(cell, bool)
-    grouped = habits.decimal == "," and "." in cell
-    return grouped or "_" in cell or not cell.isascii() or bool(CODE.fullmatch(cell))
+def _needs_a_look(sample: np.ndarray, habits: Habits) -> bool:
+    cells = sample.tolist()
+    kinds = set(map(type, cells))
+    text = "\n".join(cells if kinds == {str} else [own for own in cells if isinstance(own, str)])
+    coded = CODE_LINE.search(f"\n{text}\n")
+    return bool in kinds or _only_python_reads(text, habits.decimal) or bool(coded)
 
 
-def _distinct(cells: np.ndarray) -> Distinct:
-    codes, uniques = pd.factorize(cells, use_na_sentinel=False)
-    texts = ["" if cell != cell else tidy(cell) for cell in uniques.tolist()]
+def _only_python_reads(text: str, decimal: str) -> bool:
+    """float() accepts these, but they are not ordinary numbers."""
+    return (decimal == "," and "." in text) or "_" in text or not text.isascii()
+
+
+def _distinct(cells: RawColumn) -> Distinct:
+    codes, uniques = cells.distinct()
+    texts = tidy_all(uniques.tolist())
     return Distinct(codes, texts, np.bincount(codes, minlength=len(texts)))
 
 
@@ -145,7 +138,7 @@ def _read_as(
     rule: ColumnRule,
 ) -> tuple[pd.Series, dict[str, Any]]:
     absent = marks | (values.ERROR_MARKS if kind == "category" else values.NUMBER_MARKS)
-    marked = [fold(text) in absent for text in distinct.texts]
+    marked = [text in absent for text in fold_all(distinct.texts)]
     texts = ["" if mark else text for text, mark in zip(distinct.texts, marked, strict=True)]
     if kind == "category":
         read, facts = _categories(texts, distinct.counts, name, rule.levels)
@@ -154,8 +147,10 @@ def _read_as(
     else:
         day_first = day_comes_first(texts, habits.date_order, habits.day_first, name)
         read, facts = to_dates(texts, bool(day_first)), {"day_first": day_first}
-    odd = (read.isna().to_numpy() & np.array(texts, dtype=bool)) | facts.pop("bounded", False)
-    column = read.iloc[distinct.codes].reset_index(drop=True)
+    odd = (read.isna().to_numpy() & np.array(texts, dtype=object).astype(bool)) | facts.pop(
+        "bounded", False
+    )
+    column = pd.Series(read.array.take(distinct.codes), copy=False)
     odd_rows = np.flatnonzero(odd[distinct.codes])
     cells = [
         OddCell(
@@ -170,6 +165,10 @@ def _read_as(
 
 
 def _numbers(texts: list[str], decimal: str) -> tuple[pd.Series, dict[str, Any]]:
+    # A column with a missing mark can still have a million ordinary numbers.
+    plain = Cells(np.array(texts, dtype=object)).numbers()
+    if plain is not None and not _only_python_reads("".join(texts), decimal):
+        return pd.Series(plain), {}
     parsed = [values.parse_number(text, decimal) or (np.nan, set()) for text in texts]
     cleanup = sorted(set().union(*(needed for _, needed in parsed)))
     bounded = np.array(["bounds" in needed for _, needed in parsed])
@@ -179,21 +178,33 @@ def _numbers(texts: list[str], decimal: str) -> tuple[pd.Series, dict[str, Any]]
 def _categories(
     texts: list[str], counts: np.ndarray, name: str, levels: list[str]
 ) -> tuple[pd.Series, dict[str, Any]]:
-    """Spellings that differ only in case or width become the commonest of them."""
-    usual = {fold(level): level for level in levels}
-    for at in np.argsort(-counts, kind="stable"):
-        usual.setdefault(fold(texts[at]), texts[at])
-    read = [text if text in levels else usual[fold(text)] for text in texts]
+    read, spellings = _usual_spellings(texts, counts, levels)
     if levels and (unlisted := sorted(set(read) - {"", *levels})):
         raise refusal(
             f"The levels of “{name}” leave out {quoted(unlisted)}. Add them, or mark them missing.",
             f"“{name}”的 levels 中缺少 {quoted(unlisted)}，请补上或列入 missing。",
         )
-    spellings = {text: level for text, level in zip(texts, read, strict=True) if text != level}
-    return pd.Series([level or None for level in read], dtype="str"), {
-        "spellings": spellings,
-        "kept_marks": [own for own in dict.fromkeys(read) if own.lower() in LIKE_MISSING],
-    }
+    read[read == ""] = None
+    # As codes, a long column is counted and compared many times faster than as text.
+    codes, found = pd.factorize(read)
+    kept = [own for own in found if len(own) <= 4 and own.lower() in LIKE_MISSING]
+    column = pd.Categorical.from_codes(codes, pd.Index(found, dtype="str"))
+    return pd.Series(column), {"spellings": spellings, "kept_marks": kept}
+
+
+def _usual_spellings(
+    texts: list[str], counts: np.ndarray, levels: list[str]
+) -> tuple[np.ndarray, dict[str, str]]:
+    """Spellings that differ only in case or width become the commonest of them."""
+    folded = fold_all(texts)
+    if not levels and len(set(folded)) == len(texts):
+        return np.array(texts, dtype=object), {}
+    usual = {fold(level): level for level in levels}
+    for at in np.argsort(-counts, kind="stable").tolist():
+        usual.setdefault(folded[at], texts[at])
+    read = [text if text in levels else usual[key] for text, key in zip(texts, folded, strict=True)]
+    changed = {text: level for text, level in zip(texts, read, strict=True) if text != level}
+    return np.array(read, dtype=object), changed
 
 
 def _without_marked_numbers(column: pd.Series, marks: set[str], facts: dict[str, Any]) -> pd.Series:

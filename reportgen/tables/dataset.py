@@ -10,10 +10,11 @@ from reportgen.errors import refusal
 from reportgen.results.data import Data
 from reportgen.study import Question
 from reportgen.tables.describe import describe
-from reportgen.tables.features import Feature, make_feature, numbers_of, to_matrix
+from reportgen.tables.features import Feature, make_feature, to_matrix
 from reportgen.tables.leaks import duplicate_units
 from reportgen.tables.prepare import Prepared, prepare
 from reportgen.tables.roles import Reasons, assign_reasons, with_role
+from reportgen.tables.tally import numbers_of
 from reportgen.tables.target import Target, check_blanks, read_target
 from reportgen.tables.unlabelled import Unlabelled, read_unlabelled
 
@@ -47,8 +48,8 @@ def load_dataset(question: Question) -> Dataset:
         )
     rule = prepared.rule(prepared.target)
     check_blanks(prepared.frame[prepared.target], rule)
-    labelled = prepared.frame.dropna(subset=[prepared.target])
-    reasons, parts = assign_reasons(prepared, labelled, question)
+    labelled = prepared.labelled
+    reasons, parts = assign_reasons(prepared, question)
     target = read_target(labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question)
     if unlabelled is not None:
@@ -59,7 +60,7 @@ def load_dataset(question: Question) -> Dataset:
     times = with_role(reasons, "time")
     moments = _moments(labelled[times[0]]) if times else None
     units, kind = _units(labelled, reasons, X, target, moments)
-    record = describe(prepared, labelled, reasons, features, target, question).model_copy(
+    record = describe(prepared, reasons, features, target, question).model_copy(
         update={
             "target_parts": parts,
             "n_duplicates": len(X) - int(units.max()) - 1 if kind == "duplicates" else 0,

@@ -1,21 +1,26 @@
 """Reads dates in their usual spellings, and turns them into day numbers and back."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import refusal
-from reportgen.tables.names import fold
+from reportgen.tables.names import fold_all
 from reportgen.tables.values import DATE_WORDS, YEAR_LAST, is_date
 
 EPOCH, DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
 # A two-digit year from 40 up lies in the last century.
 LAST_CENTURY_FROM = 2040
+AS_EXPORTED = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?( \d\d?:\d\d(:\d\d(\.\d+)?)?)?", re.ASCII)
 
 
 def compact_dates(numbers: np.ndarray) -> bool:
     """Whether every number reads as a date like 20240131."""
+    if (numbers < 19000101).any() or (numbers > 21001231).any():
+        return False
     known = numbers[~np.isnan(numbers)]
-    if not len(known) or known.min() < 19000101 or known.max() > 21001231 or (known % 1).any():
+    if not len(known) or (known % 1).any():
         return False
     texts = pd.Series(np.unique(known).astype(int)).astype("str")
     return bool(pd.to_datetime(texts, format="%Y%m%d", errors="coerce").notna().all())
@@ -25,7 +30,7 @@ def day_comes_first(
     texts: list[str], given: str | None, usual: bool | None, name: str
 ) -> bool | None:
     """None if no date ends in its year. `usual` settles what the dates leave open."""
-    found = [match for text in texts if (match := YEAR_LAST.fullmatch(fold(text)))]
+    found = list(filter(None, map(YEAR_LAST.fullmatch, fold_all(texts))))
     if not found:
         return None
     if given:
@@ -44,6 +49,9 @@ def day_comes_first(
 
 
 def to_dates(texts: list[str], day_first: bool) -> pd.Series:
+    # A log can hold a million distinct time stamps, which need no respelling.
+    if all(map(AS_EXPORTED.fullmatch, filter(None, texts))):
+        return pd.Series(pd.to_datetime(texts, format="mixed", errors="coerce").as_unit("us"))
     dates = [text if is_date(text) or text.isdigit() else "" for text in texts]
     spelled = pd.Series(dates, dtype="str").str.normalize("NFKC").replace(DATE_WORDS, regex=True)
     # pandas would also read 2024-03-04 day first, so only dates that end in the year get the hint.

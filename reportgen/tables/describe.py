@@ -5,10 +5,11 @@ import pandas as pd
 
 from reportgen.results.data import Column, Correlation, Data, Histogram, Naming, Summary
 from reportgen.study import Question
-from reportgen.tables.features import Feature, numbers_of, safe_units
+from reportgen.tables.features import Feature, safe_units
 from reportgen.tables.names import find_level
 from reportgen.tables.prepare import Prepared, as_labels, column_type
 from reportgen.tables.roles import Reasons, role_of, with_role
+from reportgen.tables.tally import Tally
 from reportgen.tables.target import Target
 
 LISTED_LEVELS = 5
@@ -18,12 +19,12 @@ CORRELATION_ROWS = 50_000
 
 def describe(
     prepared: Prepared,
-    labelled: pd.DataFrame,
     reasons: Reasons,
     features: list[Feature],
     target: Target,
     question: Question,
 ) -> Data:
+    labelled, tallies = prepared.labelled, prepared.labelled_tallies
     by_name = {feature.name: feature for feature in features}
     is_regression = target.task == "regression"
     return Data(
@@ -33,7 +34,10 @@ def describe(
         group=next(iter(with_role(reasons, "group")), None),
         time=next(iter(with_role(reasons, "time")), None),
         n_unlabelled=len(prepared.frame) - len(labelled),
-        columns=[describe_column(labelled[n], why, by_name.get(n)) for n, why in reasons.items()],
+        columns=[
+            describe_column(labelled[n], tallies[n], why, by_name.get(n))
+            for n, why in reasons.items()
+        ],
         class_counts={target.classes[c]: int((target.y == c).sum()) for c in target.shown},
         histogram=_histogram(target.y) if is_regression else None,
         correlation=_correlation(labelled, features, target),
@@ -44,21 +48,24 @@ def describe(
     )
 
 
-def describe_column(column: pd.Series, reason: str, feature: Feature | None = None) -> Column:
-    kind, known = column_type(column), column.dropna()
-    described = role_of(reason) in ("feature", "target", "time") and len(known) > 0
+def describe_column(
+    column: pd.Series, tally: Tally, reason: str, feature: Feature | None = None
+) -> Column:
+    kind = column_type(column)
+    described = role_of(reason) in ("feature", "target", "time") and len(tally) > 0
     feature = feature or Feature("", "number")
     has_levels = described and kind == "category"
+    commonest = zip(tally.values[:LISTED_LEVELS], tally.counts[:LISTED_LEVELS], strict=True)
     return Column(
         name=str(column.name),
         type=kind,
         role=role_of(reason),
         reason=reason,
-        n_missing=len(column) - len(known),
-        n_distinct=known.nunique(),
-        summary=_summary(numbers_of(known)) if described and not has_levels else None,
-        levels=known.value_counts().head(LISTED_LEVELS).to_dict() if has_levels else {},
-        whole=described and kind == "number" and not (known % 1).any(),
+        n_missing=tally.n_missing,
+        n_distinct=len(tally),
+        summary=_summary(tally) if described and not has_levels else None,
+        levels=dict(commonest) if has_levels else {},
+        whole=described and kind == "number" and tally.all_whole,
         order=feature.levels if feature.kind == "ordered" else [],
         impute=feature.impute,
         impute_by=feature.impute_by,
@@ -67,11 +74,11 @@ def describe_column(column: pd.Series, reason: str, feature: Feature | None = No
     )
 
 
-def _summary(values: np.ndarray) -> Summary:
-    sd = values.std(ddof=1) if len(values) > 1 else 0.0
-    return Summary(
-        mean=values.mean(), sd=sd, min=values.min(), median=np.median(values), max=values.max()
-    )
+def _summary(tally: Tally) -> Summary:
+    values, counts, n = tally.values, tally.counts, tally.n_known
+    mean = (values * counts).sum() / n
+    sd = np.sqrt(((values - mean) ** 2 * counts).sum() / max(n - 1, 1))
+    return Summary(mean=mean, sd=sd, min=values[0], median=tally.median, max=values[-1])
 
 
 def _histogram(y: np.ndarray) -> Histogram:

@@ -56,7 +56,7 @@ class Translation:
     """Columns that are tested: where one is missing, the answer is unknown and not false."""
 
     def is_text(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and self.table[self.column(node)].dtype == "str"
+        return isinstance(node, ast.Name) and self.table[self.column(node)].dtype.kind == "O"
 
     def code(self, node: ast.AST) -> str:
         match node:
@@ -182,6 +182,7 @@ def translate(expression: str, table: pd.DataFrame) -> tuple[str, list[str], lis
 
 
 def evaluate(code: str, table: pd.DataFrame, expression: str) -> pd.Series:
+    table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
     try:
         with np.errstate(all="ignore"):
             value = eval(code, {"__builtins__": {}, "np": np, "pd": pd, "table": table})

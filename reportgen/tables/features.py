@@ -8,9 +8,9 @@ import pandas as pd
 
 from reportgen.errors import refusal
 from reportgen.study import ColumnRule
-from reportgen.tables.dates import to_days
 from reportgen.tables.names import find_column, match_key
 from reportgen.tables.prepare import column_type
+from reportgen.tables.tally import numbers_of
 
 UNSEEN = -1.0
 
@@ -52,10 +52,6 @@ def safe_units(values: np.ndarray) -> tuple[float, float]:
     spread = float(np.median(np.abs(distinct - middle)))
     offset = float(middle) if gap < 1e-6 * abs(middle) and spread < 0.1 * abs(middle) else 0.0
     return offset, 1.0 if 1e-3 <= spread <= 1e12 else 10.0 ** -np.floor(np.log10(spread))
-
-
-def numbers_of(column: pd.Series) -> np.ndarray:
-    return to_days(column) if column_type(column) == "date" else column.to_numpy(float)
 
 
 def to_matrix(frame: pd.DataFrame, features: list[Feature]) -> np.ndarray:

@@ -79,9 +79,7 @@ def given_data(
     features = [make_feature(frame[name], ColumnRule(), labels) for name in labels]
     X, outcome = to_matrix(frame, features), read_target(frame[target], question, [])
     reasons = dict.fromkeys(labels, "used") | {target: "target"}
-    record = describe(
-        _prepared(frame, target, question), frame, reasons, features, outcome, question
-    )
+    record = describe(_prepared(frame, target, question), reasons, features, outcome, question)
     examples = [
         _examples(X[:, at]) if feature.levels else None for at, feature in enumerate(features)
     ]

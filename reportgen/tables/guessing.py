@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
+
 from reportgen.errors import refusal
 from reportgen.results.record import ColumnType
 from reportgen.tables import values
-from reportgen.tables.layout import RawTable
 from reportgen.tables.names import fold
+from reportgen.tables.raw import RawTable
 
 # Titanic's Ticket is three quarters digits and no number; a typed column has far fewer slips.
 LEAST_TYPED_SHARE = 0.85
@@ -26,11 +28,10 @@ Counts = Mapping[str, int]
 
 def decimal_mark(table: RawTable, usual: str | None = None) -> str:
     """`usual` settles what the table itself leaves open."""
-    samples = {
-        name: {cell for cell in cells[:: max(len(cells) // 100, 1)] if isinstance(cell, str)}
-        for name, cells in table.columns.items()
-    }
-    votes = {name: values.decimal_votes(sorted(texts)) for name, texts in samples.items()}
+    samples = {name: _some_texts(column.sample()) for name, column in table.columns.items()}
+    if usual != "," and not any("," in fold("".join(texts)) for texts in samples.values()):
+        return "."
+    votes = {name: values.decimal_votes(texts) for name, texts in samples.items()}
     points = sum(vote[0] for vote in votes.values())
     commas = sum(vote[1] for vote in votes.values())
     if table.source.separator in (",", None) and commas < FEW_VALUES and points + commas:
@@ -46,6 +47,11 @@ def decimal_mark(table: RawTable, usual: str | None = None) -> str:
             '请用 --decimal "," 或 --decimal "." 指明小数点。',
         )
     return usual if usual and table.source.kind == "text" else "."
+
+
+def _some_texts(cells: np.ndarray) -> list[str]:
+    some = cells[:: max(len(cells) // 100, 1)].tolist()
+    return sorted({cell for cell in some if isinstance(cell, str)})
 
 
 def shared_unit(counts: Counts, certain: bool) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.errors import refusal
-from reportgen.tables.files import Grid
+from reportgen.tables.grid import Grid
 from reportgen.tables.names import tidy
 from reportgen.tables.values import is_mark, is_quantity, parse_number
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from reportgen.tables.dates import to_days
 from reportgen.tables.prepare import column_type
+from reportgen.tables.tally import Tally, numbers_of
 
 WHO = "subject|patient|participant|person|user|customer|client|student|sample|case|record|row"
 ID_NAME = re.compile(
@@ -31,27 +31,27 @@ SENTENCE_WIDTH = 20
 ORDERED_SHARE = 0.95
 
 
-def unusable_reason(name: str, frame: pd.DataFrame) -> str | None:
+def unusable_reason(name: str, frame: pd.DataFrame, tally: Tally) -> str | None:
     """Why a column is no feature, or None if it is one."""
-    column = frame[name]
-    known = column.dropna()
-    counts = known.value_counts()
-    if len(counts) == 0:
+    kind = column_type(frame[name])
+    if len(tally) == 0:
         return "empty"
-    if len(counts) == 1 and (len(known) == len(column) or column_type(column) != "category"):
+    if len(tally) == 1 and (not tally.n_missing or kind != "category"):
         return "constant"
-    if column_type(column) == "date":
-        return "orders_rows" if _orders_rows(to_days(known)) else None
-    if column_type(column) == "number":
-        return _number_reason(name, frame, known.to_numpy(), counts)
-    return _text_reason(name, frame, known, counts)
-
-
-def _number_reason(
-    name: str, frame: pd.DataFrame, known: np.ndarray, counts: pd.Series
-) -> str | None:
-    if (known % 1).any():
+    if kind == "category":
+        return _text_reason(name, frame, tally.values[:200], tally.counts)
+    if kind == "number" and not tally.all_whole:
         return None
+    known = numbers_of(frame[name])
+    known = known[~np.isnan(known)] if tally.n_missing else known
+    if kind == "date":
+        return "orders_rows" if _orders_rows(known) else None
+    return _whole_number_reason(name, frame, known, tally.counts)
+
+
+def _whole_number_reason(
+    name: str, frame: pd.DataFrame, known: np.ndarray, counts: np.ndarray
+) -> str | None:
     named, steps = _is_named(name, counts), np.diff(known)
     dense = np.ptp(known) < 1.1 * len(counts)
     if len(counts) == len(known) > 4 and (reason := _unique_number_reason(known, dense, named)):
@@ -81,46 +81,49 @@ def _unique_number_reason(known: np.ndarray, dense: bool, named: bool) -> str | 
     )  # telephone numbers
 
 
-def _is_named(name: str, counts: pd.Series) -> bool:
+def _is_named(name: str, counts: np.ndarray) -> bool:
     bare = BRACKETS.sub("", name)
     many = len(counts) >= LEAST_UNNAMED_SUBJECTS or counts.max() == 1
     return bool(ID_NAME.search(name) or ID_NAME.search(bare) or (CODE_NAME.search(bare) and many))
 
 
-def _like_subjects(counts: pd.Series) -> bool:
+def _like_subjects(counts: np.ndarray) -> bool:
     least = max(LEAST_UNNAMED_SUBJECTS, counts.sum() / MOST_ROWS_PER_UNNAMED_SUBJECT)
     return len(counts) >= least and _mostly_shared(counts)
 
 
-def _text_reason(name: str, frame: pd.DataFrame, known: pd.Series, counts: pd.Series) -> str | None:
+def _text_reason(
+    name: str, frame: pd.DataFrame, sample: np.ndarray, counts: np.ndarray
+) -> str | None:
+    """`sample` has the commonest texts."""
     if _is_named(name, counts) and (reason := _named_identifier(counts)):
         return reason
-    sample = counts.index[:200]
     coded = all(CODE_VALUE.fullmatch(text) for text in sample)
     like_subjects = coded and _like_subjects(counts) and _shares_a_prefix(sample)
     if like_subjects and (
         all(map(SHORT_CODE.fullmatch, sample)) or _describes_something(name, frame)
     ):
         return "subject"
-    if len(counts) <= max(MOST_DISTINCT_SHARE * len(known), min(LEAST_SUBJECTS, len(known) - 1)):
+    n_known = counts.sum()
+    if len(counts) <= max(MOST_DISTINCT_SHARE * n_known, min(LEAST_SUBJECTS, n_known - 1)):
         return None
     if np.mean([len(text.encode()) for text in sample]) > SENTENCE_WIDTH and not coded:
         return "free_text"
-    return "identifier" if len(counts) > 0.95 * len(known) else "too_many_levels"
+    return "identifier" if len(counts) > 0.95 * n_known else "too_many_levels"
 
 
-def _shares_a_prefix(texts: pd.Index) -> bool:
+def _shares_a_prefix(texts: np.ndarray) -> bool:
     """Subject codes are a prefix or two and a number; cabins and seats have many prefixes."""
     return len({text.rstrip("0123456789") for text in texts}) <= 3
 
 
-def _named_identifier(counts: pd.Series) -> str | None:
+def _named_identifier(counts: np.ndarray) -> str | None:
     if len(counts) < LEAST_SUBJECTS and counts.max() > 1:
         return None
     return "subject" if _mostly_shared(counts) else "identifier"
 
 
-def _mostly_shared(counts: pd.Series) -> bool:
+def _mostly_shared(counts: np.ndarray) -> bool:
     return bool(counts[counts > 1].sum() > counts.sum() / 2)
 
 

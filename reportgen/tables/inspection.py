@@ -17,8 +17,7 @@ class Inspection(Record):
 
 def inspect(question: Question) -> Inspection:
     prepared = prepare(question)
-    frame, target = prepared.frame, prepared.target
-    labelled = frame if target is None else frame.dropna(subset=[target])
-    reasons, _ = assign_reasons(prepared, labelled if len(labelled) else frame, question)
-    columns = [describe_column(frame[name], reason) for name, reason in reasons.items()]
+    frame, tallies = prepared.frame, prepared.tallies
+    reasons, _ = assign_reasons(prepared, question)
+    columns = [describe_column(frame[name], tallies[name], why) for name, why in reasons.items()]
     return Inspection(n_rows=len(frame), columns=columns, preparation=prepared.record)

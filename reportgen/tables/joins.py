@@ -6,8 +6,9 @@ from reportgen.errors import quoted, refusal
 from reportgen.results.preparation import Joined, Source
 from reportgen.study import Join
 from reportgen.tables.expressions import capturing
-from reportgen.tables.layout import RawTable, place
+from reportgen.tables.layout import place
 from reportgen.tables.names import find_column, match_key, numbered_apart, tidy
+from reportgen.tables.raw import RawTable
 
 
 def joined_names(main: RawTable, others: list[RawTable], steps: list[Join]) -> list[str]:

@@ -1,31 +1,20 @@
 """Finds the table in a grid: its header, its rows, and the titles and notes around them."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.errors import InputError, refusal
 from reportgen.results.preparation import Source
 from reportgen.tables.asides import sample_rows
-from reportgen.tables.files import Grid
+from reportgen.tables.grid import Grid
 from reportgen.tables.header import Header, find_header, is_word
 from reportgen.tables.names import column_letter, numbered_apart, tidy
+from reportgen.tables.raw import Cells, RawColumn, RawTable
 
 # A table has at most a stray row of words among its numbers; a stack of blocks has many.
 MOST_HEADING_ROWS = 2
 CHECKED_ROWS = 2_000
-
-
-@dataclass(frozen=True)
-class RawTable:
-    """Named columns of untyped cells."""
-
-    columns: dict[str, np.ndarray]
-    positions: dict[str, int]
-    rows: np.ndarray
-    """Each row's number in the file."""
-    source: Source
 
 
 class EmptyTable(InputError):
@@ -61,7 +50,9 @@ def find_table(grid: Grid, header_rows: list[int] | None) -> RawTable:
     used = np.flatnonzero(filled[body].any(axis=0) | np.array(header.names, dtype=bool)).tolist()
     names = numbered_apart(header.names[at] or f"({column_letter(at)})" for at in used)
     positions = dict(zip(names, used, strict=True))
-    columns = {name: grid.cells[body, at] for name, at in positions.items()}
+    columns: dict[str, RawColumn] = {
+        name: Cells(grid.cells[body, at]) for name, at in positions.items()
+    }
     return RawTable(columns, positions, body + 1, source)
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import cast
 
 from reportgen.errors import nearest, quoted, refusal
 
@@ -16,9 +17,24 @@ def tidy(cell: object) -> str:
     return " ".join(INVISIBLE.sub("", str(cell)).split())
 
 
+def tidy_all(cells: list[object]) -> list[str]:
+    """`tidy` on each cell, with "" for NaN. One look at all of them shows that most need nothing."""
+    if set(map(type, cells)) == {str}:
+        texts = cast(list[str], cells)
+        joined = "|".join(["", *texts, ""])
+        if joined.isprintable() and not any(gap in joined for gap in ("  ", "| ", " |")):
+            return texts
+    return ["" if cell != cell else tidy(cell) for cell in cells]
+
+
 def fold(text: str) -> str:
     """Text without its letter case and character width."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def fold_all(texts: list[str]) -> list[str]:
+    """`fold` on each of these tidy texts, in one call."""
+    return fold("\n".join(texts)).split("\n") if texts else []
 
 
 def match_key(text: str) -> str:

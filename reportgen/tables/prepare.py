@@ -1,7 +1,9 @@
 """Carries out a study's steps on its table: typing, joins, derived columns, filters, relabelling."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from reportgen.errors import refusal
@@ -12,11 +14,14 @@ from reportgen.tables import expressions
 from reportgen.tables.cells import Habits, read_column
 from reportgen.tables.guessing import decimal_mark
 from reportgen.tables.joins import join, joined_names
-from reportgen.tables.layout import RawTable
 from reportgen.tables.names import find_column, find_level, tidy
+from reportgen.tables.raw import RawTable
 from reportgen.tables.sheets import frame_cells, having, read_table
+from reportgen.tables.tally import Tally, tally_columns
+from reportgen.tables.threads import by_column
 
 Rules = dict[str, ColumnRule]
+FEW_COLUMNS = 50
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,20 @@ class Prepared:
 
     def rule(self, name: str | None) -> ColumnRule:
         return self.rules.get(str(name), ColumnRule())
+
+    @cached_property
+    def labelled(self) -> pd.DataFrame:
+        """The rows that have a target; all of them if none has."""
+        blank = self.frame[self.target].isna() if self.target else np.ones(1, bool)
+        return self.frame[~blank] if blank.any() and not blank.all() else self.frame
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        return tally_columns(self.frame)
+
+    @cached_property
+    def labelled_tallies(self) -> dict[str, Tally]:
+        return self.tallies if self.labelled is self.frame else tally_columns(self.labelled)
 
 
 def column_type(column: pd.Series) -> ColumnType:
@@ -90,11 +109,15 @@ def typed(
     habits = Habits(
         decimal, question.date_order, tuple(question.missing), question.blank, target, day_first
     )
-    read = {
-        name: read_column(table, name, rules.get(name, ColumnRule()), habits)
-        for name in table.columns
-    }
-    frame = pd.DataFrame({name: column for name, (column, _) in read.items()})
+    read = by_column(
+        lambda name: read_column(table, name, rules.get(name, ColumnRule()), habits),
+        table.columns,
+        len(table.rows),
+    )
+    # pandas wants many columns copied into one array, but for a long table that takes a while.
+    frame = pd.DataFrame(
+        {name: column for name, (column, _) in read.items()}, copy=len(read) > FEW_COLUMNS
+    )
     readings = [reading for _, reading in read.values()]
     source = table.source.model_copy(update={"decimal": decimal, "readings": readings})
     return frame.set_axis(table.rows), source
@@ -166,5 +189,5 @@ def relabel(column: pd.Series, change: Relabelled) -> pd.Series:
 def as_labels(column: pd.Series) -> pd.Series:
     """Any column as text, with 1.0 as "1"."""
     if column_type(column) == "category":
-        return column
+        return column.astype("str")
     return column.map({value: tidy(value) for value in column.dropna().unique()}).astype("str")

@@ -32,15 +32,15 @@ def with_role(reasons: Reasons, role: Role) -> list[str]:
     return [name for name, reason in reasons.items() if role_of(reason) == role]
 
 
-def assign_reasons(
-    prepared: Prepared, labelled: pd.DataFrame, question: Question
-) -> tuple[Reasons, dict[str, int]]:
+def assign_reasons(prepared: Prepared, question: Question) -> tuple[Reasons, dict[str, int]]:
     """A reason code per column, and the columns that add up to the target."""
-    frame, target = prepared.frame, prepared.target
+    frame, labelled, target = prepared.frame, prepared.labelled, prepared.target
     # Filters and blank targets leave gaps in row numbers, so those are sought among all rows.
-    reasons = {name: unusable_reason(name, frame) or "used" for name in frame}
+    unusable = {name: unusable_reason(name, frame, own) for name, own in prepared.tallies.items()}
+    reasons = {name: reason or "used" for name, reason in unusable.items()}
     for name in with_role(reasons, "feature"):
-        if labelled[name].isna().all() or labelled[name].nunique(dropna=False) == 1:
+        tally = prepared.labelled_tallies[name]
+        if len(tally) + bool(tally.n_missing) == 1:
             reasons[name] = "constant"
     for name, rule in prepared.rules.items():
         if (rule.type or rule.levels) and reasons[name] in ("too_many_levels", "subject"):
@@ -48,7 +48,7 @@ def assign_reasons(
     reasons |= dict.fromkeys(_target_inputs(prepared), "defines_target")
     reasons |= _requested(question, frame, reasons)
     if target is not None:
-        _check_target(target, unusable_reason(target, frame), reasons, frame[target])
+        _check_target(target, unusable[target], reasons, frame[target])
         reasons[target] = "target"
     _keep_one(reasons, "orders_rows", "other_date", list(frame.columns))
     _settle_subjects(reasons, labelled, question)

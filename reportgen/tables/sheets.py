@@ -11,7 +11,7 @@ from reportgen import limits
 from reportgen.errors import InputError, choose, quoted, refusal
 from reportgen.results.preparation import Source
 from reportgen.tables.files import TableFile
-from reportgen.tables.layout import EmptyTable, RawTable, find_table
+from reportgen.tables.layout import EmptyTable
 from reportgen.tables.names import (
     column_letter,
     find_column,
@@ -20,6 +20,7 @@ from reportgen.tables.names import (
     numbered_apart,
     tidy,
 )
+from reportgen.tables.raw import Cells, RawColumn, RawTable
 
 Picker = Callable[[list[RawTable]], RawTable]
 
@@ -35,7 +36,7 @@ def read_table(data: Any, sheet: str | None, header: list[int] | None, pick: Pic
         )
     file = TableFile(Path(data))
     if sheet is not None and file.sheets:
-        return find_table(file.grid(find_sheet(sheet, file.sheets)), header)
+        return file.table(find_sheet(sheet, file.sheets), header)
     tables, failures = _every_table(file, header)
     if not tables:
         raise min(failures, key=lambda failure: isinstance(failure, EmptyTable))
@@ -58,7 +59,7 @@ def _every_table(
     sheets: list[Any] = file.sheets or [None]
     for sheet in sheets:
         try:
-            tables.append(find_table(file.grid(sheet), header))
+            tables.append(file.table(sheet, header))
         except InputError as error:
             failures.append(error)
     return tables, failures
@@ -101,10 +102,10 @@ def frame_table(frame: pd.DataFrame) -> RawTable:
     return RawTable(columns, positions, np.arange(1, len(frame) + 1), source)
 
 
-def frame_cells(column: pd.Series) -> np.ndarray:
+def frame_cells(column: pd.Series) -> RawColumn:
     too_long = column.dtype.kind in "iu" and (column.abs() >= 10**16).any()
     if too_long:
-        return column.astype("str").fillna("").to_numpy(object)
+        return Cells(column.astype("str").fillna("").to_numpy(object))
     if column.dtype.kind in "iuf":
-        return column.to_numpy(float, na_value=np.nan)
-    return column.astype(object).where(column.notna(), "").to_numpy(object)
+        return Cells(column.to_numpy(float, na_value=np.nan))
+    return Cells(column.astype(object).where(column.notna(), "").to_numpy(object))

@@ -12,9 +12,9 @@ from reportgen.results.preparation import Preparation
 from reportgen.study import ColumnRule, Question
 from reportgen.tables.files import TableFile
 from reportgen.tables.joins import look_up
-from reportgen.tables.layout import RawTable
 from reportgen.tables.names import name_key, numbered_apart
 from reportgen.tables.prepare import Prepared, add_derived, as_labels, relabel, typed
+from reportgen.tables.raw import RawTable
 from reportgen.tables.sheets import read_table
 
 

@@ -99,5 +99,7 @@ def is_quantity(cell: object) -> bool:
     """Whether a cell is a number or a date, under either decimal mark."""
     if isinstance(cell, str):
         text = cell.strip()
-        return bool(parse_number(text) or parse_number(text, ",") or is_date(text))
+        return bool(
+            PLAIN.fullmatch(text) or parse_number(text) or parse_number(text, ",") or is_date(text)
+        )
     return isinstance(cell, int | float | datetime.date) and not isinstance(cell, bool)

@@ -6,7 +6,8 @@ from typing import Any
 
 from reportgen.errors import refusal
 from reportgen.figures.look import Look
-from reportgen.results.document import Analysis, Paper
+from reportgen.results.document import Analysis
+from reportgen.results.paper import Paper
 from reportgen.templating import SUFFIX, Library
 from reportgen.wording.fonts import BUNDLED
 from reportgen.wording.numbers import Numbers

@@ -15,7 +15,7 @@ from typesetting import xelatex
 import reportgen
 from reportgen.figures.charts import Bars, Chart
 from reportgen.figures.painter import paint
-from reportgen.results.document import Paper
+from reportgen.results.paper import Paper
 from reportgen.templating import Library
 from reportgen.writing import pandoc
 from reportgen.writing.edition import Edition

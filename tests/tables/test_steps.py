@@ -124,7 +124,7 @@ def test_a_join_refuses_repeated_keys_and_keys_that_never_meet():
     joined = typed(
         main, join=[{"data": pd.DataFrame({"KEY": ["02", "01"], "z": ["b", "a"]}), "on": "key"}]
     )
-    assert joined.frame["z"].fillna("").tolist() == ["a", "b", ""]
+    assert joined.frame["z"].astype("str").fillna("").tolist() == ["a", "b", ""]
     for keys, message in (([1, 1], "more than once"), ([8, 9], "No row matches")):
         with pytest.raises(InputError, match=message):
             typed(main, join=[{"data": pd.DataFrame({"key": keys, "z": ["a", "b"]}), "on": "key"}])
