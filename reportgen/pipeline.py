@@ -5,7 +5,7 @@ processes should be on their way before this one spends a second on imports.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from platform import python_version
@@ -36,7 +36,7 @@ def analyze(
     study: Study,
     workers: Workers,
     done: Progress = quietly,
-    meanwhile: Callable[[], None] | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Document:
     """`meanwhile` may queue work for the moments in which a worker would be idle."""
     from reportgen.tables.dataset import load_dataset
@@ -49,11 +49,14 @@ def analyze(
         make_experiment(*pair, workers) for pair in zip(datasets, study.questions, strict=True)
     ]
     done("read")
-    if meanwhile:
-        meanwhile()
-    return assembled(
-        [analyse(experiment, done) for experiment in experiments], study.rendering.paper()
-    )
+    once = cache(meanwhile)
+
+    def finished(stage: str) -> None:
+        # Any sooner, this work would start before the first fits are queued, and hold them up.
+        once()
+        done(stage)
+
+    return assembled([analyse(own, finished) for own in experiments], study.rendering.paper())
 
 
 def assembled(analyses: list[Analysis], paper: Paper) -> Document:
@@ -85,8 +88,8 @@ def run(
         from reportgen.export.papers import editions, warm_up
 
         editions(study.rendering)
-        warm = partial(warm_up, study.rendering, workers) if papers else None
-        results = analyze(study, workers, done, meanwhile=warm)
+        warm = partial(warm_up, study.rendering, workers) if papers else lambda: None
+        results = analyze(study, workers, done, warm)
         _remember_templates(study, folder)
         return results, _write(
             results, folder, study.rendering if papers else None, workers, out, done

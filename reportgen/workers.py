@@ -19,12 +19,15 @@ from threadpoolctl import threadpool_limits
 from reportgen.helper import Helper
 
 T = TypeVar("T")
-Place = Literal["anywhere", "here", "helper"]
+# A "typesetter" is one of the first helpers: those that `prepare_typesetters` reaches.
+Place = Literal["anywhere", "here", "typesetter"]
 # A task that later ones wait for goes first; a spare one runs only when its worker would be idle.
 Turn = Literal["first", "normal", "spare"]
 
 # Each helper holds its own copy of the libraries; past this many the tasks run out first.
 MOST_DEFAULT_JOBS = 6
+# One per language of a paper.
+MOST_TYPESETTERS = 2
 # matplotlib's settings and Python's warning filters are shared by all threads of a process.
 _IN_THIS_PROCESS = threading.Lock()
 
@@ -38,7 +41,7 @@ def job_count(jobs: int | None) -> int:
 @dataclass(frozen=True, eq=False)
 class Task:
     call: Callable[[], Any]
-    place: Place
+    place: Place | Helper
     turn: Turn
     future: Future = field(default_factory=Future)
 
@@ -49,9 +52,10 @@ class Workers:
         self._tasks: list[Task] = []
         self._changed, self._closed, self._limits = threading.Condition(), False, None
         self._helpers = [Helper() for _ in range(self.jobs - 1)]
+        self._typesetters = self._helpers[:MOST_TYPESETTERS]
         for helper in self._helpers:
             _in_background(partial(self._feed, helper, preload))
-        places = ("anywhere", "here") if self._helpers else ("anywhere", "here", "helper")
+        places = ("anywhere", "here") if self._helpers else get_args(Place)
         _in_background(partial(self._serve, places, _run_here))
 
     def limit_threads(self) -> None:
@@ -64,7 +68,7 @@ class Workers:
         self,
         function: Callable[..., T],
         *arguments: Any,
-        place: Place = "anywhere",
+        place: Place | Helper = "anywhere",
         turn: Turn = "normal",
     ) -> Future[T]:
         task = Task(partial(function, *arguments), place, turn)
@@ -75,6 +79,11 @@ class Workers:
             self._changed.notify_all()
         return task.future
 
+    def prepare_typesetters(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Run this on each of them when it is idle."""
+        for helper in self._typesetters:
+            self.submit(function, *arguments, place=helper, turn="spare")
+
     def map(
         self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]], turn: Turn = "normal"
     ) -> list[T]:
@@ -84,16 +93,19 @@ class Workers:
     def _feed(self, helper: Helper, preload: Sequence[str]) -> None:
         """If a helper cannot start, its tasks run in this process."""
         failed = _in_background(partial(helper.run, partial(_import, preload))).exception()
-        self._serve(("anywhere", "helper"), _run_here if failed else helper.run)
+        places = (
+            ("anywhere", "typesetter", helper) if helper in self._typesetters else ("anywhere",)
+        )
+        self._serve(places, _run_here if failed else helper.run)
 
-    def _serve(self, places: Sequence[str], run: Callable[[Callable[[], Any]], Any]) -> None:
+    def _serve(self, places: Sequence[object], run: Callable[[Callable[[], Any]], Any]) -> None:
         while task := self._next(places):
             try:
                 task.future.set_result(run(task.call))
             except BaseException as error:
                 task.future.set_exception(error)
 
-    def _next(self, places: Sequence[str]) -> Task | None:
+    def _next(self, places: Sequence[object]) -> Task | None:
         with self._changed:
             while not self._closed:
                 suited = (task for task in self._tasks if task.place in places)

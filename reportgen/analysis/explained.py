@@ -14,6 +14,7 @@ from reportgen.explain.outlines import NotRestatable
 from reportgen.explain.rules import Rows, explain_tree, surrogate
 from reportgen.explain.segments import worst_segment
 from reportgen.findings import judge
+from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.evaluation import evaluate
 from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.heldout import HeldOut
@@ -42,6 +43,7 @@ class Explainer:
     """Held-out predictions of every model but the baseline, the chosen one first."""
     baseline: Prediction
     workers: Workers
+    encoder: Encoder | None = None
 
     def _train(self) -> tuple[np.ndarray, np.ndarray]:
         rows = thinned(self.rows.train, SEARCH_ROWS)
@@ -76,7 +78,9 @@ class Explainer:
 
     def ranking(self, trees: Fitted | None, then: Callable[[list[int]], Fields]) -> Fields:
         """Importances, and the stages that need to know the leading features."""
-        found, checks = importances(self.problem, self.held_out, self._train(), trees, self.workers)
+        found, checks = importances(
+            self.problem, self.held_out, self._train(), trees, self.encoder, self.workers
+        )
         position = {feature.name: at for at, feature in enumerate(self.problem.features)}
         # A feature that the model never uses has no curve and no rank worth testing.
         ranking = [

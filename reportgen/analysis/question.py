@@ -71,6 +71,7 @@ def _explainer(experiment: Experiment, trained: dict[str, Trained], order: list[
         ranked={name: trained[name].test for name in order},
         baseline=trained["baseline"].test,
         workers=experiment.workers,
+        encoder=trained["baseline"].fitted.encoder,
     )
 
 

@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
 from reportgen.explain.permutation import permutation_losses
+from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.problem import Problem
@@ -26,12 +27,16 @@ def importances(
     held_out: HeldOut,
     train: tuple[np.ndarray, np.ndarray],
     trees: Fitted | None,
+    encoder: Encoder | None,
     workers: Workers,
 ) -> tuple[list[Importance], ImportanceChecks]:
-    """`trees` is the model whose impurity importance is shown beside the others."""
+    """`trees` is the model whose impurity importance is shown beside the others.
+
+    `encoder` is the one learned from the training rows, if there is one yet.
+    """
     held_out = held_out.sample(PERMUTED_ROWS, problem.classifies)
     X, y = (thinned(part, LINEAR_ROWS) for part in train)
-    checks = workers.submit(_linear_rankings, problem, X, y, turn="first")
+    checks = workers.submit(_linear_rankings, problem, X, y, encoder, turn="first")
     used = sorted({int(at) for model in held_out.models for at in model.used})
     shares = [own for at in range(workers.jobs) if (own := used[at :: workers.jobs])]
     calls = [(problem, held_out, own, REPEATS) for own in shares]
@@ -57,10 +62,12 @@ def importances(
     )
 
 
-def _linear_rankings(problem: Problem, X: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
+def _linear_rankings(
+    problem: Problem, X: np.ndarray, y: np.ndarray, encoder: Encoder | None
+) -> dict[str, np.ndarray]:
     if np.ptp(y) == 0:
         return {}
-    training = Training.of(problem, X, y)
+    training = Training(X, y, encoder) if encoder else Training.of(problem, X, y)
     source, used = training.encoder.source, training.encoder.used
     scaled = StandardScaler().fit_transform(training.encoder.encode(X))
     params: Any = {"C": 1.0} if problem.classifies else {"alpha": 10.0}

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.explain.importance import rank_agreement
 from reportgen.explain.permutation import permutation_losses
 from reportgen.modeling.experiment import Choice, Experiment, Trained, fit_choice
-from reportgen.modeling.fitting import Fitted
+from reportgen.modeling.fitting import Fitted, Training
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.prediction import Answered
 from reportgen.modeling.problem import Problem
@@ -180,13 +180,15 @@ def _refitted(
     runs: list[tuple[Choice, np.ndarray]] = [
         (choice, train) for choice, (train, _) in zip(chosen.held_out_choices, pairs, strict=True)
     ]
+    runs += [(chosen.choice, everything)] * answers
+    parts: list[Any] = [experiment.part(splitter.sample(rows, SEARCH_ROWS)) for _, rows in runs]
+    if seed == experiment.problem.seed and len(everything) <= SEARCH_ROWS:
+        # The same rows give the same encoder, and screening a wide table again would be slow.
+        for at, model in enumerate(chosen.held_out.models):
+            parts[at] = Training(parts[at][0], parts[at][1], model.encoder)
     calls = [
-        (
-            replace(choice, params=choice.params | change),
-            problem,
-            experiment.part(splitter.sample(rows, SEARCH_ROWS)),
-        )
-        for choice, rows in runs + [(chosen.choice, everything)] * answers
+        (replace(choice, params=choice.params | change), problem, part)
+        for (choice, _), part in zip(runs, parts, strict=True)
     ]
     models: list[Any] = experiment.workers.map(fit_choice, calls)
     answering = models.pop() if answers else None

@@ -42,9 +42,9 @@ def warm_up(options: Rendering, workers: Workers, stored: Paper | None = None) -
     """Give idle moments the part of rendering that needs no results."""
     if may_use_weasyprint(options):
         formulas = Library().values("shared/formulas.toml")
-        workers.submit(
-            weasy.warm_up, [formulas[name] for name in USUAL_FORMULAS], place="helper", turn="spare"
-        )
+        workers.prepare_typesetters(weasy.loads)
+        for name in USUAL_FORMULAS:
+            workers.prepare_typesetters(weasy.set_ahead, formulas[name])
     for edition in editions(options, stored):
         workers.submit(compile_templates, edition, place="here", turn="spare")
     workers.submit(compile_scripts, Library(options.templates), place="here", turn="spare")

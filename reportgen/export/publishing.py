@@ -60,7 +60,7 @@ class Publisher:
         # WeasyPrint takes longest and needs the figures last, so a helper starts on it first.
         early = may_use_weasyprint(self.options) and self.workers.jobs > 1
         head_start = early and self.workers.submit(
-            _weasyprint_ahead, document, self.folder.new(f"{stem}.pdf"), place="helper"
+            _weasyprint_ahead, document, self.folder.new(f"{stem}.pdf"), place="typesetter"
         )
         self.workers.map(_save_figure, undrawn)
         jobs = {suffix: start(suffix) for suffix in formats if not (early and suffix == "pdf")}

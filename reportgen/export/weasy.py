@@ -31,9 +31,8 @@ def loads() -> bool:
     return True
 
 
-def warm_up(formulas: list[str]) -> None:
-    """Load the engine, and set formulas ahead of time."""
-    for tex in formulas if loads() else ():
+def set_ahead(tex: str) -> None:
+    if loads():
         formula(tex, False)
 
 

@@ -87,14 +87,17 @@ def fit(
     if spec.standardised:
         estimator = make_pipeline(StandardScaler(), estimator)
     classes = np.unique(training.y) if problem.classifies else np.array([])
-    fitted = Fitted(name, estimator, encoder, problem, classes)
-    extra = {}
-    if problem.balanced and not spec.class_weight and name != "baseline":
+    return train(Fitted(name, estimator, encoder, problem, classes), training, watch)
+
+
+def train(fitted: Fitted, training: Training, watch: Fold | None = None) -> Fitted:
+    problem, extra = fitted.problem, {}
+    if problem.balanced and not SPECS[fitted.name].class_weight and fitted.name != "baseline":
         extra["sample_weight"] = compute_sample_weight("balanced", training.y)
     if watch is not None:
-        known = np.isin(watch.y, classes) | (not problem.classifies)
+        known = np.isin(watch.y, fitted.classes) | (not problem.classifies)
         extra = {"X_val": fitted.inputs(watch.X[known]), "y_val": _targets(fitted, watch.y[known])}
-    estimator.fit(fitted.inputs(training.X), _targets(fitted, training.y), **extra)
+    fitted.estimator.fit(fitted.inputs(training.X), _targets(fitted, training.y), **extra)
     return fitted
 
 

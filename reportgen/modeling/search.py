@@ -1,12 +1,14 @@
 """Tunes one model: screens every candidate cheaply, then cross-validates the finalists for real."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from reportgen.modeling import sweeps
-from reportgen.modeling.fitting import Fold, Training, fold_prediction
+from reportgen.modeling.fitting import Fitted, Fold, Training, fold_prediction
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.pruning import TreeCurves, tree_curves
@@ -14,9 +16,10 @@ from reportgen.modeling.spaces import list_candidates, search_space, shareable
 from reportgen.modeling.specs import SPECS, Params, Space
 from reportgen.results.models import Effect, Search
 from reportgen.study import Question
-from reportgen.workers import Turn, Workers
+from reportgen.workers import Workers
 
-Known = dict[tuple[Any, int], Prediction]
+# By candidate and fold: the prediction that a real fit would repeat, or a booster part of the way.
+Known = dict[tuple[Any, int], Prediction | Fitted]
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,6 @@ class Tuned:
 class Screened:
     finalists: list[Params]
     known: Known
-    """Fold predictions that screening has already made, and a real fit would repeat."""
     search: Search | None
     curves: TreeCurves | None
 
@@ -77,6 +79,8 @@ def screen(name: str, arena: Arena) -> Screened:
         space=space,
         effects=effects(space, candidates, scores, arena.problem.sign),
     )
+    wanted = set(map(_key, finalists))
+    known = {place: own for place, own in known.items() if place[0] in wanted}
     return Screened(finalists, known, search if space else None, curves)
 
 
@@ -121,7 +125,8 @@ def _sweep(
     results: list[sweeps.Swept] = arena.workers.map(sweep, calls)
     for (members, at), swept in zip(runs, results, strict=True):
         scores[members, at] = swept.scores
-        known |= {(_key(candidates[members[m]]), at): exact for m, exact in swept.exact.items()}
+        for m, found in (swept.exact | swept.begun).items():
+            known[_key(candidates[members[m]]), at] = found
     return mean_of_defined(scores), known
 
 
@@ -134,18 +139,17 @@ def _cross_validate(
     name: str, finalists: list[Params], known: Known, arena: Arena
 ) -> tuple[Params, list[float], list[Prediction]]:
     # With several finalists, the final fit is still waiting for this outcome.
-    turn: Turn = "first" if len(finalists) > 1 else "normal"
-    wanted = {
-        (_key(params), at): (name, params, arena.problem, fold)
-        for params in finalists
-        for at, fold in enumerate(arena.folds)
-        if (_key(params), at) not in known
-    }
-    known = known | dict(
-        zip(wanted, arena.workers.map(fold_prediction, wanted.values(), turn), strict=True)
-    )
+    submit = partial(arena.workers.submit, turn="first" if len(finalists) > 1 else "normal")
+
+    def start(params: Params, at: int) -> Prediction | Future[Prediction]:
+        own, fold = known.get((_key(params), at)), arena.folds[at]
+        if isinstance(own, Fitted):
+            return submit(sweeps.resumed_prediction, own, params, fold)
+        return own or submit(fold_prediction, name, params, arena.problem, fold)
+
+    started = [[start(params, at) for at in range(len(arena.folds))] for params in finalists]
     predictions = [
-        [known[_key(params), at] for at in range(len(arena.folds))] for params in finalists
+        [own.result() if isinstance(own, Future) else own for own in row] for row in started
     ]
     scores = np.array(
         [

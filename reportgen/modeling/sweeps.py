@@ -1,12 +1,13 @@
 """Scores many candidates from one fit: by cuts of a tree, out-of-bag rows or a booster's stages."""
 
-from dataclasses import dataclass
+import copy
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.modeling.cutting import GrownTree
-from reportgen.modeling.fitting import Fitted, Fold, Training, fit, fold_prediction
+from reportgen.modeling.fitting import Fitted, Fold, Training, fit, fold_prediction, train
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.specs import Params
@@ -14,6 +15,8 @@ from reportgen.modeling.specs import Params
 SCREENING_TREES = 50
 # A booster's fold is given up after this many rounds without a better validation loss.
 PATIENCE = 30
+# With dozens of classes, keeping every fold's booster would take gigabytes.
+MOST_KEPT_TREES = 3_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Swept:
     scores: np.ndarray
     exact: dict[int, Prediction]
     """The predictions of those candidates whose real fit would give just the same."""
+    begun: dict[int, Fitted] = field(default_factory=dict)
+    """For candidates with more rounds than were run: the booster to go on from."""
 
 
 def sweep_folds(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
@@ -79,7 +84,16 @@ def sweep_stages(name: str, candidates: list[Params], problem: Problem, fold: Fo
     }
     predicted = fitted.outcome(np.stack([stages[count] for count in reached]))
     exact = {at: predicted[np.array(at)] for at, count in enumerate(rounds) if count in stages}
-    return Swept(problem.score(fold.y, predicted), exact)
+    small = booster.n_iter_ * booster.n_trees_per_iteration_ <= MOST_KEPT_TREES
+    begun = {at: fitted for at in range(len(candidates)) if small and at not in exact}
+    return Swept(problem.score(fold.y, predicted), exact, begun)
+
+
+def resumed_prediction(begun: Fitted, params: Params, fold: Fold) -> Prediction:
+    """What a booster fitted anew would predict, without growing its first trees again."""
+    booster = copy.deepcopy(begun.estimator)
+    booster.set_params(**params, warm_start=True, early_stopping=False)
+    return train(replace(begun, estimator=booster), fold.training).predict(fold.X)
 
 
 def loosest(name: str, candidates: list[Params]) -> Params:

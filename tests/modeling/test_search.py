@@ -1,14 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import ensemble
 from sklearn.tree import DecisionTreeRegressor
-from support import QUICK, dataset, needs, synthetic
+from support import QUICK, TASKS, dataset, needs, synthetic
 
 import reportgen
 from reportgen import InputError
-from reportgen.modeling import specs
+from reportgen.modeling import forests, specs, sweeps
 from reportgen.modeling.cutting import GrownTree
-from reportgen.modeling.fitting import Training, fit
+from reportgen.modeling.fitting import Fold, Training, fit, fold_prediction
 from reportgen.modeling.oob import oob_report
 from reportgen.modeling.problem import make_problem
 from reportgen.modeling.quinlan import C45
@@ -72,6 +73,33 @@ def test_pruning_and_scores_follow_the_scale_of_the_target(factor):
     )
     assert scaled.pruning_path.leaves == plain.pruning_path.leaves
     assert scaled.cv_mean == pytest.approx(plain.cv_mean, abs=0.02)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_booster_that_goes_on_predicts_as_one_fitted_anew(task):
+    loaded, problem = problem_of(synthetic(task))
+    fold = Fold(Training.of(problem, loaded.X[40:], loaded.y[40:]), loaded.X[:40], loaded.y[:40])
+    candidates = [{"learning_rate": 0.6, "max_depth": 3, "max_iter": n} for n in (10, 90, 120)]
+    begun = sweeps.sweep_stages("boosting", candidates, problem, fold).begun
+    assert list(begun) == [1, 2]
+    for at in reversed(begun):
+        resumed = sweeps.resumed_prediction(begun[at], candidates[at], fold)
+        anew = fold_prediction("boosting", candidates[at], problem, fold)
+        np.testing.assert_array_equal(resumed.values, anew.values)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"class_weight": "balanced_subsample", "max_samples": 0.5}]
+)
+def test_our_forest_grows_the_stock_trees(settings):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(90, 5)), rng.random(90) < 0.2
+    ours, stock = (
+        module.RandomForestClassifier(8, random_state=1, **settings).fit(X, y)
+        for module in (forests, ensemble)
+    )
+    np.testing.assert_array_equal(ours.predict_proba(X + 0.1), stock.predict_proba(X + 0.1))
+    np.testing.assert_array_equal(ours.estimators_samples_, stock.estimators_samples_)
 
 
 def test_weighted_forests_leave_rare_rows_out_of_bag():
