@@ -22,6 +22,8 @@ NOISE_LEVELS, NOISE_REPEATS = (0.01, 0.05, 0.1, 0.2), 5
 OTHER_SEEDS, MOVED_PARAMETERS = 2, 3
 RANKED_FEATURES, RANKING_ROWS, RANKING_REPEATS = 6, 400, 3
 SCORED_ROWS = 5_000
+# The requested rows are predicted again some 25 times.
+REPEATED_ANSWERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Probe:
     donors: np.ndarray
     """Training rows, from which noise takes its spread and its categories."""
     requested: np.ndarray | None = None
+    sample: np.ndarray | None = None
+    """The positions of `requested` among all the rows to predict, if it holds only some."""
     tolerance: float = 0
     """How far a predicted number may move before it counts as changed."""
 
@@ -83,7 +87,8 @@ class Probe:
         flipped = None
         if outcome.answers is not None:
             moved = np.abs(outcome.answers - reference.answers) > self.tolerance
-            flipped = np.flatnonzero(moved.any(axis=0)).tolist()
+            rows = np.flatnonzero(moved.any(axis=0))
+            flipped = (rows if self.sample is None else self.sample[rows]).tolist()
         return Variation(
             score=outcome.score,
             rank_agreement=rank_agreement(reference.losses, outcome.losses),
@@ -99,7 +104,11 @@ def make_probe(
     probe = Probe(problem, ranking[:RANKED_FEATURES], thinned(X, SCORED_ROWS))
     if answered is None:
         return probe
-    return replace(probe, requested=answered.X, tolerance=answered.record.half_width or 0)
+    rows = thinned(np.arange(len(answered.X)), REPEATED_ANSWERS)
+    sample = rows if len(rows) < len(answered.X) else None
+    return replace(
+        probe, requested=answered.X[rows], sample=sample, tolerance=answered.record.half_width or 0
+    )
 
 
 def noise_only(
@@ -115,6 +124,7 @@ def noise_only(
         n_train=n_train,
         n_test=len(held_out.sample(SCORED_ROWS, probe.problem.classifies).y),
         n_ranked=len(probe.columns),
+        n_answers=None if probe.sample is None else len(probe.sample),
         noise_repeats=NOISE_REPEATS,
         variations=[
             probe.variation(reference, outcome, kind="noise", value=level)

@@ -64,7 +64,8 @@ def flips(analysis: Analysis) -> Finding | None:
     flipped = {
         row for variation in analysis.sensitivity.variations for row in variation.flipped or []
     }
-    evidence = {"n_flipped": len(flipped), "n_rows": len(analysis.predictions.values)}
+    n_rows = analysis.sensitivity.n_answers or len(analysis.predictions.values)
+    evidence = {"n_flipped": len(flipped), "n_rows": n_rows}
     if not flipped:
         return strength("predictions_stable", **evidence)
     names = next(iter(analysis.predictions.identifiers.values()), None)

@@ -175,6 +175,8 @@ class Sensitivity(Record):
     n_train: int
     n_test: int
     n_ranked: int
+    n_answers: int | None = None
+    """How many of the requested predictions were made again, if only a sample was."""
     noise_repeats: int
     variations: list[Variation]
 

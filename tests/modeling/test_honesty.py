@@ -7,6 +7,7 @@ from support import QUICK, SMALL_SPACES, TASKS, prose, synthetic
 
 import reportgen
 from reportgen import InputError
+from reportgen.explain import sensitivity
 from reportgen.modeling.splits import Splitter
 
 
@@ -118,3 +119,18 @@ def test_prediction_intervals_cover_new_rows():
     assert covered.mean() == pytest.approx(0.9, abs=0.04) and found.coverage == pytest.approx(
         0.9, abs=0.06
     )
+
+
+def test_many_predictions_are_disturbed_on_a_sample_that_the_paper_states(monkeypatch):
+    monkeypatch.setattr(sensitivity, "REPEATED_ANSWERS", 100)
+    new = synthetic(n=300, seed=1).drop(columns="y")
+    results = reportgen.analyze(synthetic(), "y", predict=new, models="linear", jobs=1)
+    alone = reportgen.analyze(synthetic(), "y", predict=new[::3], models="linear", jobs=1)
+    assert len(results.predictions.values) == 300
+    assert (results.sensitivity.n_answers, alone.sensitivity.n_answers) == (100, None)
+    flipped = [own.flipped for own in results.sensitivity.variations]
+    assert any(flipped)
+    assert flipped == [[3 * row for row in own.flipped] for own in alone.sensitivity.variations]
+    assert "100 of the 300 requested" in prose(results, "en")
+    assert "Of the 100 sampled predictions" in prose(results, "en")
+    assert "抽取的 100 个待预测" in prose(results, "zh")
