@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -60,6 +61,16 @@ def _watch_memory(process: psutil.Popen, peaks: list[float]) -> None:
             family = [process, *process.children(recursive=True)]
             peaks.append(sum(member.memory_info().rss for member in family) / 1e6)
         time.sleep(0.25)
+
+
+def ratio(ours: list[object], theirs: list[object]) -> float:
+    """The median over nine turns: a short command's time varies a lot."""
+    return median(measure(*ours).seconds / measure(*theirs).seconds for _ in range(9))
+
+
+def inspect_ratio(path: Path) -> float:
+    read = f"import pandas; pandas.read_csv({str(path)!r})"
+    return ratio([*REPORTGEN, "inspect", path], [sys.executable, "-c", read])
 
 
 def textbook(table: str, out: Path) -> Cost:

@@ -1,4 +1,4 @@
-"""Large, wide and unusual input, and batches, on synthetic tables. One run each.
+"""Large, wide and unusual input, and batches, on synthetic tables. One run each, but for `reading`.
 
 python benchmarks/scale.py [CASE ...]
 """
@@ -9,8 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import REPORTGEN, measure, paper
+from common import REPORTGEN, inspect_ratio, measure, paper
 
+THROUGH_THE_API = """
+import sys, tempfile, pandas as pd, reportgen
+with tempfile.TemporaryDirectory() as out:
+    reportgen.render(reportgen.analyze(pd.read_csv(sys.argv[1]), "y"), out, formats=["pdf"])
+"""
 OWN_MODEL = """
 import sys, time, pandas as pd, reportgen
 from sklearn.ensemble import RandomForestClassifier
@@ -61,11 +66,25 @@ def timed(name, frame, scratch, *flags):
 def rows(scratch):
     for count in (1_000, 10_000, 100_000, 1_000_000):
         timed(f"{count} rows", table(count), scratch)
-    ours = measure(*REPORTGEN, "inspect", scratch / "table.csv")
-    theirs = measure(
-        sys.executable, "-c", f"import pandas; pandas.read_csv({str(scratch / 'table.csv')!r})"
+
+
+def order_log(rows):
+    """The hard kind of table: three columns of texts that are nearly all different."""
+    rng = np.random.default_rng(0)
+    seconds = np.sort(rng.integers(10**8, size=rows))
+    prices = pd.Series(rng.gamma(2, 50, rows).round(4), dtype=object)
+    return table(rows, 5).assign(
+        order=[f"D{at:08}" for at in rng.permutation(rows)],
+        time=pd.Timestamp("2020-01-01") + pd.to_timedelta(seconds, unit="s"),
+        price=prices.mask(rng.random(rows) < 0.05, "NA"),
     )
-    print(f"inspect on a million rows: {ours.seconds / theirs.seconds:.1f} × pandas")
+
+
+def reading(scratch):
+    frames = {f"{count} rows": table(count) for count in (10_000, 100_000, 1_000_000)}
+    frames |= {"2000 rows by 730": table(2_000, 730), "a log of 1000000": order_log(1_000_000)}
+    for name, frame in frames.items():
+        print(f"inspect {name}: {inspect_ratio(saved(frame, scratch / 'table.csv')):.2f} × pandas")
 
 
 def shapes(scratch):
@@ -99,6 +118,10 @@ def uses(scratch):
                 *flags,
             ),
         )
+    show(
+        "2000 rows through the API",
+        measure(sys.executable, "-c", THROUGH_THE_API, scratch / "table.csv"),
+    )
     cost = show(
         "from_model, 10000 rows",
         measure(sys.executable, "-c", OWN_MODEL, saved(table(10_000), scratch / "own.csv")),
@@ -130,7 +153,7 @@ def batch(scratch):
     )
 
 
-CASES = {case.__name__: case for case in (rows, shapes, uses, workbook, batch)}
+CASES = {case.__name__: case for case in (rows, reading, shapes, uses, workbook, batch)}
 for case in sys.argv[1:] or CASES:
     with tempfile.TemporaryDirectory() as folder:
         CASES[case](Path(folder))

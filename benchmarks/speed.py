@@ -11,7 +11,17 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from common import DATA, HERE, REPORTGEN, TIMED_TABLES, measure, paper, textbook
+from common import (
+    DATA,
+    HERE,
+    REPORTGEN,
+    TIMED_TABLES,
+    inspect_ratio,
+    measure,
+    paper,
+    ratio,
+    textbook,
+)
 
 STAGES = """
 import json, sys, time
@@ -58,10 +68,6 @@ def stage_times(table, scratch):
     return ", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in stages.items())
 
 
-def ratio(ours, theirs, rounds):
-    return median(measure(*ours).seconds / measure(*theirs).seconds for _ in range(rounds))
-
-
 def small_commands(scratch, yardstick_seconds):
     template = scratch / "templates" / "zh" / "problem.md.j2"
     template.parent.mkdir(parents=True)
@@ -86,12 +92,9 @@ def small_commands(scratch, yardstick_seconds):
         f"render after a template edit: 1/{yardstick_seconds / median(times):.1f} of the yardstick"
     )
     pandas = [sys.executable, "-c", "import pandas"]
-    print(f"--help: {ratio([*REPORTGEN, '--help'], pandas, 9):.2f} × importing pandas")
+    print(f"--help: {ratio([*REPORTGEN, '--help'], pandas):.2f} × importing pandas")
     for file, *_ in TIMED_TABLES.values():
-        read = [sys.executable, "-c", f"import pandas; pandas.read_csv({str(DATA / file)!r})"]
-        print(
-            f"inspect {file}: {ratio([*REPORTGEN, 'inspect', DATA / file], read, 9):.2f} × pandas"
-        )
+        print(f"inspect {file}: {inspect_ratio(DATA / file):.2f} × pandas")
 
 
 def main():

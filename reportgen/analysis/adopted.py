@@ -40,12 +40,13 @@ def analyse_fitted(
     )
     given = _given(user, train, test, names, question)
     dataset, n_train = given.dataset, np.shape(train[0])[0]
-    rows = Rows(dataset, *np.split(np.arange(len(dataset.y)), [n_train]))
+    seen, unseen = np.split(np.arange(len(dataset.y)), [n_train])
     problem = _problem(user, dataset, question)
-    check_classes(dataset, problem, [(rows.train, np.arange(n_train, len(dataset.y)))])
+    check_classes(dataset, problem, [(seen, unseen)])
     model = adopt(user, given, problem)
     with Workers(1) as workers:
-        return _analysis(model, rows, question, workers)
+        held_out = HeldOut.of([model], [unseen], dataset)
+        return _analysis(model, Rows(dataset, seen, unseen), held_out, question, workers)
 
 
 def _given(
@@ -66,11 +67,12 @@ def _problem(user: UserModel, dataset: Dataset, question: Question) -> Problem:
     return replace(problem, balanced=balanced, screen=0, target_scale=1.0)
 
 
-def _analysis(model: Adopted, rows: Rows, question: Question, workers: Workers) -> Analysis:
+def _analysis(
+    model: Adopted, rows: Rows, held_out: HeldOut, question: Question, workers: Workers
+) -> Analysis:
     dataset, problem, user = rows.dataset, model.problem, model.user
     X, y = dataset.X[rows.train], dataset.y[rows.train]
     baseline = fit("baseline", {}, problem, Training.of(problem, X, y))
-    held_out = HeldOut.of([model], [np.arange(len(y), len(dataset.y))], dataset)
     predicted = {own.name: own.predict(held_out.X) for own in (baseline, model)}
 
     def record(own: Fitted, **fields: Any) -> Model:

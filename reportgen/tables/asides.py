@@ -10,6 +10,7 @@ from reportgen.tables.names import name_key, tidy
 from reportgen.tables.values import is_quantity, parse_number
 
 NOTE = re.compile(r"(notes?|source|备注|注|说明|(数据|资料)?来源)\d*[:.、]|制表|填表|审核人")
+DASHES = re.compile(r"[-–—/=]*")
 TOTALS = {
     "合计",
     "总计",
@@ -32,6 +33,8 @@ SUMMED_ROWS = 20_000
 
 def sample_rows(grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray) -> np.ndarray:
     body = _without_repeated_headers(grid, header, body)
+    if len(body) > 1 and all(DASHES.fullmatch(tidy(cell)) for cell in grid.cells[body[0]]):
+        body = body[1:]  # A rule under the header, or a row of units in which no column has one.
     leading = grid.cells[body, filled.argmax(axis=1)[body]]
     totals = [at for at, cell in enumerate(leading) if is_total(cell)]
     body = np.delete(body, totals) if len(totals) < (len(body) + grid.n_omitted) / 2 else body

@@ -53,6 +53,7 @@ SAVINGS = {
     "statistics": CLEAN + "平均值,1204.5,0.15\n标准差,2.7,0.03\n制表人,张三,2024-01-01\n",
     "subtotal": CLEAN.replace("上海,1204", "小  计,1,2\n上海,1204"),
     "total without a label": CLEAN + ",10840.5,1.35\n",
+    "dashes under the header": CLEAN.replace("比例\n", "比例\n,-,—\n"),
     "offset": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "repeated header": CLEAN.replace("上海,1204", "城市,收入,比例\n上海,1204"),
     "full-width digits": CLEAN.replace("12", "１２"),
