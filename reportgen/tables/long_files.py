@@ -128,7 +128,7 @@ def _parse(lines: bytes, separator: str, types: Any) -> pd.DataFrame:
         io.BytesIO(lines),
         sep=separator,
         header=None,
-        skipinitialspace=True,
+        skipinitialspace=b" " in lines,  # Asking for it needlessly costs a third more time.
         skip_blank_lines=False,
         keep_default_na=False,
         na_values=[""],

@@ -128,6 +128,7 @@ CASES = {
     "two stray quotes": with_line(
         with_line(lines("a,b,c", "{at},{kind},2"), '1,x",2', 155), '1,"x,2'
     ),
+    "spaces before quotes": lines("a,b,c", '{at}, "{kind}", 2'),
     "a subtotal": with_line(lines("a,b,c", "{kind},{at},2"), "小计,5,6"),
     "a header of numbers again": with_line(lines("1,2,3", "{at},7,2.5"), "1,2,3"),
     "a header of words again": with_line(lines("x,y", "{kind},{kind}"), "x,y"),
