@@ -49,11 +49,11 @@ def analyze(
         make_experiment(*pair, workers) for pair in zip(datasets, study.questions, strict=True)
     ]
     done("read")
-    once = cache(meanwhile)
+    first_time_only = cache(meanwhile)
 
     def finished(stage: str) -> None:
         # Any sooner, this work would start before the first fits are queued, and hold them up.
-        once()
+        first_time_only()
         done(stage)
 
     return assembled([analyse(own, finished) for own in experiments], study.rendering.paper())

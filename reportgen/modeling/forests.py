@@ -22,6 +22,10 @@ class _FirstDraw(np.random.RandomState):
         self.seed(self.first)
         return super().randint(*arguments, **options)
 
+    def choice(self, *arguments: Any, **options: Any) -> Any:
+        self.seed(self.first)
+        return super().choice(*arguments, **options)
+
 
 class _Quick:
     def fit(self: Any, X: np.ndarray, y: np.ndarray) -> Any:

@@ -40,13 +40,12 @@ class Prediction:
 
 def class_counts(y: np.ndarray, predicted: Prediction) -> list[np.ndarray]:
     """Per class: rows that belong to it, rows predicted as it, and rows that are both."""
-    n_classes = predicted.values.shape[-1]
-    pairs = y * n_classes + predicted.point
-    shape = (*pairs.shape[:-1], n_classes, n_classes)
+    y, point = np.broadcast_arrays(y, predicted.point)
+    shape = (*y.shape[:-1], predicted.values.shape[-1])
     size = int(np.prod(shape))
-    pairs += np.arange(0, size, n_classes**2).reshape(*shape[:-2], 1)
-    confusion = np.bincount(pairs.ravel(), minlength=size).reshape(shape)
-    return [confusion.sum(axis=-1), confusion.sum(axis=-2), confusion.diagonal(0, -2, -1)]
+    offsets = np.arange(0, size, shape[-1]).reshape(*y.shape[:-1], 1)
+    codes = (y + offsets, point + offsets, (y + offsets)[y == point])
+    return [np.bincount(code.ravel(), minlength=size).reshape(shape) for code in codes]
 
 
 def area_under_roc(positive: np.ndarray, score: np.ndarray) -> np.ndarray:

@@ -147,9 +147,8 @@ def _read_as(
     else:
         day_first = day_comes_first(texts, habits.date_order, habits.day_first, name)
         read, facts = to_dates(texts, bool(day_first)), {"day_first": day_first}
-    odd = (read.isna().to_numpy() & np.array(texts, dtype=object).astype(bool)) | facts.pop(
-        "bounded", False
-    )
+    unread = read.isna().to_numpy() & (np.array(texts, dtype=object) != "")
+    odd = unread | facts.pop("bounded", False)
     column = pd.Series(read.array.take(distinct.codes), copy=False)
     odd_rows = np.flatnonzero(odd[distinct.codes])
     cells = [

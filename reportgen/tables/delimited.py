@@ -49,8 +49,7 @@ class Delimited:
             io.TextIOWrapper(io.BytesIO(lines), "utf-8", newline=""), self.separator, strict
         )
 
-    def grid(self, lines: bytes, n_omitted: int = 0) -> Grid:
-        """`lines` is the whole file, or what remains of it without `n_omitted` lines."""
+    def grid(self, lines: bytes) -> Grid:
         with self._explained():
             cells, widths = _padded(self.records(lines))
             if b'"' in lines and len(cells) < lines.rstrip().count(b"\n") + 1:
@@ -62,7 +61,7 @@ class Delimited:
             separator=self.separator,
             width=cells.shape[1],
         )
-        return Grid(cells, source, widths, n_omitted=n_omitted)
+        return Grid(cells, source, widths)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -27,6 +27,7 @@ def describe(
     labelled, tallies = prepared.labelled, prepared.labelled_tallies
     by_name = {feature.name: feature for feature in features}
     is_regression = target.task == "regression"
+    target_scale = safe_units(target.name, target.y)[1] if is_regression else 1.0
     return Data(
         n_rows=len(labelled),
         features=list(by_name),
@@ -41,7 +42,7 @@ def describe(
         class_counts={target.classes[c]: int((target.y == c).sum()) for c in target.shown},
         histogram=_histogram(target.y) if is_regression else None,
         correlation=_correlation(labelled, features, target),
-        target_scale=safe_units(target.y)[1] if is_regression else 1.0,
+        target_scale=target_scale,
         preparation=prepared.record,
         noun=question.noun,
         naming=_naming(prepared),
@@ -75,10 +76,13 @@ def describe_column(
 
 
 def _summary(tally: Tally) -> Summary:
-    values, counts, n = tally.values, tally.counts, tally.n_known
+    low, high, counts, n = tally.values[0], tally.values[-1], tally.counts, tally.n_known
+    # Map data marks gaps with -1.8e308, whose square would overflow. A power of two loses no digit.
+    unit = np.ldexp(0.5, np.frexp(max(-low, high))[1])
+    values = tally.values / unit
     mean = (values * counts).sum() / n
     sd = np.sqrt(((values - mean) ** 2 * counts).sum() / max(n - 1, 1))
-    return Summary(mean=mean, sd=sd, min=values[0], median=tally.median, max=values[-1])
+    return Summary(mean=mean * unit, sd=sd * unit, min=low, median=tally.median, max=high)
 
 
 def _histogram(y: np.ndarray) -> Histogram:

@@ -182,7 +182,9 @@ def translate(expression: str, table: pd.DataFrame) -> tuple[str, list[str], lis
 
 
 def evaluate(code: str, table: pd.DataFrame, expression: str) -> pd.Series:
-    table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+    # reproduce.py runs the same code on plain text columns.
+    coded = [name for name in table.select_dtypes("category") if repr(name) in code]
+    table = table.astype(dict.fromkeys(coded, "str"))
     try:
         with np.errstate(all="ignore"):
             value = eval(code, {"__builtins__": {}, "np": np, "pd": pd, "table": table})

@@ -36,11 +36,11 @@ def make_feature(column: pd.Series, rule: ColumnRule, names: list[str]) -> Featu
     by = None if rule.impute_by is None else find_column(rule.impute_by, names)
     if by == name:
         raise refusal(f"“{name}” cannot be imputed by itself.", f"“{name}”不能按其自身分组填补。")
-    offset, scale = safe_units(numbers_of(column))
+    offset, scale = safe_units(name, numbers_of(column))
     return Feature(name, kind, [], rule.impute, by, offset, scale)
 
 
-def safe_units(values: np.ndarray) -> tuple[float, float]:
+def safe_units(name: str, values: np.ndarray) -> tuple[float, float]:
     """An offset and a power of ten that keep values apart in float32, where trees compare them.
 
     scikit-learn also treats values within 1e-7 as equal. Ordinary columns are left as they are.
@@ -51,7 +51,16 @@ def safe_units(values: np.ndarray) -> tuple[float, float]:
     middle, gap = distinct[len(distinct) // 2], float(np.median(np.diff(distinct)))
     spread = float(np.median(np.abs(distinct - middle)))
     offset = float(middle) if gap < 1e-6 * abs(middle) and spread < 0.1 * abs(middle) else 0.0
-    return offset, 1.0 if 1e-3 <= spread <= 1e12 else 10.0 ** -np.floor(np.log10(spread))
+    scale = 1.0 if 1e-3 <= spread <= 1e12 else 10.0 ** -np.floor(np.log10(spread))
+    farthest = float(max(distinct[0], distinct[-1], key=abs))
+    if abs(farthest - offset) * float(scale) > float(np.finfo(np.float32).max):
+        raise refusal(
+            f"“{name}” holds {farthest!r}, which is too far from its other values to compute with. "
+            f'If it marks a gap, put missing = ["{farthest!r}"] in a study file (reportgen init).',
+            f"“{name}”中的 {farthest!r} 与其他取值相差过大，无法计算。"
+            f'若它表示缺失，请在研究文件（reportgen init）中写明 missing = ["{farthest!r}"]。',
+        )
+    return offset, scale
 
 
 def to_matrix(frame: pd.DataFrame, features: list[Feature]) -> np.ndarray:

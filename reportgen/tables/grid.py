@@ -19,6 +19,7 @@ class Grid:
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)
     n_omitted: int = 0
     """Ordinary rows of a long text file, which were read apart."""
+    some_omitted: np.ndarray | None = None
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -10,7 +10,7 @@ from reportgen.errors import refusal
 from reportgen.results.record import ColumnType
 from reportgen.tables import values
 from reportgen.tables.names import fold
-from reportgen.tables.raw import RawTable
+from reportgen.tables.raw import SAMPLED_CELLS, RawColumn, RawTable
 
 # Titanic's Ticket is three quarters digits and no number; a typed column has far fewer slips.
 LEAST_TYPED_SHARE = 0.85
@@ -29,6 +29,9 @@ Counts = Mapping[str, int]
 def decimal_mark(table: RawTable, usual: str | None = None) -> str:
     """`usual` settles what the table itself leaves open."""
     samples = {name: _some_texts(column.sample()) for name, column in table.columns.items()}
+    if table.source.separator not in (",", None) and not any(map(_shows_a_mark, samples.values())):
+        # Among whole numbers, the few with a decimal comma can all lie outside the sample.
+        samples = {name: _texts_with_commas(column) for name, column in table.columns.items()}
     if usual != "," and not any("," in fold("".join(texts)) for texts in samples.values()):
         return "."
     votes = {name: values.decimal_votes(texts) for name, texts in samples.items()}
@@ -52,6 +55,17 @@ def decimal_mark(table: RawTable, usual: str | None = None) -> str:
 def _some_texts(cells: np.ndarray) -> list[str]:
     some = cells[:: max(len(cells) // 100, 1)].tolist()
     return sorted({cell for cell in some if isinstance(cell, str)})
+
+
+def _shows_a_mark(texts: list[str]) -> bool:
+    return any(values.decimal_votes(texts))
+
+
+def _texts_with_commas(column: RawColumn) -> list[str]:
+    if column.numbers() is not None:
+        return []
+    cells = column.distinct()[1]
+    return [cell for cell in cells if isinstance(cell, str) and "," in cell][:SAMPLED_CELLS]
 
 
 def shared_unit(counts: Counts, certain: bool) -> str:

@@ -35,9 +35,8 @@ def find_header(
     counts = filled[rows].sum(axis=1)
     wide = rows[counts >= max(min(2, counts.max()), np.quantile(counts, 0.75) / 2)]
     sample = wide[min(2, len(wide) - 1) :]
-    sample = sample[:: max(len(sample) // SAMPLED_ROWS, 1)]
     quantities = [
-        column for column, cells in enumerate(grid.cells[sample].T) if _mostly_quantities(cells)
+        at for at, cells in enumerate(_typical(grid, sample).T) if _mostly_quantities(cells)
     ]
     if given is None:
         chosen = _header_rows(grid, filled, wide[:SEARCHED_ROWS].tolist(), quantities)
@@ -50,6 +49,13 @@ def find_header(
                 f"表头不可能在第 {max(given)} 行：全表只有 {len(filled)} 行。",
             )
     return Header(chosen, _names(grid, chosen), quantities)
+
+
+def _typical(grid: Grid, rows: np.ndarray) -> np.ndarray:
+    cells = grid.cells
+    if grid.some_omitted is not None and grid.n_omitted > len(rows):
+        cells, rows = grid.some_omitted, np.arange(len(grid.some_omitted))
+    return cells[rows[:: max(len(rows) // SAMPLED_ROWS, 1)]]
 
 
 def _mostly_quantities(cells: np.ndarray) -> bool:

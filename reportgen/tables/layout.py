@@ -86,7 +86,7 @@ def _check_widths(grid: Grid, header: Header, body: np.ndarray) -> None:
     if len(ragged := body[widths != expected]):
         row = int(ragged[0])
         line = row + 1 + sum(cell.count("\n") for cell in grid.cells[:row].flat)
-        where, found = place(grid.source), grid.widths[row]
+        where, found = place(grid.source), widths[widths != expected][0]
         raise refusal(
             f"{where}, line {line}: {found} fields where {expected} are expected "
             f"({len(ragged)} such lines). Add the missing separator, put quotes around text "

@@ -6,15 +6,17 @@ import pandas as pd
 SAMPLED_ROWS = 3_000
 # One mistyped row must not hide a formula.
 EXACT_SHARE = 0.98
+# The squares of larger numbers overflow.
+LARGEST = 1e150
 
 
 def target_parts(numbers: pd.DataFrame, target: pd.Series) -> dict[str, int]:
     """Columns whose signed sum is the target, give or take a constant."""
     step = max(len(target) // SAMPLED_ROWS, 1)
     numbers, y = numbers.iloc[::step], target.to_numpy()[::step]
-    numbers = numbers.loc[:, numbers.notna().mean() > 0.5]
+    numbers = numbers.loc[:, (numbers.notna().mean() > 0.5) & (numbers.abs().max() < LARGEST)]
     X = numbers.to_numpy(float)
-    if not X.size or len(np.unique(y)) < 5:
+    if not X.size or len(np.unique(y)) < 5 or np.abs(y).max() >= LARGEST:
         return {}
     for signs in (*_pairs(X, y), *_fitted(X, y)):
         if _is_exact(X, y, signs):

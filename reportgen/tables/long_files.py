@@ -1,82 +1,31 @@
 """Reads a long text file in blocks, so that its ordinary rows never become Python objects.
 
-pandas parses the blocks of the middle. It would pad a short line and knows nothing of totals, so
-a block counts only if every line of it is plainly a sample. The other blocks, and the two ends of
-the file, go through the same search for the table as a short file does. Whatever is in doubt sends
-the caller back to that search on the whole file: this module changes the time, never the answer.
+The two ends of the file, and any block with an irregular line, go through the same search for the
+table as a short file does. Whatever is in doubt sends the caller back to that search on the whole.
 """
 
 import csv
-import io
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 from itertools import islice, pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.tables.asides import SUMMED_ROWS, is_total
-from reportgen.tables.delimited import LINE, Delimited, count_bytes
+from reportgen.tables.asides import SUMMED_ROWS
+from reportgen.tables.blocks import Block, BlockColumn, is_numeric, ordinary_rows, text_types
+from reportgen.tables.delimited import LINE, Delimited
 from reportgen.tables.grid import Grid
-from reportgen.tables.layout import find_table
-from reportgen.tables.raw import SAMPLED_CELLS, Cells, RawColumn, RawTable, Stacked
+from reportgen.tables.layout import CHECKED_ROWS, find_table
+from reportgen.tables.raw import Cells, RawColumn, RawTable, Stacked
 from reportgen.tables.threads import threaded
 
-# The search for the header looks some 500 rows down, and that for notes 50 rows up.
-HEAD_LINES, TAIL_LINES = 600, 100
+# Further headings are sought in the first rows under the header, and notes in the last 50.
+HEAD_LINES, TAIL_LINES = CHECKED_ROWS + 100, 100
 BLOCK_BYTES = 4_000_000
 # Below this, pandas saves less than it costs.
 LEAST_BYTES = 200_000
-
-
-@dataclass(frozen=True)
-class Block:
-    """Whole lines from the middle of a file."""
-
-    file: Delimited
-    span: slice
-
-    @property
-    def lines(self) -> bytes:
-        return self.file.utf8[self.span]
-
-    @cached_property
-    def sample(self) -> np.ndarray:
-        """This block's share of the lines that are looked at as written."""
-        text, start, stop = self.file.utf8, self.span.start, self.span.stop
-        places = range(start, stop, max(len(text) // SAMPLED_CELLS, 1))
-        starts = dict.fromkeys(text.rfind(b"\n", 0, place) + 1 for place in places)
-        lines = b"".join(text[at : text.index(b"\n", at) + 1] for at in starts)
-        return np.array(list(self.file.records(lines)), dtype=object)
-
-    @cached_property
-    def as_text(self) -> pd.DataFrame:
-        return _parse(self.lines, self.file.separator, "str")
-
-
-@dataclass(frozen=True)
-class BlockColumn:
-    block: Block
-    parsed: pd.Series
-
-    def sample(self) -> np.ndarray:
-        return self.block.sample[:, self.parsed.name]
-
-    def numbers(self) -> np.ndarray | None:
-        if _is_numeric(self.parsed):
-            return Cells(self.parsed.to_numpy(float)).numbers()
-        codes, cells = self.distinct()
-        numbers = Cells(cells).numbers()
-        return None if numbers is None else numbers[codes]
-
-    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
-        # As numbers, 007 and 1.50 have lost their spelling.
-        column = self.block.as_text[self.parsed.name] if _is_numeric(self.parsed) else self.parsed
-        codes, cells = pd.factorize(column.array, use_na_sentinel=False)
-        return codes, cells.to_numpy(object, na_value="")
 
 
 # A block, with its rows as pandas read them if all of them are ordinary.
@@ -89,8 +38,8 @@ def read_in_blocks(file: Delimited, header_rows: list[int] | None) -> RawTable |
         return None
     # The whole file gives the same refusal, and with the right line number.
     with suppress(InputError, csv.Error):
-        types = _text_types(blocks[0])
-        frames = threaded(lambda block: _ordinary_rows(block, types), blocks[1:-1])
+        types = text_types(blocks[0])
+        frames = threaded(lambda block: ordinary_rows(block, types), blocks[1:-1])
         if any(frame is not None for frame in frames):
             return _assemble(
                 file, list(zip(blocks, [None, *frames, None], strict=True)), header_rows
@@ -112,83 +61,14 @@ def _cut(file: Delimited) -> list[Block]:
     return [Block(file, slice(*pair)) for pair in pairwise(edges)]
 
 
-def _text_types(head: Block) -> dict[int, str]:
-    """Columns of a few words are quickest as categories."""
-    width = head.file.width
-    rows = [row for row in head.file.records(head.lines) if len(row) == width][-HEAD_LINES // 2 :]
-    return {
-        at: "category" if len(set(cells)) < len(cells) / 2 else "str"
-        for at, cells in enumerate(np.array(rows, dtype=object).T)
-        if Cells(cells).numbers() is None
-    }
-
-
-def _parse(lines: bytes, separator: str, types: Any) -> pd.DataFrame:
-    return pd.read_csv(
-        io.BytesIO(lines),
-        sep=separator,
-        header=None,
-        skipinitialspace=b" " in lines,  # Asking for it needlessly costs a third more time.
-        skip_blank_lines=False,
-        keep_default_na=False,
-        na_values=[""],
-        low_memory=False,
-        dtype=types,
-    )
-
-
-def _ordinary_rows(block: Block, types: dict[int, str]) -> pd.DataFrame | None:
-    lines = block.lines
-    try:
-        frame = _parse(lines, block.file.separator, types)
-        if respelled := [at for at, column in frame.items() if _is_respelled(column)]:
-            frame = _parse(lines, block.file.separator, types | dict.fromkeys(respelled, "str"))
-    except (ValueError, OverflowError):
-        return None
-    return frame if _is_rectangle(frame, lines, block.file) and _all_samples(frame) else None
-
-
-def _is_respelled(column: pd.Series) -> bool:
-    """pandas makes truth values and huge integers of some texts, even among categories."""
-    kind = column.cat.categories.dtype if column.dtype == "category" else column.dtype
-    return not _is_numeric(column) and kind != "str"
-
-
-def _is_numeric(column: pd.Series) -> bool:
-    return column.dtype.kind in "if"
-
-
-def _is_rectangle(frame: pd.DataFrame, lines: bytes, file: Delimited) -> bool:
-    """Whether each line is a row of the usual width. pandas itself refuses only longer ones."""
-    n_lines = count_bytes(lines, "\n")
-    surplus = count_bytes(lines, file.separator) - n_lines * (file.width - 1)
-    if frame.shape != (n_lines, file.width):
-        return False
-    return surplus == (_quoted_separators(frame, file.separator) if b'"' in lines else 0)
-
-
-def _quoted_separators(frame: pd.DataFrame, separator: str) -> int:
-    texts = (column.dropna().tolist() for _, column in frame.items() if not _is_numeric(column))
-    return sum("".join(own).count(separator) for own in texts)
-
-
-def _all_samples(frame: pd.DataFrame) -> bool:
-    """Whether no row is empty or begins like a total."""
-    blank_so_far = np.ones(len(frame), bool)
-    for _, column in frame.items():
-        leading = [] if _is_numeric(column) else column[blank_so_far].dropna().unique().tolist()
-        if any(is_total(cell) or cell.isspace() for cell in leading):
-            return False
-        blank_so_far &= column.isna().to_numpy()
-        if not blank_so_far.any():
-            return True
-    return False
-
-
 def _assemble(file: Delimited, parts: list[Part], header_rows: list[int] | None) -> RawTable | None:
     sizes = [_size(*part) for part in parts]
     apart = np.repeat([frame is not None for _, frame in parts], sizes)
-    grid = file.grid(b"".join(own.lines for own, frame in parts if frame is None), int(apart.sum()))
+    grid = replace(
+        file.grid(b"".join(block.lines for block, frame in parts if frame is None)),
+        n_omitted=int(apart.sum()),
+        some_omitted=np.concatenate([block.sample for block, frame in parts if frame is not None]),
+    )
     table = find_table(grid, header_rows)
     in_file, others = np.flatnonzero(~apart) + 1, np.flatnonzero(apart) + 1
     rows = in_file[table.rows - 1]
@@ -242,7 +122,7 @@ def _in_doubt(table: RawTable, grid: Grid, frames: list[pd.DataFrame]) -> bool:
 
 def _may_repeat(header: np.ndarray, frame: pd.DataFrame) -> bool:
     def occurs(name: str, column: pd.Series) -> bool:
-        if not _is_numeric(column):
+        if not is_numeric(column):
             return bool((column == name).any())
         number = Cells(np.array([name], dtype=object)).numbers()
         return number is not None and bool((column == number[0]).any())

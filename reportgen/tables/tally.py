@@ -30,7 +30,7 @@ class Tally:
     @property
     def median(self) -> float:
         middle = [(self.n_known - 1) // 2, self.n_known // 2]
-        return float(self.values[np.searchsorted(self.counts.cumsum(), middle, "right")].mean())
+        return float(sum(self.values[np.searchsorted(self.counts.cumsum(), middle, "right")] / 2))
 
 
 def tally_columns(frame: pd.DataFrame) -> dict[str, Tally]:

@@ -89,7 +89,8 @@ def test_a_booster_that_goes_on_predicts_as_one_fitted_anew(task):
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"class_weight": "balanced_subsample", "max_samples": 0.5}]
+    "settings",
+    [{}, {"class_weight": "balanced"}, {"class_weight": "balanced_subsample", "max_samples": 0.5}],
 )
 def test_our_forest_grows_the_stock_trees(settings):
     rng = np.random.default_rng(0)

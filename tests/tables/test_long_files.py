@@ -59,7 +59,7 @@ def messy_text(draw):
     rows = [names, *([COLUMNS[name](draw) for name in names] for _ in range(250))]
     for _ in range(draw.randrange(3)):
         slip(rows, draw)
-    separator, end = draw.choice(",,;\t"), draw.choice(["\n", "\r\n"])
+    separator, end = draw.choice(",,;\t "), draw.choice(["\n", "\r\n"])
     title = draw.choice(["", "", f"附件 1{end}{end}"])
     return title + end.join(map(separator.join, rows)) + draw.choice(["", end])
 
@@ -129,6 +129,14 @@ CASES = {
         with_line(lines("a,b,c", "{at},{kind},2"), '1,x",2', 155), '1,"x,2'
     ),
     "spaces before quotes": lines("a,b,c", '{at}, "{kind}", 2'),
+    "a blank between spaces": with_line(lines("a b c", "{at} 1 2"), "1  2"),
+    "a blank before a space": with_line(lines("a b c", "{at} 1 2"), " 1 2"),
+    "numbers only after the head": [
+        "site,salt",
+        "name,mg/L",
+        *["a,ND"] * 70,
+        *lines("a,1", "{kind},{at}"),
+    ],
     "a subtotal": with_line(lines("a,b,c", "{kind},{at},2"), "小计,5,6"),
     "a header of numbers again": with_line(lines("1,2,3", "{at},7,2.5"), "1,2,3"),
     "a header of words again": with_line(lines("x,y", "{kind},{kind}"), "x,y"),
@@ -151,6 +159,20 @@ CASES = {
 def test_a_slip_in_the_middle_is_seen(tmp_path, monkeypatch, in_blocks, case):
     found, expected = both_ways(text_file(tmp_path, "\n".join(CASES[case])), monkeypatch)
     assert found == expected
+
+
+def test_stacked_tables_are_refused_in_a_long_file_too(tmp_path):
+    rows = lines("a,b,c", "{at},1.50,2", 30_000)
+    for at in (700, 1_200, 1_700):
+        rows[at] = "x,y,z"
+    with pytest.raises(InputError, match="rows 701, 1201, 1701"):
+        typed(text_file(tmp_path, "\n".join(rows)))
+
+
+@pytest.mark.parametrize("n_rows", [2_900, 40_000])
+def test_one_decimal_comma_among_whole_numbers_is_read(tmp_path, n_rows):
+    rows = with_line(lines("a;dose", "{at};2", n_rows), "1;3,5", n_rows - 502)
+    assert typed(text_file(tmp_path, "\n".join(rows))).frame["dose"].max() == 3.5
 
 
 def test_numbers_taken_as_categories_keep_their_spelling(tmp_path, in_blocks):
