@@ -324,9 +324,11 @@ def built_in_table(
         return None
     model = words.model(words.analysis.trees[which].model if name == "rules" else None)
     caption = words.term(f"tables.{name}", model=model, metric=words.metric(), held=words.held())
-    if most is not None and len(rows) > most:
-        caption = words.term("tables.first_rows", caption=caption, count=most, total=len(rows))
-    shown = rows[:most]
+    shown, answers = rows[:most], words.analysis.predictions
+    # Only the first predictions are made into rows.
+    total = len(answers.values) if answers and name == "predictions" else len(rows)
+    if total > len(shown):
+        caption = words.term("tables.first_rows", caption=caption, count=len(shown), total=total)
     keys = [key for key in rows[0] if any(row[key] != ABSENT for row in shown)]
     return Table(
         caption,

@@ -134,3 +134,9 @@ def test_many_predictions_are_disturbed_on_a_sample_that_the_paper_states(monkey
     assert "100 of the 300 requested" in prose(results, "en")
     assert "Of the 100 sampled predictions" in prose(results, "en")
     assert "抽取的 100 个待预测" in prose(results, "zh")
+
+
+def test_the_caption_of_a_shortened_table_counts_every_prediction():
+    new = synthetic(n=45, seed=1).drop(columns="y")
+    results = reportgen.analyze(synthetic(), "y", predict=new, models="linear", jobs=1)
+    assert "预测结果（共 45 项，列出前 8 项）" in prose(results, "zh")
