@@ -21,9 +21,9 @@ from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.splits import SEARCH_ROWS
-from reportgen.modeling.thinning import thinned
 from reportgen.results.data import Split
 from reportgen.results.document import Analysis
+from reportgen.thinning import thinned
 from reportgen.workers import Workers, together
 
 Fields = dict[str, Any]

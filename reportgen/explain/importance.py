@@ -13,9 +13,9 @@ from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.problem import Problem
-from reportgen.modeling.thinning import thinned
 from reportgen.results.cutoffs import CORRELATED
 from reportgen.results.explanations import Importance, ImportanceChecks
+from reportgen.thinning import thinned
 from reportgen.workers import Workers
 
 REPEATS, PERMUTED_ROWS, LINEAR_ROWS = 10, 2_000, 5_000

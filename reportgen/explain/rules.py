@@ -13,9 +13,9 @@ from reportgen.explain.regions import Region, merged
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.metrics import Prediction, score
 from reportgen.modeling.problem import Problem
-from reportgen.modeling.thinning import thinned
 from reportgen.results.explanations import Node, Rule, ShownTree
 from reportgen.tables.dataset import Dataset
+from reportgen.thinning import thinned
 
 # A tree with few leaves is shown whole, even past the rule depth.
 WHOLE_TREE_LEAVES, WHOLE_TREE_DEPTH = 9, 5

@@ -14,8 +14,8 @@ from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.prediction import Answered
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.splits import SEARCH_ROWS, Pair
-from reportgen.modeling.thinning import thinned
 from reportgen.results.explanations import Sensitivity, Variation
+from reportgen.thinning import thinned
 from reportgen.workers import Workers, together
 
 NOISE_LEVELS, NOISE_REPEATS = (0.01, 0.05, 0.1, 0.2), 5

@@ -8,9 +8,9 @@ from scipy.stats import rankdata
 
 from reportgen.errors import ReportgenError, say
 from reportgen.modeling.fitting import Fitted
-from reportgen.modeling.thinning import thinned
 from reportgen.results.explanations import Shap, ShapFeature
 from reportgen.tables.target import Target
+from reportgen.thinning import thinned
 
 EXPLAINABLE = ("forest", "boosting", "lightgbm", "xgboost", "tree")
 EXPLAINED_ROWS, SHOWN_FEATURES = 200, 10

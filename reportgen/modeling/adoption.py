@@ -17,9 +17,9 @@ from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
-from reportgen.modeling.thinning import thinned
 from reportgen.tables.given import Given
 from reportgen.tables.names import tidy
+from reportgen.thinning import thinned
 
 FAMILIES = {
     "DecisionTree": "tree",

@@ -8,6 +8,7 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
 from reportgen.modeling.problem import Problem
 from reportgen.tables.features import Feature
+from reportgen.thinning import thinned
 
 # A level gets its own column if it has this share of the rows, or this many of them.
 LEVEL_SHARE, LEVEL_ROWS = 0.01, 20
@@ -132,8 +133,8 @@ def _marked_levels(column: np.ndarray, feature: Feature) -> np.ndarray:
 def _screened(encoder: Encoder, problem: Problem, X: np.ndarray, y: np.ndarray) -> Encoder:
     forest = ExtraTreesClassifier if problem.classifies else ExtraTreesRegressor
     model = forest(SCREENING_TREES, max_features=0.2, min_samples_leaf=3, random_state=problem.seed)
-    step = -(-len(y) // SCREENING_ROWS)
-    model.fit(encoder.encode(X[::step]), y[::step] * problem.target_scale)
+    X, y = thinned(X, SCREENING_ROWS), thinned(y, SCREENING_ROWS)
+    model.fit(encoder.encode(X), y * problem.target_scale)
     importance = encoder.per_feature(model.feature_importances_)
     count = int(problem.screen) or max((importance >= problem.screen).sum(), 1)
     return encoder.only(np.argsort(-importance, kind="stable")[:count])

@@ -114,12 +114,12 @@ def is_numeric(column: pd.Series) -> bool:
 def _is_rectangle(frame: pd.DataFrame, lines: bytes, file: Delimited) -> bool:
     """Whether each line is a row of the usual width. pandas itself refuses only longer ones."""
     n_lines = count_bytes(lines, "\n")
-    surplus = count_bytes(lines, file.separator) - n_lines * (file.width - 1)
     if frame.shape != (n_lines, file.width):
         return False
     # Two spaces count as two separators, but are read as one.
     if file.separator == " " and frame.iloc[:, -1].isna().any():
         return False
+    surplus = count_bytes(lines, file.separator) - n_lines * (file.width - 1)
     return surplus == (_quoted_separators(frame, file.separator) if b'"' in lines else 0)
 
 

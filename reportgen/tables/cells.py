@@ -16,6 +16,7 @@ from reportgen.tables.dates import compact_dates, day_comes_first, to_dates
 from reportgen.tables.guessing import CODE, guess_type, shared_unit
 from reportgen.tables.names import find_level, fold, fold_all, tidy, tidy_all
 from reportgen.tables.raw import SAMPLED_CELLS, Cells, RawColumn, RawTable
+from reportgen.thinning import spaced
 
 CODE_LINE = re.compile(rf"\n({CODE.pattern})\n")
 REPORTED_CELLS = 10
@@ -46,8 +47,9 @@ class Distinct:
 
     def sample(self, marks: set[str]) -> dict[str, int]:
         """Some of the texts that are neither blank nor marked missing, with their counts."""
-        step, sample = max(len(self.texts) // SAMPLED_CELLS, 1), Counter[str]()
-        for text, count in zip(self.texts[::step], self.counts[::step], strict=True):
+        texts, counts = spaced(self.texts, SAMPLED_CELLS), spaced(self.counts, SAMPLED_CELLS)
+        sample = Counter[str]()
+        for text, count in zip(texts, counts, strict=True):
             sample[text] += int(count)
         return {text: count for text, count in sample.items() if text and fold(text) not in marks}
 
@@ -186,7 +188,7 @@ def _categories(
     read[read == ""] = None
     # As codes, a long column is counted and compared many times faster than as text.
     codes, found = pd.factorize(read)
-    kept = [own for own in found if len(own) <= 4 and own.lower() in LIKE_MISSING]
+    kept = [own for own in found if own.lower() in LIKE_MISSING]
     column = pd.Categorical.from_codes(codes, pd.Index(found, dtype="str"))
     return pd.Series(column), {"spellings": spellings, "kept_marks": kept}
 

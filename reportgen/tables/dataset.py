@@ -11,10 +11,10 @@ from reportgen.results.data import Data
 from reportgen.study import Question
 from reportgen.tables.describe import describe
 from reportgen.tables.features import Feature, make_feature, to_matrix
+from reportgen.tables.kinds import numbers_of
 from reportgen.tables.leaks import duplicate_units
 from reportgen.tables.prepare import Prepared, prepare
 from reportgen.tables.roles import Reasons, assign_reasons, with_role
-from reportgen.tables.tally import numbers_of
 from reportgen.tables.target import Target, check_blanks, read_target
 from reportgen.tables.unlabelled import Unlabelled, read_unlabelled
 

@@ -6,11 +6,13 @@ import pandas as pd
 from reportgen.results.data import Column, Correlation, Data, Histogram, Naming, Summary
 from reportgen.study import Question
 from reportgen.tables.features import Feature, safe_units
+from reportgen.tables.kinds import column_type
 from reportgen.tables.names import find_level
-from reportgen.tables.prepare import Prepared, as_labels, column_type
+from reportgen.tables.prepare import Prepared, as_labels
 from reportgen.tables.roles import Reasons, role_of, with_role
 from reportgen.tables.tally import Tally
 from reportgen.tables.target import Target
+from reportgen.thinning import thinned
 
 LISTED_LEVELS = 5
 CORRELATED_COLUMNS = 9
@@ -93,9 +95,8 @@ def _histogram(y: np.ndarray) -> Histogram:
 def _correlation(
     labelled: pd.DataFrame, features: list[Feature], target: Target
 ) -> Correlation | None:
-    step = -(-len(labelled) // CORRELATION_ROWS)
-    numbers = labelled.iloc[::step][[f.name for f in features if f.kind == "number"]]
-    numbers, y = numbers.loc[:, numbers.nunique() > 1], target.y[::step]
+    numbers = thinned(labelled, CORRELATION_ROWS)[[f.name for f in features if f.kind == "number"]]
+    numbers, y = numbers.loc[:, numbers.nunique() > 1], thinned(target.y, CORRELATION_ROWS)
     if numbers.shape[1] < 2:
         return None
     ranks = numbers.rank()

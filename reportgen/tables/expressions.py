@@ -14,6 +14,7 @@ import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import InputError, choose, refusal
+from reportgen.tables.kinds import column_type
 from reportgen.tables.names import find_column, find_level
 
 ARITHMETIC = {
@@ -56,7 +57,9 @@ class Translation:
     """Columns that are tested: where one is missing, the answer is unknown and not false."""
 
     def is_text(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and self.table[self.column(node)].dtype.kind == "O"
+        return (
+            isinstance(node, ast.Name) and column_type(self.table[self.column(node)]) == "category"
+        )
 
     def code(self, node: ast.AST) -> str:
         match node:

@@ -8,9 +8,8 @@ import pandas as pd
 
 from reportgen.errors import refusal
 from reportgen.study import ColumnRule
+from reportgen.tables.kinds import column_type, numbers_of
 from reportgen.tables.names import find_column, match_key
-from reportgen.tables.prepare import column_type
-from reportgen.tables.tally import numbers_of
 
 UNSEEN = -1.0
 

@@ -14,8 +14,9 @@ from reportgen.tables.dataset import Dataset
 from reportgen.tables.dates import DAY, EPOCH
 from reportgen.tables.describe import describe
 from reportgen.tables.features import make_feature, to_matrix
+from reportgen.tables.kinds import column_type
 from reportgen.tables.names import find_column, numbered_apart, tidy
-from reportgen.tables.prepare import Prepared, column_type
+from reportgen.tables.prepare import Prepared
 from reportgen.tables.target import read_target
 
 

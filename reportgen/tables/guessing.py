@@ -11,6 +11,7 @@ from reportgen.results.record import ColumnType
 from reportgen.tables import values
 from reportgen.tables.names import fold
 from reportgen.tables.raw import SAMPLED_CELLS, RawColumn, RawTable
+from reportgen.thinning import spaced
 
 # Titanic's Ticket is three quarters digits and no number; a typed column has far fewer slips.
 LEAST_TYPED_SHARE = 0.85
@@ -53,8 +54,7 @@ def decimal_mark(table: RawTable, usual: str | None = None) -> str:
 
 
 def _some_texts(cells: np.ndarray) -> list[str]:
-    some = cells[:: max(len(cells) // 100, 1)].tolist()
-    return sorted({cell for cell in some if isinstance(cell, str)})
+    return sorted({cell for cell in spaced(cells, 100).tolist() if isinstance(cell, str)})
 
 
 def _shows_a_mark(texts: list[str]) -> bool:

@@ -9,6 +9,7 @@ from reportgen.errors import refusal
 from reportgen.tables.grid import Grid
 from reportgen.tables.names import tidy
 from reportgen.tables.values import is_mark, is_quantity, parse_number
+from reportgen.thinning import spaced
 
 SEARCHED_ROWS = 50
 SAMPLED_ROWS = 40
@@ -52,10 +53,9 @@ def find_header(
 
 
 def _typical(grid: Grid, rows: np.ndarray) -> np.ndarray:
-    cells = grid.cells
     if grid.some_omitted is not None and grid.n_omitted > len(rows):
-        cells, rows = grid.some_omitted, np.arange(len(grid.some_omitted))
-    return cells[rows[:: max(len(rows) // SAMPLED_ROWS, 1)]]
+        return spaced(grid.some_omitted, SAMPLED_ROWS)
+    return grid.cells[spaced(rows, SAMPLED_ROWS)]
 
 
 def _mostly_quantities(cells: np.ndarray) -> bool:

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from reportgen.tables.prepare import column_type
-from reportgen.tables.tally import Tally, numbers_of
+from reportgen.tables.kinds import column_type, numbers_of
+from reportgen.tables.tally import Tally
 
 WHO = "subject|patient|participant|person|user|customer|client|student|sample|case|record|row"
 ID_NAME = re.compile(

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from reportgen.thinning import spaced
+
 SAMPLED_ROWS = 3_000
 # One mistyped row must not hide a formula.
 EXACT_SHARE = 0.98
@@ -12,8 +14,7 @@ LARGEST = 1e150
 
 def target_parts(numbers: pd.DataFrame, target: pd.Series) -> dict[str, int]:
     """Columns whose signed sum is the target, give or take a constant."""
-    step = max(len(target) // SAMPLED_ROWS, 1)
-    numbers, y = numbers.iloc[::step], target.to_numpy()[::step]
+    numbers, y = spaced(numbers, SAMPLED_ROWS), spaced(target.to_numpy(), SAMPLED_ROWS)
     numbers = numbers.loc[:, (numbers.notna().mean() > 0.5) & (numbers.abs().max() < LARGEST)]
     X = numbers.to_numpy(float)
     if not X.size or len(np.unique(y)) < 5 or np.abs(y).max() >= LARGEST:

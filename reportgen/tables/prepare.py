@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from reportgen.errors import refusal
 from reportgen.results.preparation import Derived, Filtered, Preparation, Relabelled, Source
-from reportgen.results.record import ColumnType
 from reportgen.study import ColumnRule, Question
 from reportgen.tables import expressions
 from reportgen.tables.cells import Habits, read_column
 from reportgen.tables.guessing import decimal_mark
 from reportgen.tables.joins import join, joined_names
+from reportgen.tables.kinds import column_type
 from reportgen.tables.names import find_column, find_level, tidy
 from reportgen.tables.raw import RawTable
 from reportgen.tables.sheets import frame_cells, having, read_table
@@ -41,7 +40,9 @@ class Prepared:
     @cached_property
     def labelled(self) -> pd.DataFrame:
         """The rows that have a target; all of them if none has."""
-        blank = self.frame[self.target].isna() if self.target else np.ones(1, bool)
+        if self.target is None:
+            return self.frame
+        blank = self.frame[self.target].isna()
         return self.frame[~blank] if blank.any() and not blank.all() else self.frame
 
     @cached_property
@@ -51,12 +52,6 @@ class Prepared:
     @cached_property
     def labelled_tallies(self) -> dict[str, Tally]:
         return self.tallies if self.labelled is self.frame else tally_columns(self.labelled)
-
-
-def column_type(column: pd.Series) -> ColumnType:
-    return (
-        "number" if column.dtype.kind == "f" else "date" if column.dtype.kind == "M" else "category"
-    )
 
 
 def prepare(question: Question) -> Prepared:

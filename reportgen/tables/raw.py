@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.results.preparation import Source
+from reportgen.thinning import spaced
 
 SAMPLED_CELLS = 1_000
 
@@ -38,7 +39,7 @@ class Cells:
     cells: np.ndarray
 
     def sample(self) -> np.ndarray:
-        return self.cells[:: max(len(self.cells) // SAMPLED_CELLS, 1)]
+        return spaced(self.cells, SAMPLED_CELLS)
 
     def numbers(self) -> np.ndarray | None:
         if self.cells.dtype.kind == "f":

@@ -6,9 +6,10 @@ from reportgen.errors import quoted, refusal
 from reportgen.results.data import Role
 from reportgen.study import Question
 from reportgen.tables.identifiers import unusable_reason
+from reportgen.tables.kinds import column_type
 from reportgen.tables.leaks import target_parts
 from reportgen.tables.names import find_column, matches
-from reportgen.tables.prepare import Prepared, column_type
+from reportgen.tables.prepare import Prepared
 
 NO_COLUMN = ("none", "no", "false", "off", "无")
 ROLES: dict[str, Role] = {

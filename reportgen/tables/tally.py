@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reportgen.tables.dates import to_days
+from reportgen.tables.kinds import column_type, numbers_of
 from reportgen.tables.threads import by_column
 
 
@@ -38,7 +38,7 @@ def tally_columns(frame: pd.DataFrame) -> dict[str, Tally]:
 
 
 def _tally(column: pd.Series) -> Tally:
-    if column.dtype.kind == "O":
+    if column_type(column) == "category":
         codes, texts = pd.factorize(column.array)
         counts = np.bincount(codes + 1, minlength=1)
         order = np.argsort(-counts[1:], kind="stable")
@@ -46,8 +46,3 @@ def _tally(column: pd.Series) -> Tally:
     values, counts = np.unique(numbers_of(column), return_counts=True)
     known = ~np.isnan(values)
     return Tally(values[known], counts[known], int(counts[~known].sum()))
-
-
-def numbers_of(column: pd.Series) -> np.ndarray:
-    """Dates as day numbers."""
-    return to_days(column) if column.dtype.kind == "M" else column.to_numpy(float)

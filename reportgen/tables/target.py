@@ -9,8 +9,9 @@ from reportgen import limits
 from reportgen.errors import quoted, refusal
 from reportgen.results.record import Task
 from reportgen.study import ColumnRule, Question
+from reportgen.tables.kinds import column_type
 from reportgen.tables.names import find_level, fold, natural_key
-from reportgen.tables.prepare import as_labels, column_type
+from reportgen.tables.prepare import as_labels
 
 MOST_WHOLE_NUMBER_CLASSES = 10
 YES = ("1", "yes", "y", "true", "是")
