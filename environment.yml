@@ -5,7 +5,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - pandoc>=3.6
+  - pandoc>=3.8
   - pango
   - pip
   - pip:

@@ -43,3 +43,10 @@ CANDIDATES = Limit(
 EXPRESSION_LENGTH = Limit(
     4_000, "characters in an expression", "表达式的字符数", "Derive it in steps.", "请分步构造。"
 )
+DERIVED_TEXT = Limit(
+    40_000,
+    "characters in a derived cell",
+    "构造列中单元格的字符数",
+    "Join less text.",
+    "请减少拼接的文本。",
+)

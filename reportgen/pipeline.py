@@ -11,8 +11,9 @@ from pathlib import Path
 from platform import python_version
 from typing import TYPE_CHECKING, Any
 
-from reportgen.errors import refusal
-from reportgen.export.folder import Folder, read_manifest
+from reportgen.errors import ReportgenError, refusal, say
+from reportgen.export.folder import Folder
+from reportgen.export.manifest import remembered_templates
 from reportgen.results import storage
 from reportgen.results.document import Analysis, Document
 from reportgen.results.paper import Paper
@@ -81,19 +82,41 @@ def _version(package: str) -> str:
 def run(
     study: Study, out: Path, done: Progress = quietly, papers: bool = True, stamp: Any = None
 ) -> tuple[Document, "Written"]:
-    with (
-        Folder(out, study.inputs, stamp) as folder,
-        Workers(study.rendering.jobs, ANALYSIS_MODULES) as workers,
-    ):
-        from reportgen.export.papers import editions, warm_up
+    results = None
+    try:
+        with (
+            Folder(out, study.inputs, stamp) as folder,
+            Workers(study.rendering.jobs, ANALYSIS_MODULES) as workers,
+        ):
+            from reportgen.export.papers import editions, warm_up
 
-        editions(study.rendering)
-        warm = partial(warm_up, study.rendering, workers) if papers else lambda: None
-        results = analyze(study, workers, done, warm)
-        _remember_templates(study, folder)
-        return results, _write(
-            results, folder, study.rendering if papers else None, workers, out, done
-        )
+            editions(study.rendering)
+            warm = partial(warm_up, study.rendering, workers) if papers else lambda: None
+            results = analyze(study, workers, done, warm)
+            _remember_templates(study, folder)
+            options = study.rendering if papers else None
+            return results, _write(results, folder, options, workers, out, done)
+    except Exception as error:
+        if results is not None and papers and _rescue(results, study, out, stamp):
+            error.add_note(
+                say(
+                    f"The analysis is saved. Once that is mended, run: reportgen render {out}",
+                    f"分析结果已保存。解决上述问题后运行：reportgen render {out}",
+                )
+            )
+        raise
+
+
+def _rescue(results: Document, study: Study, out: Path, stamp: Any) -> bool:
+    """A paper that cannot be written must not cost the analysis."""
+    try:
+        with Folder(out, study.inputs, stamp) as folder, Workers(1) as workers:
+            _remember_templates(study, folder)
+            folder.mark_incomplete()
+            _write(results, folder, None, workers, out, quietly)
+    except ReportgenError:
+        return False
+    return True
 
 
 def rerun(results: Document, study: Study, out: Path, stamp: Any) -> "Written":
@@ -105,7 +128,7 @@ def rerun(results: Document, study: Study, out: Path, stamp: Any) -> "Written":
 
 def _remember_templates(study: Study, folder: Folder) -> None:
     own = study.rendering.templates
-    folder.manifest["templates"] = own and str(own.resolve())
+    folder.manifest.templates = str(own.resolve()) if own else None
 
 
 def save(results: Document, out: Path) -> "Written":
@@ -133,11 +156,8 @@ def render(
 
 
 def with_remembered_templates(options: Rendering, home: Path) -> Rendering:
-    """The template folder of the last run stays in use, for as long as it exists."""
-    remembered = read_manifest(home).get("templates")
-    if options.templates is None and remembered and Path(remembered).is_dir():
-        return options.model_copy(update={"templates": Path(remembered)})
-    return options
+    """The template folder of the last run stays in use."""
+    return options.model_copy(update={"templates": options.templates or remembered_templates(home)})
 
 
 def _write(

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from reportgen.errors import InputError, nearest, refusal, say
+from reportgen.file_names import is_within
 from reportgen.results.paper import Paper
 from reportgen.results.record import Text, Value
 from reportgen.text_files import parse_toml, readable
 
-FORMATS = ("md", "tex", "pdf", "docx")
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
 ADDITIVE_KEYS = ("drop", "keep", "filter", "missing")
 PATH_KEYS = ("data", "predict", "templates")
@@ -110,13 +110,13 @@ class Rendering(Settings):
     """How the paper is written. What is unset comes from the results, then from the style."""
 
     lang: Words | None = None
-    formats: Words = list(FORMATS)
+    formats: Words | None = None
     style: Text | None = None
     length: Literal["brief", "full"] | None = None
     sections: Words | None = None
     templates: Path | None = None
-    pdf_engine: Literal["auto", "weasyprint", "typst"] = "auto"
-    heading_level: int = Field(default=1, ge=1, le=3)
+    pdf_engine: Literal["auto", "weasyprint", "typst"] | None = None
+    heading_level: int | None = Field(default=None, ge=1, le=3)
     title: Text | None = None
     keywords: Words | dict[str, Words] | None = None
     team: Label | None = None
@@ -132,6 +132,9 @@ class Rendering(Settings):
 class Study(Settings):
     questions: list[Question]
     rendering: Rendering
+
+    def rendered_with(self, **changes: Any) -> "Study":
+        return self.model_copy(update={"rendering": self.rendering.model_copy(update=changes)})
 
     @property
     def inputs(self) -> list[Path]:
@@ -209,7 +212,25 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
         return {name: _anchored(item, folder, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_anchored(item, folder, key) for item in value]
+    if key == "templates" and isinstance(value, str):
+        _check_templates(folder / value, folder)
     return folder / value if key in PATH_KEYS and isinstance(value, str) else value
+
+
+def _check_templates(templates: Path, home: Path) -> None:
+    """Templates can put any file of their folder into the paper, and a study may be a stranger's."""
+    if is_within(templates, home) or not templates.is_dir():
+        return
+    holds_templates = any(templates.glob("*/*.j2")) or any(
+        any(templates.glob(pattern)) for pattern in ("*/terms.toml", "shared/*.toml", "styles/*")
+    )
+    if is_within(home, templates) or (not holds_templates and any(templates.iterdir())):
+        raise refusal(
+            f"The study file names {templates.resolve()} as its templates, which would let it read "
+            "other files there. Give the templates a folder of their own, or use --templates.",
+            f"研究文件把 {templates.resolve()} 指定为模板文件夹，这会让它读到其中的其他文件。"
+            "请把模板放在单独的文件夹中，或改用 --templates 指定。",
+        )
 
 
 def validated(model: type[AnySettings], values: Mapping[str, Any]) -> AnySettings:

@@ -1,11 +1,13 @@
 """Where templates are found: in the user's folder first, file by file, then among the built-ins."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from reportgen.errors import choose, nearest, refusal
+from reportgen.file_names import file_within
 from reportgen.study import overlay
 from reportgen.text_files import parse_toml
 
@@ -15,6 +17,8 @@ BUILT_IN = next(
     path for path in (_PACKAGE / "templates", _PACKAGE.parent / "templates") if path.is_dir()
 )
 SUFFIX = ".md.j2"
+# A billion digits, or dots per inch, would never be finished.
+LARGEST_STYLE_NUMBER = 1200
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,11 @@ class Library:
         plain = self.values("styles/plain/style.toml")
         style = overlay(overlay(plain, self.values(f"styles/{base}/style.toml")), own)
         _check_like(style, Library().values("styles/plain/style.toml") | {"based_on": ""}, name)
+        if not re.fullmatch("#[0-9A-Fa-f]{6}", style["colours"]["headings"]):
+            raise refusal(
+                f'In the style {name}, the colour of headings must look like "#17365D".',
+                f'样式 {name} 中标题的颜色应形如 "#17365D"。',
+            )
         return style | {"name": name}
 
     def files(self) -> list[Path]:
@@ -84,10 +93,10 @@ class Library:
         )
 
 
-def file_within(folder: Path, name: str) -> Path | None:
-    """The file, unless it is missing or a `..` or a link leads out of the folder."""
-    path = (folder / name).resolve()
-    return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
+def is_built_in(path: Path, name: str) -> bool:
+    """Whether a file is an unchanged copy of the built-in one of this name."""
+    original = file_within(BUILT_IN, name)
+    return original is not None and original.read_bytes() == path.read_bytes()
 
 
 def _check_like(values: dict[str, Any], model: dict[str, Any], place: str) -> None:
@@ -98,6 +107,11 @@ def _check_like(values: dict[str, Any], model: dict[str, Any], place: str) -> No
             raise refusal(
                 f"In the style {place}, “{key}” must look like {expected!r}.",
                 f"样式 {place} 中的“{key}”应形如 {expected!r}。",
+            )
+        if numbers and not 0 <= value <= LARGEST_STYLE_NUMBER:
+            raise refusal(
+                f"In the style {place}, “{key}” must lie between 0 and {LARGEST_STYLE_NUMBER}.",
+                f"样式 {place} 中的“{key}”须在 0 与 {LARGEST_STYLE_NUMBER} 之间。",
             )
         if isinstance(value, dict):
             _check_like(value, expected, f"{place}.{key}")

@@ -16,10 +16,12 @@ from typing import Any, Literal, Self, TypeVar, get_args
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from reportgen.helper import Helper
+from reportgen.helper import Helper, in_a_helper
+from reportgen.waiting import Pending, in_background
 
 T = TypeVar("T")
-# A "typesetter" is one of the first helpers: those that `prepare_typesetters` reaches.
+# A "typesetter" is one of the first helpers: those that `prepare_typesetters` reaches. A crash
+# there spares the run.
 Place = Literal["anywhere", "here", "typesetter"]
 # A task that later ones wait for goes first; a spare one runs only when its worker would be idle.
 Turn = Literal["first", "normal", "spare"]
@@ -43,7 +45,7 @@ class Task:
     call: Callable[[], Any]
     place: Place | Helper
     turn: Turn
-    future: Future = field(default_factory=Future)
+    future: Future = field(default_factory=Pending)
 
 
 class Workers:
@@ -54,9 +56,12 @@ class Workers:
         self._helpers = [Helper() for _ in range(self.jobs - 1)]
         self._typesetters = self._helpers[:MOST_TYPESETTERS]
         for helper in self._helpers:
-            _in_background(partial(self._feed, helper, preload))
+            helper.start()
+            in_background(partial(self._feed, helper, preload))
+        # With one job, a typesetter starts only when it is needed, and this process waits for it.
+        self._lone_typesetter = Helper()
         places = ("anywhere", "here") if self._helpers else get_args(Place)
-        _in_background(partial(self._serve, places, _run_here))
+        in_background(partial(self._serve, places, self._run_from_here))
 
     def limit_threads(self) -> None:
         """Call once the numerical libraries are loaded; it lasts until the workers close."""
@@ -92,16 +97,26 @@ class Workers:
 
     def _feed(self, helper: Helper, preload: Sequence[str]) -> None:
         """If a helper cannot start, its tasks run in this process."""
-        failed = _in_background(partial(helper.run, partial(_import, preload))).exception()
-        places = (
-            ("anywhere", "typesetter", helper) if helper in self._typesetters else ("anywhere",)
-        )
-        self._serve(places, _run_here if failed else helper.run)
+        failed = in_background(partial(helper.run, partial(_import, preload))).exception()
+        places: list[object] = ["anywhere"]
+        if helper in self._typesetters:
+            places += ["typesetter", helper]
 
-    def _serve(self, places: Sequence[object], run: Callable[[Callable[[], Any]], Any]) -> None:
+        def run(task: Task) -> Any:
+            return _run_here(task.call) if failed else helper.run(task.call)
+
+        self._serve(places, run)
+
+    def _run_from_here(self, task: Task) -> Any:
+        # A batch's entry is in a helper already, and is tried again if that dies.
+        if task.place == "typesetter" and not in_a_helper():
+            return self._lone_typesetter.run(task.call)
+        return _run_here(task.call)
+
+    def _serve(self, places: Sequence[object], run: Callable[[Task], Any]) -> None:
         while task := self._next(places):
             try:
-                task.future.set_result(run(task.call))
+                task.future.set_result(run(task))
             except BaseException as error:
                 task.future.set_exception(error)
 
@@ -126,29 +141,10 @@ class Workers:
             for task in self._tasks:
                 task.future.cancel()
             self._changed.notify_all()
-        for helper in self._helpers:
+        for helper in (*self._helpers, self._lone_typesetter):
             helper.stop()
         if self._limits is not None:
             self._limits.restore_original_limits()
-
-
-def together(steps: Sequence[Callable[[], T]]) -> list[T]:
-    """Run steps that mostly wait for workers side by side, so that the queue never runs dry."""
-    return [future.result() for future in [_in_background(step) for step in steps]]
-
-
-def _in_background(step: Callable[[], T]) -> Future[T]:
-    """A daemon thread, so that Ctrl-C need not wait for a fit to finish."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(step())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def _run_here(call: Callable[[], T]) -> T:

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ import pytest
 import xlsxwriter
 
 import reportgen
+from reportgen.batching.running import Outcome
+from reportgen.export import weasy
 from reportgen.export.papers import editions
 from reportgen.study import Question, Rendering
 from reportgen.tables.dataset import load_dataset
@@ -46,6 +49,31 @@ def needs(*names):
         name for name in names if not shutil.which(name) and not importlib.util.find_spec(name)
     ]
     return pytest.mark.skipif(bool(lacking) and not os.environ.get("CI"), reason=f"needs {lacking}")
+
+
+needs_pango = pytest.mark.skipif(
+    not os.environ.get("CI") and weasy.obstacle() is not None, reason="needs Pango"
+)
+
+
+def stand_in(monkeypatch, folder, package, source):
+    """Helper processes that start from now on find this source in place of the package."""
+    monkeypatch.syspath_prepend(text_file(folder / "stand-ins", source, f"{package}.py").parent)
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if condition():
+            return True
+        time.sleep(0.1)
+    return False
+
+
+def entry_that_dies_if_b(entry, **_):
+    """For a batch's helpers, which cannot import a test module."""
+    if entry.folder.name == "b":
+        os._exit(1)
+    return Outcome(entry.folder, "analysed")
 
 
 def synthetic(task="binary", n=300, seed=0):

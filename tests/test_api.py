@@ -168,7 +168,8 @@ def test_stored_results_open_whole_and_fit_the_published_schema(tmp_path, task):
     text = stored(task).save(tmp_path).read_text(encoding="utf-8")
     assert holds(
         json.loads(text),
-        json.loads((PROJECT / f"tests/stored/1/{task}.json").read_text(encoding="utf-8")),
+        json.loads((PROJECT / f"tests/stored/1/{task}.json").read_text(encoding="utf-8"))
+        | {"schema_version": 2},
     )
     assert "\\u" not in text and "NaN" not in text
     schema = json.loads((PROJECT / "docs/results.schema.json").read_text(encoding="utf-8"))

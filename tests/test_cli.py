@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from support import PROJECT, cli, csv_file, python, stored, synthetic, text_file
+from support import PROJECT, cli, csv_file, python, stored, synthetic, text_file, wait_for
 
 QUICK = ("--models", "linear", "--jobs", 1)
 
@@ -87,14 +87,6 @@ def test_help_and_messages_follow_a_chinese_locale(tmp_path):
 def test_help_loads_no_heavy_library():
     script = "import sys, reportgen.cli.commands; print({'numpy', 'pandas', 'pydantic', 'jinja2'} & set(sys.modules))"
     assert python("-c", script).stdout.strip() == "set()"
-
-
-def wait_for(condition):
-    for _ in range(600):
-        if condition():
-            return True
-        time.sleep(0.1)
-    return False
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")

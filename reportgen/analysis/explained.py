@@ -24,7 +24,8 @@ from reportgen.modeling.splits import SEARCH_ROWS
 from reportgen.results.data import Split
 from reportgen.results.document import Analysis
 from reportgen.thinning import thinned
-from reportgen.workers import Workers, together
+from reportgen.waiting import together
+from reportgen.workers import Workers
 
 Fields = dict[str, Any]
 Stage = Callable[[], Fields]

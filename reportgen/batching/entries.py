@@ -10,6 +10,7 @@ from typing import Any
 
 from reportgen.errors import InputError, refusal
 from reportgen.export.folder import EDITED
+from reportgen.file_names import DEVICES, FORBIDDEN
 from reportgen.study import (
     Rendering,
     Study,
@@ -23,9 +24,9 @@ from reportgen.study import (
 from reportgen.templating import Library
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm")
-FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 LONGEST_NAME = 60
+# Excel keeps such a file beside each workbook that it has open.
+LOCK_PREFIX = "~$"
 Values = dict[str, Any]
 
 
@@ -39,6 +40,8 @@ def list_entries(inputs: list[Path], out: Path, flags: Values) -> tuple[list[Ent
     shared, datasets = _settings(inputs, flags)
     options = study_from(_without_batch_keys(shared)).rendering
     expanded = [pair for values in datasets for pair in _expanded(values, out)]
+    if not expanded:
+        raise refusal("Only Excel's lock files were named.", "所给文件都是 Excel 的临时锁定文件。")
     reserved = [*Library(options.templates).languages(), EDITED, "summary.csv", "summary.xlsx"]
     names = _distinct([(name, values["data"]) for name, values in expanded], reserved)
     studies = (study_from(_without_batch_keys(values)) for _, values in expanded)
@@ -95,24 +98,24 @@ def _files(source: Path, out: Path) -> list[Path]:
     """Windows shells pass patterns on as they are. A missing file fails as its own entry."""
     if source.is_dir():
         found = [path for path in source.iterdir() if path.suffix.lower() in TABLE_SUFFIXES]
-    elif not source.exists() and glob.has_magic(str(source)):
-        found = [Path(name) for name in glob.glob(str(source), recursive=True)]  # noqa: PTH207
+    elif not source.exists() and re.search(r"[*?]", str(source)):
+        # Brackets are common in names, such as 附件[1].xlsx, so they stand for themselves.
+        pattern = str(source).replace("[", "[[]")
+        found = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207
     else:
-        return [source]
-    # Excel's lock files start with ~$, and an earlier batch's output is no input.
-    found = [
-        path
-        for path in found
-        if path.is_file() and not path.name.startswith(("~$", ".")) and not _is_output(path, out)
-    ]
+        # Other shells have expanded the pattern already.
+        return [] if source.name.startswith(LOCK_PREFIX) else [source]
+    found = [path for path in found if path.is_file() and _is_input(path, out)]
     if not found:
         raise refusal(f"No table matches {source}.", f"{source} 没有匹配到任何数据文件。")
     return sorted(found)
 
 
-def _is_output(path: Path, out: Path) -> bool:
+def _is_input(path: Path, out: Path) -> bool:
+    """Neither a hidden file nor an earlier batch's output."""
     inside = path.resolve().is_relative_to(out.resolve())
-    return inside and path.name.startswith(("summary.", "predictions", "tables.", "rules."))
+    is_output = inside and path.name.startswith(("summary.", "predictions", "tables.", "rules."))
+    return not is_output and not path.name.startswith((LOCK_PREFIX, "."))
 
 
 def _sheets(path: Path) -> list[Any]:

@@ -1,9 +1,10 @@
 """Runs a batch's entries in parallel, skipping what is unchanged and surviving a dead worker."""
 
-import warnings
+import queue
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,11 +13,15 @@ import joblib
 from reportgen import pipeline
 from reportgen.batching.entries import Entry
 from reportgen.errors import ReportgenError, say
-from reportgen.export.folder import digest, digest_of, is_unfinished, product_digest, read_manifest
+from reportgen.export.folder import digest, digest_of, is_unfinished, product_digest
+from reportgen.export.manifest import read_manifest
 from reportgen.export.papers import TEXT_FOLDER
+from reportgen.export.publishing import may_use_weasyprint
+from reportgen.helper import Helper, HelperDied
 from reportgen.results.storage import FILE_NAME
 from reportgen.study import Rendering
 from reportgen.templating import Library
+from reportgen.waiting import in_background
 from reportgen.workers import job_count
 
 
@@ -56,24 +61,21 @@ def _stamp(entry: Entry) -> dict[str, str]:
 def _is_done(entry: Entry) -> bool:
     manifest = read_manifest(entry.folder)
     try:
-        unchanged = manifest.get("stamp") == _stamp(entry) and not is_unfinished(entry.folder)
+        unchanged = manifest.stamp == _stamp(entry) and not is_unfinished(entry.folder)
     except (OSError, ReportgenError):
         return False
-    return unchanged and all((entry.folder / name).is_file() for name in manifest["files"])
+    return unchanged and all((entry.folder / name).is_file() for name in manifest.files)
 
 
-def run_entry(entry: Entry) -> Outcome:
-    study = entry.study.model_copy(
-        update={"rendering": entry.study.rendering.model_copy(update={"jobs": 1})}
-    )
+def run_entry(entry: Entry, **changes: str) -> Outcome:
+    """`changes` are settings of the paper that do not count as a change to the entry."""
+    study = entry.study.rendered_with(jobs=1, **changes)
     try:
-        stamp, manifest, stored = (
-            _stamp(entry),
-            read_manifest(entry.folder),
-            entry.folder / FILE_NAME,
-        )
-        analysed = (manifest.get("stamp") or {}).get("analysis") == stamp["analysis"]
-        reuse = analysed and stored.is_file() and digest(stored) == manifest["files"].get(FILE_NAME)
+        stamp, manifest = _stamp(entry), read_manifest(entry.folder)
+        stored = entry.folder / FILE_NAME
+        before = manifest.stamp if isinstance(manifest.stamp, dict) else {}
+        analysed = before.get("analysis") == stamp["analysis"]
+        reuse = analysed and stored.is_file() and digest(stored) == manifest.files.get(FILE_NAME)
         if reuse:
             results = pipeline.load(stored).model_copy(update={"paper": study.rendering.paper()})
             written = pipeline.rerun(results, study, entry.folder, stamp)
@@ -117,36 +119,55 @@ def run_entries(
 
 
 def _run(entries: list[Entry], jobs: int) -> Iterator[Outcome]:
-    """A dead worker stops its whole pool. Entries caught in mid-run are then tried one by one."""
-    waiting = {entry.folder: entry for entry in entries}
-    while waiting:
-        try:
-            for outcome in _in_parallel(list(waiting.values()), jobs):
-                del waiting[outcome.folder]
-                yield outcome
-        except BrokenExecutor:
-            for folder in [own for own in waiting if is_unfinished(own)] or list(waiting)[:1]:
-                yield _alone(waiting.pop(folder), jobs)
-
-
-def _in_parallel(entries: list[Entry], jobs: int) -> Iterator[Outcome]:
-    streams = getattr(joblib.parallel.get_active_backend()[0], "supports_return_generator", False)
+    """joblib hands out the entries, on the caller's backend or else on threads."""
+    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
     parallel = joblib.Parallel(
-        jobs, return_as="generator_unordered" if streams else "list", batch_size=1
+        jobs,
+        prefer="threads",
+        return_as="generator_unordered" if backend.supports_return_generator else "list",
+        batch_size=1,
     )
-    with warnings.catch_warnings():
-        # joblib replaces a worker that has grown, as one does by importing its libraries.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield from parallel(joblib.delayed(run_entry)(entry) for entry in entries)
-
-
-def _alone(entry: Entry, jobs: int) -> Outcome:
+    # Threads share helpers, which then import the libraries once. Other processes cannot.
+    helpers = [Helper() for _ in range(job_count(jobs))]
+    idle: queue.SimpleQueue[Helper] = queue.SimpleQueue()
+    for helper in helpers:
+        idle.put(helper)
+    shares_memory = getattr(backend, "uses_threads", False)
+    run = partial(_on_an_idle_helper, idle) if shares_memory else _on_a_new_helper
     try:
-        (outcome,) = _in_parallel([entry], jobs)
-    except BrokenExecutor:
-        cause = say(
-            "Its worker process died, perhaps for lack of memory.",
-            "其工作进程意外退出，可能是内存不足。",
-        )
-        return Outcome(entry.folder, "failed", cause)
-    return outcome
+        yield from parallel(joblib.delayed(run)(entry) for entry in entries)
+    finally:
+        for helper in helpers:
+            helper.stop()
+
+
+def _on_an_idle_helper(idle: queue.SimpleQueue[Helper], entry: Entry) -> Outcome:
+    helper = idle.get()
+    try:
+        # With one job this is the main thread, which Ctrl-C must be able to reach.
+        return in_background(partial(_on_helper, helper, entry)).result()
+    finally:
+        idle.put(helper)
+
+
+def _on_a_new_helper(entry: Entry) -> Outcome:
+    helper = Helper()
+    try:
+        return _on_helper(helper, entry)
+    finally:
+        helper.stop()
+
+
+def _on_helper(helper: Helper, entry: Entry) -> Outcome:
+    """An entry that dies takes no other with it. WeasyPrint is the likeliest cause."""
+    attempts = [partial(run_entry, entry)]
+    if may_use_weasyprint(entry.study.rendering.paper()):
+        attempts.append(partial(run_entry, entry, pdf_engine="typst"))
+    for attempt in attempts:
+        with suppress(HelperDied):
+            return helper.run(attempt)
+    cause = say(
+        "Its worker process died: it crashed, or memory ran out.",
+        "其工作进程意外退出：程序崩溃或内存不足。",
+    )
+    return Outcome(entry.folder, "failed", cause)

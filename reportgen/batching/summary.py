@@ -11,7 +11,8 @@ from markupsafe import Markup
 
 from reportgen import pipeline
 from reportgen.batching.running import Outcome, look_digest
-from reportgen.export.folder import Folder, digest_of, read_manifest
+from reportgen.export.folder import Folder, digest_of
+from reportgen.export.manifest import read_manifest
 from reportgen.export.papers import editions
 from reportgen.export.publishing import WRITERS, Publisher, Written
 from reportgen.export.sheets import cell_value, write_csv, write_workbook
@@ -26,6 +27,7 @@ from reportgen.writing.manuscript import common_globals
 from reportgen.writing.numbering import Numbered, number
 from reportgen.writing.sandbox import MarkdownSandbox, escape, located
 from reportgen.writing.tables import Table
+from reportgen.writing.time_limit import in_time, own_folder
 
 COLUMNS = (
     "dataset",
@@ -120,14 +122,14 @@ def _rank_among(scores: dict[str, float], name: str, others: list[str]) -> float
 
 
 def write_summary(outcomes: list[Outcome], out: Path, options: Rendering) -> Written:
-    made_from = [(own.name, own.error, read_manifest(own.folder).get("stamp")) for own in outcomes]
+    made_from = [(own.name, own.error, read_manifest(own.folder).stamp) for own in outcomes]
     stamp, manifest, written = (
         digest_of(made_from, look_digest(options)),
         read_manifest(out),
         Written(out),
     )
-    if manifest.get("stamp") == stamp and all((out / name).is_file() for name in manifest["files"]):
-        written.documents = [out / name for name in manifest["files"] if "/summary." in name]
+    if manifest.stamp == stamp and all((out / name).is_file() for name in manifest.files):
+        written.documents = [out / name for name in manifest.files if "/summary." in name]
         return written
     comparisons = [Comparison(edition) for edition in editions(options)]
     for name, home, analysis in _analyses(outcomes):
@@ -138,11 +140,11 @@ def write_summary(outcomes: list[Outcome], out: Path, options: Rendering) -> Wri
         _write_sheets(comparisons[0], failures, folder)
         for comparison in comparisons:
             stem = f"{comparison.edition.language}/summary"
-            Publisher(folder, options, workers, written).publish(
-                _document(comparison, failures), stem
-            )
+            own = own_folder(comparison.edition.library, *comparison.edition.lineage)
+            document = in_time(own, _document, comparison, failures)
+            Publisher(folder, workers, written).publish(document, stem)
         folder.commit()
-    written.kept = folder.kept
+    written.note_commit(folder)
     return written
 
 

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from pathlib import Path
 
 from reportgen.errors import ReportgenError, say
 from reportgen.processes import tune_this_process
@@ -20,9 +21,11 @@ def main() -> None:
         # A console in another code page must not stop a run at its first Chinese name.
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app()
+        # Typer's own wildcards would open 附件1.xlsx for 附件[1].xlsx. Only a batch has patterns.
+        app(list(map(_with_home, sys.argv[1:])), windows_expand_args=False)
     except ReportgenError as error:
-        print(say("Error: ", "错误：") + str(error), file=sys.stderr)
+        notes = getattr(error, "__notes__", [])
+        print(say("Error: ", "错误：") + str(error), *notes, sep="\n", file=sys.stderr)
         sys.exit(error.exit_status)
     except SystemExit as stop:
         if stop.code != INTERRUPTED:
@@ -40,3 +43,8 @@ def main() -> None:
                 "错误：内存不足。请减少行数，或加上 --jobs 1。",
             )
         )
+
+
+def _with_home(argument: str) -> str:
+    """Windows shells leave ~ as it is."""
+    return str(Path(argument).expanduser()) if argument.startswith(("~/", "~\\")) else argument

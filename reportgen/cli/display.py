@@ -141,8 +141,17 @@ def show_files(written: "Written") -> int:
             ),
             "yellow",
         )
+    for notice in written.notices:
+        show(notice, "yellow")
     for path in written.stale:
-        show(say(f"{path} still shows earlier results.", f"{path} 仍是旧结果。"), "yellow")
+        command = "reportgen pack" if path.suffix == ".zip" else "reportgen render"
+        show(
+            say(
+                f"{path} still shows earlier results. `{command}` renews it.",
+                f"{path} 仍是旧结果，可用 {command} 更新。",
+            ),
+            "yellow",
+        )
     for name, cause in written.failures.items():
         show(
             say(f"{name} was not written: {cause}", f"未能生成 {name}：{cause}"), "red", error=True

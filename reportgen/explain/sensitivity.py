@@ -16,7 +16,8 @@ from reportgen.modeling.problem import Problem
 from reportgen.modeling.splits import SEARCH_ROWS, Pair
 from reportgen.results.explanations import Sensitivity, Variation
 from reportgen.thinning import thinned
-from reportgen.workers import Workers, together
+from reportgen.waiting import together
+from reportgen.workers import Workers
 
 NOISE_LEVELS, NOISE_REPEATS = (0.01, 0.05, 0.1, 0.2), 5
 OTHER_SEEDS, MOVED_PARAMETERS = 2, 3

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reportgen.errors import refusal
 from reportgen.export.folder import Folder, digest_of
+from reportgen.file_names import file_within
 from reportgen.results import storage
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
@@ -18,7 +19,7 @@ def pack(results: Document, out: Path) -> Path:
     names = [
         name for at, own in enumerate(results.questions) for name in script_names(own, at).values()
     ]
-    if lacking := [name for name in names if not (out / name).is_file()]:
+    if lacking := [name for name in names if not file_within(out, name)]:
         raise refusal(
             f"{out} has no {lacking[0]}. Run `reportgen render` on it first.",
             f"{out} 中没有 {lacking[0]}，请先对它运行 reportgen render。",
@@ -28,13 +29,13 @@ def pack(results: Document, out: Path) -> Path:
         version = digest_of(storage.to_json(results))
         current = {
             name.split("/")[0]
-            for name, own in folder.manifest.get("papers", {}).items()
-            if own == version
+            for name, own in folder.manifest.papers.items()
+            if own == version and name != ARCHIVE
         }
         names += [
             f"{language}/{name}" for language in current for name in ("tables.xlsx", "rules.txt")
         ]
-        files = {name: (out / name).read_bytes() for name in names if (out / name).is_file()}
+        files = {name: (out / name).read_bytes() for name in names if file_within(out, name)}
         anonymous = results.model_copy(update={"paper": Paper(lang=results.paper.lang)})
         files[storage.FILE_NAME] = storage.to_json(anonymous).encode()
         with zipfile.ZipFile(folder.new(ARCHIVE), "w") as archive:
@@ -46,5 +47,6 @@ def pack(results: Document, out: Path) -> Path:
                 f"The archive would be {size:.0f} MB, and contests allow {MOST_MEGABYTES}. Predict fewer rows.",
                 f"压缩包将达 {size:.0f} MB，超过竞赛允许的 {MOST_MEGABYTES} MB。请减少待预测的行数。",
             )
+        folder.manifest.papers[ARCHIVE] = version
         folder.commit()
-    return out / ARCHIVE
+    return out / folder.held.get(ARCHIVE, ARCHIVE)

@@ -1,24 +1,29 @@
 """The output folder. Files are built aside and then moved in, all of them or none.
 
 A manifest of digests tells our own untouched files, which may be replaced, from all others, of
-which a copy is kept.
+which a copy is kept. A file that another program holds open stays, and the new one goes beside it.
 """
 
 import functools
 import hashlib
+import itertools
 import json
+import re
 import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 import filelock
 
 from reportgen.errors import OutputError, refusal, say
+from reportgen.export.manifest import MANIFEST, PRIVATE, read_manifest
+from reportgen.file_names import checked_relative, is_within
 
-PRIVATE, EDITED = ".reportgen", "edited"
+EDITED = "edited"
+BESIDE = re.compile(r" \(new( \d+)?\)(?=\.\w+$)")
 
 
 def digest(path: Path) -> str:
@@ -36,14 +41,6 @@ def product_digest() -> str:
     return digest_of([digest(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """Without a readable manifest every file counts as the user's, which loses nothing."""
-    try:
-        return json.loads((folder / PRIVATE / "manifest.json").read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        return {}
-
-
 def is_unfinished(folder: Path) -> bool:
     """Whether a run is writing here, or was killed while it did."""
     return (folder / PRIVATE / "new").exists()
@@ -57,13 +54,19 @@ class Folder:
         self._private = path / PRIVATE
         self.staging, self._previous = self._private / "new", self._private / "previous"
         self._journal = self._private / "moving.json"
-        self._lock = filelock.FileLock(self._private / "lock", blocking=False)
+        milliseconds = time.time_ns() % 10**9 // 10**6
+        self._edited = path / EDITED / f"{time.strftime('%Y%m%d-%H%M%S')}-{milliseconds:03d}"
+        self._lock = filelock.FileLock(self._private / "lock", blocking=False, thread_local=False)
         self.kept: list[Path] = []
+        self.held: dict[str, str] = {}
+        """Each file that was held open, and the name that its new version got."""
 
     def __enter__(self) -> Self:
         self._created = [
             own for own in (self._private, self.path, *self.path.parents) if not own.exists()
         ]
+        for own in (self._private, self._previous, self._journal, Path(self._lock.lock_file)):
+            self._check_within(own)
         try:
             self._private.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
@@ -79,8 +82,8 @@ class Folder:
         except OSError as error:
             self._lock.release()
             raise self._unwritable(error) from error
-        self.manifest = read_manifest(self.path) | {"stamp": self._stamp}
-        self._digests: dict[str, str] = self.manifest.setdefault("files", {})
+        self.manifest = read_manifest(self.path)
+        self.manifest.stamp = self._stamp
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
@@ -110,24 +113,30 @@ class Folder:
 
     def new(self, name: str) -> Path:
         """Where to build the file that will be `name`."""
-        (self.staging / name).parent.mkdir(parents=True, exist_ok=True)
-        return self.staging / name
+        if not self._lock.is_locked:
+            # After a failure, another language's thread may still be at work.
+            raise OutputError(f"{self.path} is closed.")
+        path = self.staging / checked_relative(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def _check_within(self, path: Path) -> None:
+        if not is_within(path, self.path):
+            raise refusal(
+                f"A link takes {path} out of the output folder. Delete the link, or use another -o.",
+                f"{path} 经由链接指向输出文件夹之外。请删除该链接，或用 -o 另选文件夹。",
+            )
 
     def is_untouched(self, name: str) -> bool:
-        return (self.path / name).is_file() and digest(self.path / name) == self._digests.get(name)
+        return (self.path / name).is_file() and digest(self.path / name) == self.manifest.files.get(
+            name
+        )
 
     def changes(self, name: str) -> bool:
         """Whether the new file differs from the one in place."""
         return not (self.path / name).is_file() or digest(self.path / name) != digest(
             self.staging / name
         )
-
-    def own_files(self) -> list[str]:
-        return [
-            name
-            for name in self._digests
-            if (self.path / name).resolve().is_relative_to(self.path.resolve())
-        ]
 
     def commit(self, obsolete: Iterable[str] = ()) -> None:
         """Move the new files in. `obsolete` files go too, if we wrote them and nobody edited them."""
@@ -137,57 +146,99 @@ class Folder:
             if own.is_file()
         }
         changed = list(filter(self.changes, fresh))
+        self._check_destinations(changed)
+        superseded = [name for name in self.manifest.files if BESIDE.sub("", name) in fresh]
         gone = [
             name
-            for name in obsolete
-            if name not in fresh and self.is_untouched(name) and not self._is_input(name)
+            for name in dict.fromkeys([*obsolete, *superseded])
+            if name not in fresh and self._may_delete(name)
         ]
-        self._keep_edited(changed)
-        self.manifest["files"] = {
-            name: own for name, own in (self._digests | fresh).items() if name not in gone
-        }
-        manifest = f"{PRIVATE}/manifest.json"
-        self.new(manifest).write_text(
-            json.dumps(self.manifest, ensure_ascii=False), encoding="utf-8"
-        )
-        names = [*gone, *changed, manifest]
-        self._journal.write_text(
-            json.dumps([n for n in names if not (self.path / n).exists()]), encoding="utf-8"
-        )
-        for name in names:
-            _move(self.path / name, self._previous / name)
-            _move(self.staging / name, self.path / name)
+        self._journal.write_text("[]", encoding="utf-8")
+        for name in filter(self._make_way, gone):
+            del self.manifest.files[name]
+        destinations = {name: self._free_name(name) for name in changed}
+        self.held = {name: other for name, other in destinations.items() if other != name}
+        self.manifest.files |= {destinations.get(name, name): own for name, own in fresh.items()}
+        self._note_held_papers()
+        self.new(MANIFEST).write_text(self.manifest.model_dump_json(), encoding="utf-8")
+        _move(self.path / MANIFEST, self._previous / MANIFEST)
+        destinations[MANIFEST] = MANIFEST
+        added = [name for name in destinations.values() if not (self._previous / name).exists()]
+        self._journal.write_text(json.dumps(added), encoding="utf-8")
+        for name, destination in destinations.items():
+            _move(self.staging / name, self.path / destination)
         self._journal.unlink()
 
     def _is_input(self, name: str) -> bool:
         return (self.path / name).resolve() in self._inputs
 
-    def _keep_edited(self, names: list[str]) -> None:
-        for name in filter(self._is_input, names):
-            raise refusal(
-                f"{self.path / name} is an input of this run and would be overwritten. Choose another folder with -o.",
-                f"{self.path / name} 是本次的输入文件，不能覆盖。请用 -o 另选文件夹。",
-            )
-        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9 // 10**6:03d}"
+    def _may_delete(self, name: str) -> bool:
+        is_ours = is_within(self.path / name, self.path) and self.is_untouched(name)
+        return is_ours and not self._is_input(name)
+
+    def _check_destinations(self, names: list[str]) -> None:
         for name in names:
-            if (self.path / name).exists() and not self.is_untouched(name):
-                copy = self.path / EDITED / stamp / name
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(self.path / name, copy)
-                self.kept.append(copy)
+            self._check_within(self.path / name)
+            if self._is_input(name):
+                raise refusal(
+                    f"{self.path / name} is an input of this run and would be overwritten. "
+                    "Choose another folder with -o.",
+                    f"{self.path / name} 是本次的输入文件，不能覆盖。请用 -o 另选文件夹。",
+                )
+
+    def _make_way(self, name: str) -> bool:
+        """Move the old file aside. False if Word, Excel or a PDF viewer holds it, as on Windows."""
+        edited = (self.path / name).exists() and not self.is_untouched(name)
+        try:
+            _move(self.path / name, self._previous / name)
+        except PermissionError:
+            return False
+        if edited:
+            copy = self._edited / name
+            self._check_within(copy)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(self._previous / name, copy)
+            self.kept.append(copy)
+        return True
+
+    def _free_name(self, name: str) -> str:
+        """Where the new file goes: in the old one's place, or else as `paper (new).docx`."""
+        if self._make_way(name):
+            return name
+        path = PurePosixPath(name)
+        marks = ("new" if count == 1 else f"new {count}" for count in itertools.count(1))
+        others = (str(path.with_stem(f"{path.stem} ({mark})")) for mark in marks)
+        return next(other for other in others if not (self.path / other).exists())
+
+    def _note_held_papers(self) -> None:
+        """A file that was held shows earlier results, and a batch must write it again."""
+        for name in self.held.keys() & self.manifest.papers.keys():
+            self.manifest.papers[name] = ""
+        if self.held:
+            self.mark_incomplete()
+
+    def mark_incomplete(self) -> None:
+        """A batch will write these files again, but need not fit again."""
+        stamp = self.manifest.stamp
+        self.manifest.stamp = stamp | {"paper": ""} if isinstance(stamp, dict) else None
 
     def _roll_back(self) -> None:
         """Undo a move that failed or was killed halfway, then clear the scratch folders."""
         if self._journal.exists():
-            with suppress(ValueError):
+            with suppress(ValueError, TypeError):
                 for name in json.loads(self._journal.read_text(encoding="utf-8")):
-                    if (self.path / name).resolve().is_relative_to(self.path.resolve()):
-                        (self.path / name).unlink(missing_ok=True)
+                    self._take_back(checked_relative(str(name)))
             for old in [own for own in self._previous.rglob("*") if own.is_file()]:
-                _move(old, self.path / old.relative_to(self._previous))
+                place = self.path / old.relative_to(self._previous)
+                self._check_within(place)
+                _move(old, place)
             self._journal.unlink()
         for scratch in (self.staging, self._previous):
             shutil.rmtree(scratch, ignore_errors=True)
+
+    def _take_back(self, name: str) -> None:
+        if is_within(self.path / name, self.path):
+            (self.path / name).unlink(missing_ok=True)
 
 
 def _move(source: Path, target: Path) -> None:

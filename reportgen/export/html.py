@@ -132,7 +132,6 @@ class Html(Lowering):
         body = pandoc.write(self.lowered(), "html5", "--syntax-highlighting=none")
         body, header = QUOTE_EDGES.sub("\u200b", body), self.header_parts()
         title = html.escape(self.title())
-        page = (
-            f'<!doctype html><html lang="{self.terms.values["tag"]}"><title>{title}</title>{body}'
-        )
+        tag = html.escape(self.terms.values["tag"])
+        page = f'<!doctype html><html lang="{tag}"><title>{title}</title>{body}'
         return page, html.unescape(body) + "".join(header) + plain_text(self.document.blocks)

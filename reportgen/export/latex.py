@@ -1,6 +1,7 @@
 """paper.tex for XeLaTeX, and one fragment per section that needs no preamble of ours."""
 
 import re
+import secrets
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 from reportgen.export.lowering import Lowering
 from reportgen.wording.fonts import CJK
 from reportgen.writing import pandoc
+from reportgen.writing.edition import Edition
+from reportgen.writing.harmless import check_tex
 from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import Node, node
 
 HEADINGS = ("section", "subsection", "subsubsection", "paragraph", "subparagraph", "subparagraph")
 FLOATING_ROWS = 18
-MARK = "%reportgen-section:"
+# Where the text is cut into fragments. It is random, so that no text of a user's can hold it.
+MARK = f"%{secrets.token_hex(8)}:"
 PACKAGES = {
     "amsmath": r"\\begin\{equation\}|\\eqref|\\\(",
     "amssymb": r"\\mathbb",
@@ -131,13 +135,18 @@ class Latex(Lowering):
 
     def on_codeblock(self, own: Node) -> Any:
         code = own["c"][1].replace("\\end{lstlisting}", "\\end {lstlisting}")
-        return node(
-            "RawBlock",
-            [
-                "latex",
-                f"\\begin{{lstlisting}}[language=Python,breaklines]\n{code}\n\\end{{lstlisting}}",
-            ],
-        )
+        listing = f"\\begin{{lstlisting}}[language=Python,breaklines]\n{code}\n\\end{{lstlisting}}"
+        return node("RawBlock", ["latex", listing]) | {"code": code}
+
+    def on_note(self, own: Node) -> Any:
+        """Inside a command's argument, TeX would read a listing's text as commands."""
+
+        def as_inline(inner: Node) -> Node:
+            if "code" not in inner:
+                return inner
+            return node("Para", [node("Code", [pandoc.attributes(), inner["code"]])])
+
+        return node("Note", pandoc.walk(own["c"], as_inline))
 
     def on_pagebreak(self, _: Node) -> Any:
         return self.line("\\clearpage")
@@ -181,10 +190,23 @@ def _fragment(body: str, shift: int) -> str:
     return f"% Packages used: {', '.join(needed) or 'none'}.{chinese}\n{body}\n"
 
 
+def _check_raw_values(edition: Edition, works: list[Any]) -> None:
+    """These come from TOML files, and are printed as they stand."""
+    terms = edition.terms.values
+    values = [*terms["numbering"].values(), terms["page"]["references"]]
+    values.append(edition.style["word_fonts"]["latin"])
+    for work in works:
+        for field, value in work.items():
+            values += [field, *value] if isinstance(value, list) else [field, value]
+    for value in values:
+        check_tex(str(value))
+
+
 def write(
     document: Numbered, path: Path, heading_level: int = 1, works: list[Any] | None = None
 ) -> None:
     lowering = Latex(document)
+    _check_raw_values(document.edition, works or [])
     pieces = [node("Plain", [pandoc.text(part)]) for part in lowering.header_parts()]
     blocks = [own for piece in pieces for own in (piece, lowering.line(f"{MARK}|"))]
     latex = pandoc.write([*blocks, *lowering.lowered()], "latex", "--syntax-highlighting=none")

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from reportgen.wording.fonts import BUNDLED, CJK, width
 from reportgen.writing import pandoc
+from reportgen.writing.edition import Edition
 from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import Node, node, plain_text, text
 from reportgen.writing.sandbox import Sandbox, located
+from reportgen.writing.time_limit import in_time
 
 CELL_PADDING, LEAST_TABLE_SHARE = 1.1, 0.7
 # Text columns are set flush left from this width, in em.
@@ -83,12 +86,7 @@ class Lowering:
         return plain_text(next(titles, []))
 
     def shell(self, name: str, **variables: Any) -> str:
-        environment = Sandbox(self.edition.library)
-        shared = {"style": self.style, "terms": self.terms.values}
-        with located(environment):
-            return environment.get_template(str(self.edition.style_file(name))).render(
-                shared | variables
-            )
+        return render_shell(self.edition, name, variables)
 
     def header_parts(self) -> list[str]:
         """The running head: its left text, and the right one split at the page numbers."""
@@ -134,6 +132,23 @@ class Lowering:
             return [part for piece in pieces for part in (self.raw(joint), text(piece))][1:]
 
         return pandoc.walk(inlines, split)
+
+
+def render_shell(edition: Edition, name: str, variables: dict[str, Any], xml: bool = False) -> str:
+    """A format's frame, such as paper.css.j2."""
+    return in_time(own_shells(edition), _shell, edition, name, variables, xml)
+
+
+def own_shells(edition: Edition) -> Path | None:
+    own = edition.library.own
+    return own if own and any(own.glob("styles/**/*.j2")) else None
+
+
+def _shell(edition: Edition, name: str, variables: dict[str, Any], xml: bool) -> str:
+    environment = Sandbox(edition.library, autoescape=xml)
+    shared = {"style": edition.style, "terms": edition.terms.values}
+    with located(environment):
+        return environment.get_template(str(edition.style_file(name))).render(shared | variables)
 
 
 def is_short(n_rows: int, content: str) -> bool:

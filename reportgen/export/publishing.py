@@ -3,8 +3,10 @@
 import errno
 import importlib
 import shutil
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,11 @@ from reportgen.export import weasy
 from reportgen.export.folder import Folder, digest_of, product_digest
 from reportgen.figures.charts import Chart
 from reportgen.figures.look import Look
-from reportgen.study import Rendering
+from reportgen.helper import HelperDied
+from reportgen.results.paper import Paper
 from reportgen.workers import Workers
 from reportgen.writing.numbering import Numbered
+from reportgen.writing.pandoc import UnfitPandoc
 
 WRITERS = {"pdf": "weasy", "docx": "word", "tex": "latex", "md": "markdown"}
 
@@ -35,12 +39,28 @@ class Written:
     """Files of the team's text that no section of this paper took."""
     stale: list[Path] = field(default_factory=list)
     """Documents from earlier results that this run did not write again."""
+    notices: list[str] = field(default_factory=list)
+    """What else the user should know of this render."""
+
+    def note_commit(self, folder: Folder) -> None:
+        self.kept = folder.kept
+        self.documents = [
+            path
+            for path in self.documents
+            if path.relative_to(folder.path).as_posix() not in folder.held
+        ]
+        for name, beside in folder.held.items():
+            self.failures[name] = say(
+                f"Another program has it open, so the new version is {beside}. Nothing is lost: "
+                "close the file and run `reportgen render` to put it in its place.",
+                f"它正被其他程序打开，新版本已存为 {beside}，结果没有丢失。"
+                "关闭该文件后运行 reportgen render 即可替换。",
+            )
 
 
 @dataclass(frozen=True)
 class Publisher:
     folder: Folder
-    options: Rendering
     workers: Workers
     written: Written
 
@@ -49,32 +69,51 @@ class Publisher:
         language = stem.rpartition("/")[0]
         for name, source in document.pictures.items():
             shutil.copyfile(source, self.folder.new(f"{language}/{name}"))
-        formats = [suffix for suffix in WRITERS if suffix in self.options.formats]
-
-        def start(suffix: str) -> Future[str]:
-            extra = {"tex": (self.options.heading_level, works), "pdf": (self.options.pdf_engine,)}
-            path = self.folder.new(f"{stem}.{suffix}")
-            return self.workers.submit(_write, suffix, document, path, *extra.get(suffix, ()))
-
-        undrawn = self._undrawn(document, language)
-        # WeasyPrint takes longest and needs the figures last, so a helper starts on it first.
-        early = may_use_weasyprint(self.options) and self.workers.jobs > 1
-        head_start = early and self.workers.submit(
-            _weasyprint_ahead, document, self.folder.new(f"{stem}.pdf"), place="typesetter"
+        paper = document.edition.paper
+        pdf, undrawn = self.folder.new(f"{stem}.pdf"), self._undrawn(document, language)
+        start_weasyprint = partial(
+            self.workers.submit, _try_weasyprint, document, pdf, place="typesetter"
         )
+        # WeasyPrint takes longest and needs the figures last, so a helper starts on it first.
+        attempt = None
+        if may_use_weasyprint(paper) and self.workers.jobs > 1:
+            attempt = start_weasyprint()
         self.workers.map(_save_figure, undrawn)
-        jobs = {suffix: start(suffix) for suffix in formats if not (early and suffix == "pdf")}
-        if head_start:
-            unavailable = head_start.exception() is None and not head_start.result()
-            jobs["pdf"] = start("pdf") if unavailable else head_start
+        if may_use_weasyprint(paper) and attempt is None:
+            attempt = start_weasyprint()
+        jobs = {}
+        for suffix, writer in WRITERS.items():
+            if suffix in paper.formats and suffix != "pdf":
+                extra = (paper.heading_level, works) if suffix == "tex" else ()
+                path = self.folder.new(f"{stem}.{suffix}")
+                jobs[suffix] = self.workers.submit(_write, writer, document, path, *extra)
+        if "pdf" in paper.formats:
+            self._collect(f"{stem}.pdf", partial(self._finish_pdf, document, pdf, attempt))
         for suffix, job in jobs.items():
-            self._collect(f"{stem}.{suffix}", job)
+            self._collect(f"{stem}.{suffix}", job.result)
+
+    def _finish_pdf(self, document: Numbered, path: Path, attempt: Future | None) -> None:
+        """Typst takes over where WeasyPrint cannot work, or crashes."""
+        if attempt is not None:
+            crashed = isinstance(attempt.exception(), HelperDied)
+            obstacle = _crash_notice() if crashed else attempt.result()
+            if obstacle is None:
+                self.written.pdf_engine = "WeasyPrint"
+                return
+            if document.edition.paper.pdf_engine == "weasyprint":
+                raise OutputError(obstacle)
+            if crashed:
+                self.written.notices.append(
+                    obstacle + say(" Typst set the PDF instead.", "已改用 Typst 生成 PDF。")
+                )
+        self.workers.submit(_write, "typst", document, path).result()
+        self.written.pdf_engine = "Typst"
 
     def _undrawn(self, document: Numbered, language: str) -> list[tuple[Chart, Look, list[Path]]]:
         """A figure whose description is unchanged is copied, not drawn again."""
-        formats, look = set(self.options.formats), document.edition.look
+        formats, look = set(document.edition.paper.formats), document.edition.look
         suffixes = [".png"] * bool(formats - {"tex"}) + [".pdf"] * ("tex" in formats)
-        known, drawings = self.folder.manifest.setdefault("figures", {}), []
+        known, drawings = self.folder.manifest.figures, []
         for name, chart in document.charts.items():
             key = digest_of(chart.panels, chart.size, look, product_digest())
             missing = []
@@ -87,20 +126,23 @@ class Publisher:
             drawings += [(chart, look, missing)] if missing else []
         return drawings
 
-    def _collect(self, name: str, job: Future[str]) -> None:
+    def _collect(self, name: str, finish: Callable[[], object]) -> None:
         try:
-            writer = job.result()
+            finish()
         except InputError:
             raise
         except Exception as error:  # Whatever a typesetter raises, the other formats still count.
             if isinstance(error, OSError) and error.errno == errno.ENOSPC:
                 raise
             self.folder.new(name).unlink(missing_ok=True)
-            self.written.failures[name] = f"{error} {_cure(name)}"
+            cure = "" if isinstance(error, UnfitPandoc) else _cure(name)
+            self.written.failures[name] = f"{error} {cure}".strip()
         else:
             self.written.documents.append(self.folder.path / name)
-            if name.endswith(".pdf"):
-                self.written.pdf_engine = "Typst" if writer == "typst" else "WeasyPrint"
+
+
+def _crash_notice() -> str:
+    return say("WeasyPrint crashed.", "WeasyPrint 崩溃了。")
 
 
 def _cure(name: str) -> str:
@@ -110,8 +152,8 @@ def _cure(name: str) -> str:
             "可改用另一种 --pdf-engine（weasyprint 或 typst），或把 Word 文件另存为 PDF。",
         )
     return say(
-        "Check the formulas in your own text and templates, then run `reportgen render` again.",
-        "请检查自写文字和模板中的公式，再运行 reportgen render。",
+        "If this names a formula or a template of yours, mend it. Then run `reportgen render` again.",
+        "若上述原因涉及自写的公式或模板，请先修改，再运行 reportgen render。",
     )
 
 
@@ -122,33 +164,23 @@ def _save_figure(chart: Chart, look: Look, paths: list[Path]) -> None:
         paths, encoded(chart, look, [own.suffix for own in paths]), strict=True
     ):
         # The PDF's typesetter may look at any moment, and must see all of a file or nothing.
-        partial = path.with_suffix(".part")
-        partial.write_bytes(content)
-        partial.replace(path)
+        unfinished = path.with_suffix(".part")
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
 
 
-def _write(suffix: str, document: Numbered, path: Path, *options: Any) -> str:
+def _write(writer: str, document: Numbered, path: Path, *options: Any) -> None:
     """Each writer is imported only where and when it is needed."""
-    writer = _pdf_writer(*options) if suffix == "pdf" else WRITERS[suffix]
-    module = importlib.import_module(f"reportgen.export.{writer}")
-    module.write(document, path, *(() if suffix == "pdf" else options))
-    return writer
+    importlib.import_module(f"reportgen.export.{writer}").write(document, path, *options)
 
 
-def may_use_weasyprint(options: Rendering) -> bool:
-    return "pdf" in options.formats and options.pdf_engine != "typst"
+def may_use_weasyprint(paper: Paper) -> bool:
+    return "pdf" in paper.formats and paper.pdf_engine != "typst"
 
 
-def _weasyprint_ahead(document: Numbered, path: Path) -> str:
-    """Gives "" where WeasyPrint does not load: Typst must wait for the figures."""
-    return _write("pdf", document, path, "weasyprint") if weasy.loads() else ""
-
-
-def _pdf_writer(engine: str) -> str:
-    if engine != "typst" and weasy.loads():
-        return "weasy"
-    if engine == "weasyprint":
-        raise OutputError(
-            say("WeasyPrint cannot find the Pango library.", "WeasyPrint 找不到 Pango 库。")
-        )
-    return "typst"
+def _try_weasyprint(document: Numbered, path: Path) -> str | None:
+    """Gives what stood in its way, if anything did."""
+    obstacle = weasy.obstacle()
+    if obstacle is None:
+        weasy.write(document, path)
+    return obstacle

@@ -3,7 +3,7 @@
 import csv
 import datetime
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from reportgen.results.document import Analysis
 from reportgen.wording.numbers import Number
 
 Rows = Iterable[Sequence[Any]]
+SHEET_ROWS = 1_048_576
 # A CSV file cannot mark a cell as text, and Excel would run these as formulas.
 FORMULA = re.compile(r"=|[+@-](?![\d.]*%?$)")
 
@@ -22,12 +23,24 @@ def write_workbook(path: Path, sheets: Mapping[str, Rows]) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file, as_text | {"in_memory": True}) as book:
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})
         for name, rows in sheets.items():
-            sheet = book.add_worksheet(name[-31:])
-            sheet.set_column(0, 12, 16)
-            for at, row in enumerate(rows):
-                for column, cell in enumerate(map(cell_value, row)):
-                    # Plain write() would take "{=1}" for an array formula.
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(at, column, cell)
+            for page, part in enumerate(_pages(rows), 1):
+                title = name if page == 1 else f"{name} {page}"
+                _fill(book.add_worksheet(title[-31:]), part)
+
+
+def _pages(rows: Rows) -> Iterator[list[Sequence[Any]]]:
+    """Rows past Excel's limit go on further sheets, each under the first row again."""
+    first, *others = rows
+    for start in range(0, max(len(others), 1), SHEET_ROWS - 1):
+        yield [first, *others[start : start + SHEET_ROWS - 1]]
+
+
+def _fill(sheet: Any, rows: Rows) -> None:
+    sheet.set_column(0, 12, 16)
+    for at, row in enumerate(rows):
+        for column, cell in enumerate(map(cell_value, row)):
+            # Plain write() would take "{=1}" for an array formula.
+            (sheet.write_string if isinstance(cell, str) else sheet.write)(at, column, cell)
 
 
 def cell_value(cell: Any) -> Any:

@@ -6,16 +6,18 @@ from pathlib import Path
 from reportgen.errors import InputError, nearest, refusal
 from reportgen.export.folder import Folder
 from reportgen.export.papers import editions, write_everything
+from reportgen.file_names import file_within
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
 from reportgen.study import Rendering
-from reportgen.templating import SUFFIX, Library, file_within
+from reportgen.templating import SUFFIX, Library
 from reportgen.workers import Workers
 from reportgen.writing.catalogue import sample_results
 from reportgen.writing.edition import Edition
 from reportgen.writing.manuscript import SECTIONS, Manuscript, known_sections
 from reportgen.writing.sandbox import MarkdownSandbox, check_blocks, located
 from reportgen.writing.scripts import write_scripts
+from reportgen.writing.time_limit import in_time
 
 TEMPLATE_SUFFIXES = (".j2", ".toml", ".md")
 
@@ -23,7 +25,7 @@ TEMPLATE_SUFFIXES = (".j2", ".toml", ".md")
 def try_templates(folder: Path) -> int:
     """Raises at the first mistake; gives the number of papers rendered."""
     library, samples = Library(folder), sample_results()
-    _check_files(library, folder)
+    in_time(folder, _check_files, library, folder)
     languages = [
         own for own in library.languages() if (folder / own).is_dir()
     ] or library.languages()
@@ -34,8 +36,7 @@ def try_templates(folder: Path) -> int:
     ]
     for results in samples:
         scripts = write_scripts(results, library)
-        for edition in chosen:
-            _write_every_section(results, edition, scripts)
+        in_time(folder, _write_every_section, results, chosen, scripts, units=len(languages))
     for style in (path.parent.name for path in folder.glob("styles/*/style.toml")):
         library.style(style)
     if (folder / "styles").is_dir():
@@ -62,12 +63,13 @@ def _check_files(library: Library, folder: Path) -> None:
         library.terms(language)
 
 
-def _write_every_section(results: Document, edition: Edition, scripts: dict[str, str]) -> None:
+def _write_every_section(results: Document, chosen: list[Edition], scripts: dict[str, str]) -> None:
     """The user's new sections too, though only a study file would call for them."""
-    manuscript = Manuscript(results, edition, scripts)
-    added = [name for name in known_sections(edition) if name not in SECTIONS]
-    manuscript.environment.globals["sections"] = [*SECTIONS, *added]
-    manuscript.write()
+    for edition in chosen:
+        manuscript = Manuscript(results, edition, scripts)
+        added = [name for name in known_sections(edition) if name not in SECTIONS]
+        manuscript.environment.globals["sections"] = [*SECTIONS, *added]
+        manuscript.write()
 
 
 def _typeset(results: Document, options: Rendering) -> None:

@@ -9,12 +9,13 @@ import typst
 import uharfbuzz
 
 from reportgen.errors import OutputError, refusal
-from reportgen.export.lowering import Lowering
+from reportgen.export.lowering import Lowering, own_shells
 from reportgen.wording.fonts import BUNDLED, lacking
 from reportgen.writing import pandoc
 from reportgen.writing.edition import Edition
 from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import Node, node
+from reportgen.writing.time_limit import in_time
 
 
 def _string(text: str) -> str:
@@ -108,19 +109,21 @@ def formula_svg(tex: str, inline: bool, edition: Edition) -> tuple[str, float, f
 
 def write(document: Numbered, path: Path) -> None:
     lowering, edition = Typst(document), document.edition
-    shell = lowering.shell(
-        "paper.typ.j2",
-        title=_string(lowering.title()),
-        header=list(map(_string, lowering.header_parts())),
-        fonts={role: _string(_family(edition.font(role))) for role in BUNDLED},
-    )
-    code = re.sub(r"//.*", "", shell)
-    if re.search(r"(?<![\w-])(import|include|eval)(?![\w-])\s*[\"(\w]", code):
-        # Importing a package would download it.
+    fonts = {role: _string(_family(edition.font(role))) for role in BUNDLED}
+    texts = [_string(text) for text in (lowering.title(), *lowering.header_parts())]
+    shell = lowering.shell("paper.typ.j2", title=texts[0], header=texts[1:], fonts=fonts)
+    _check_imports_nothing(shell, texts)
+    source = shell + pandoc.write(lowering.lowered(), "typst")
+    # A shell is a program too. Setting a long paper takes a few seconds.
+    path.write_bytes(in_time(own_shells(edition), _compile, source, edition, path.parent, units=3))
+
+
+def _check_imports_nothing(shell: str, texts: list[str]) -> None:
+    """Importing a package would download it. The paper's title may well hold these words."""
+    for text in texts:
+        shell = shell.replace(text, '""')
+    if re.search(r"(?<![\w-])(import|include|eval)(?![\w-])", shell):
         raise refusal(
-            "paper.typ.j2 may not use import, include or eval.",
-            "paper.typ.j2 中不能使用 import、include 或 eval。",
+            "paper.typ.j2 may not hold the words import, include or eval.",
+            "paper.typ.j2 中不能出现 import、include 或 eval。",
         )
-    path.write_bytes(
-        _compile(shell + pandoc.write(lowering.lowered(), "typst"), edition, path.parent)
-    )

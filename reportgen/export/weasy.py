@@ -3,7 +3,11 @@
 import contextlib
 import functools
 import io
+import locale
 import string
+import sys
+import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +15,7 @@ from urllib.request import url2pathname
 
 import uharfbuzz
 
+from reportgen.errors import say
 from reportgen.export.html import Html, formula
 from reportgen.export.pictures import fill_in
 from reportgen.wording.fonts import BUNDLED
@@ -21,18 +26,30 @@ CHINESE_PUNCTUATION = set("“”‘’—…")
 
 
 @functools.cache
-def loads() -> bool:
-    """False where Pango is missing, as after a plain pip install on Windows or macOS."""
+def obstacle() -> str | None:
+    """Why WeasyPrint cannot be used here, if it cannot."""
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            # It asks for a system library to subset fonts with. Ours are subset already.
+            warnings.filterwarnings("ignore", "HarfBuzz-Subset")
             import weasyprint  # noqa: F401
     except (OSError, ImportError):
-        return False
-    return True
+        # As after a plain pip install on Windows or macOS.
+        return say("WeasyPrint cannot find the Pango library.", "WeasyPrint 找不到 Pango 库。")
+    # It keeps the fonts there, names them once in each encoding, and silently goes without them
+    # if the names differ.
+    folder = tempfile.gettempdir()
+    own_encoding = locale.getpreferredencoding(do_setlocale=False)
+    if folder.encode(own_encoding, "replace") != folder.encode("utf-8", "backslashreplace"):
+        return say(
+            f"WeasyPrint cannot load fonts from the temporary folder {folder} under this locale.",
+            f"在当前的系统编码下，WeasyPrint 无法从临时文件夹 {folder} 载入字体。",
+        )
+    return None
 
 
 def set_ahead(tex: str) -> None:
-    if loads():
+    if "weasyprint" in sys.modules:
         formula(tex, False)
 
 

@@ -11,11 +11,15 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt
 
-from reportgen.export.lowering import is_short
+from reportgen.export.lowering import is_short, render_shell
 from reportgen.writing.edition import Edition
-from reportgen.writing.sandbox import Sandbox, located
 
 HEADING_NUMBERS = 900
+# Word insists on the order of its settings.
+SETTINGS_AFTER_COMPAT = (
+    *("w:docVars", "w:rsids", "m:mathPr", "w:attachedSchema", "w:themeFontLang"),
+    *("w:clrSchemeMapping", "w:shapeDefaults", "w:decimalSymbol", "w:listSeparator"),
+)
 
 
 def field_runs(instruction: str, shown: str) -> str:
@@ -40,20 +44,27 @@ def finish(path: Path, edition: Edition, title: str, header: list[str], restyle:
         _set_page(document.sections[0], edition, header)
     for table in document.tables:
         _set_table(table)
+    _leave_compatibility_mode(document.settings.element)
     properties = document.core_properties
     properties.author, properties.last_modified_by, properties.title = "", "", title[:255]
     document.save(str(path))
 
 
+def _leave_compatibility_mode(settings: Any) -> None:
+    """Word takes a file that names no version for one of Word 2007, and disables features."""
+    compat = settings.find(qn("w:compat"))
+    if compat is None:
+        compat = parse_xml(f"<w:compat {nsdecls('w')}/>")
+        settings.insert_element_before(compat, *SETTINGS_AFTER_COMPAT)
+    for setting in compat.findall(qn("w:compatSetting")):
+        if setting.get(qn("w:name")) == "compatibilityMode":
+            compat.remove(setting)
+    mode = 'w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"'
+    compat.append(parse_xml(f"<w:compatSetting {nsdecls('w')} {mode}/>"))
+
+
 def _shell(edition: Edition) -> tuple[list[Any], Any]:
-    environment = Sandbox(edition.library, autoescape=True)
-    with located(environment):
-        template = environment.get_template(str(edition.style_file("word.xml.j2")))
-        root = parse_xml(
-            template.render(
-                style=edition.style, terms=edition.terms.values, numbers=HEADING_NUMBERS
-            )
-        )
+    root = parse_xml(render_shell(edition, "word.xml.j2", {"numbers": HEADING_NUMBERS}, xml=True))
     return root.findall(qn("w:style")), root.find(qn("w:abstractNum"))
 
 

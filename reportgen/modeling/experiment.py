@@ -20,7 +20,8 @@ from reportgen.modeling.splits import INNER_FOLDS, Pair, Plan
 from reportgen.results.models import Model
 from reportgen.study import Question
 from reportgen.tables.dataset import Dataset
-from reportgen.workers import Workers, together
+from reportgen.waiting import together
+from reportgen.workers import Workers
 
 # A final fit takes at most this many encoded cells, which is 400 MB.
 MOST_CELLS = 50_000_000

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -14,6 +15,12 @@ Params = dict[str, Value]
 Space = dict[str, list[Any]]
 
 FOREST_TREES = 200
+# The wheels of LightGBM and XGBoost expect it from the system.
+OPENMP = {
+    "darwin": "brew install libomp",
+    "linux": "apt install libgomp1",
+    "win32": "Microsoft Visual C++ Redistributable",
+}
 
 
 @dataclass(frozen=True)
@@ -182,13 +189,27 @@ def require_extra(package: str) -> None:
         )
 
 
+def _check_loads(package: str) -> None:
+    try:
+        importlib.import_module(package)
+    except (OSError, ValueError) as error:  # XGBoost's error is a ValueError.
+        cure = OPENMP.get(sys.platform, OPENMP["linux"])
+        reason = str(error).strip().partition("\n")[0]
+        raise refusal(
+            f"{package} does not load ({reason}). It needs the OpenMP library: {cure}",
+            f"无法载入 {package}（{reason}）。它需要 OpenMP 库：{cure}",
+        ) from error
+
+
 def chosen_models(wanted: list[str], problem: Problem) -> list[str]:
     """The models to fit, in the order of SPECS; every comparison needs the baseline."""
     names = {choose(name.lower().replace("4.5", "45"), SPECS, "model", "模型") for name in wanted}
     if not names - {"baseline"}:
         raise refusal("Name a model besides the baseline.", "除基准模型外，请至少再选一个模型。")
     for name in names:
-        require_extra(SPECS[name].module.split(".")[0])
+        package = SPECS[name].module.split(".")[0]
+        require_extra(package)
+        _check_loads(package)
         if SPECS[name].regressor is None and not problem.classifies:
             raise refusal(
                 f"{name} only classifies. For a number, use the model “tree”.",

@@ -22,7 +22,7 @@ from reportgen.results.paper import Paper
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import Record, Task, Value
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 class Finding(Record):

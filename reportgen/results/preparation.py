@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from reportgen.results.formulas import Formula
 from reportgen.results.record import ColumnType, Record
 
 
@@ -75,15 +76,18 @@ class Joined(Record):
 class Derived(Record):
     name: str
     expression: str
-    code: str
-    """The expression as pandas code over a frame named `table`."""
+    formula: Formula
     inputs: list[str]
     reading: Reading | None = None
     """How the computed values were typed, where the study has a rule for the column."""
 
     @property
+    def code(self) -> str:
+        return self.formula.code
+
+    @property
     def reads_text(self) -> bool:
-        return ".str.extract(" in self.code or ".str.count(" in self.code
+        return any(self.formula.using("extract", "contains"))
 
     @property
     def is_sum(self) -> bool:
@@ -94,9 +98,13 @@ class Derived(Record):
 
 class Filtered(Record):
     expression: str
-    code: str
+    formula: Formula
     inputs: list[str]
     n_removed: int
+
+    @property
+    def code(self) -> str:
+        return self.formula.code
 
 
 class Relabelled(Record):

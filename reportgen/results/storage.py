@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from reportgen.results.document import SCHEMA_VERSION, Document
+from reportgen.results.migrations import MIGRATIONS
 
 FILE_NAME = "results.json"
 
@@ -25,7 +26,12 @@ def from_json(text: str) -> Document:
         raise ValueError("it has no schema_version")
     if version > SCHEMA_VERSION:
         raise NewerResults(version)
-    return Document.model_validate(values)
+    try:
+        for earlier in range(version, SCHEMA_VERSION):
+            MIGRATIONS[earlier](values)
+    except (LookupError, TypeError, AttributeError, SyntaxError, RecursionError) as error:
+        raise ValueError(f"it is not a whole file of format {version} ({error})") from error
+    return Document.model_validate(values | {"schema_version": SCHEMA_VERSION})
 
 
 def json_schema() -> dict[str, Any]:

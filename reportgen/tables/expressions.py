@@ -1,19 +1,22 @@
-"""Translates a study's expressions into pandas code, and runs that code.
+"""Translates a study's expressions into formulas, and computes those.
 
-The code is assembled from the fixed pieces below, quoted constants and quoted column names. No
-text of the user's is copied into it, so an expression cannot reach anything but its table.
-reproduce.py prints the same code.
+No text of the user's is copied into a formula's code, so an expression cannot reach anything but
+its table. reproduce.py prints the same code.
 """
 
 import ast
 import re
 from dataclasses import dataclass, field
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import InputError, choose, refusal
+from reportgen.patterns import capturing, check_ends
+from reportgen.results.formulas import Formula, applied, constant, listed, operand_count
 from reportgen.tables.kinds import column_type
 from reportgen.tables.names import find_column, find_level
 
@@ -29,20 +32,11 @@ COMPARISONS = {
     ast.Gt: ">",
     ast.GtE: ">=",
 }
-FUNCTIONS = {
-    **{name: f"np.{name}({{}})" for name in ("abs", "sqrt", "log", "log10", "exp", "floor")},
-    **{name: f"{{}}.dt.{name}" for name in ("year", "month", "day", "hour")},
-    "round": "np.round({})",
-    "weekday": "({}.dt.day_of_week + 1)",
-    "days": "(({} - {}) / pd.Timedelta(days=1))",
-    "missing": "{}.isna()",
-    "fill": "{}.fillna({})",
-    "length": "{}.str.len()",
-    "contains": "({}.str.count({}) > 0)",
-    "extract": "{}.str.extract({}).iloc[:, 0]",
-    "number": "pd.to_numeric({}, errors='coerce')",
-    "where": "pd.Series({1}, table.index).where({0}, {2})",
-}
+FUNCTIONS = (
+    *("abs", "sqrt", "log", "log10", "exp", "floor", "round"),
+    *("year", "month", "day", "hour", "weekday", "days"),
+    *("missing", "fill", "where", "length", "contains", "extract", "number"),
+)
 ACROSS = ("sum", "mean", "min", "max")
 FULL_WIDTH = str.maketrans("（），＜＞＝×÷", "(),<>=*/")
 QUOTED = re.compile(r"""(`[^`]*`|'[^']*'|"[^"]*")""")
@@ -61,48 +55,53 @@ class Translation:
             isinstance(node, ast.Name) and column_type(self.table[self.column(node)]) == "category"
         )
 
-    def code(self, node: ast.AST) -> str:
+    def formula(self, node: ast.AST) -> Formula:
         match node:
             case ast.Constant(value=str() as text):
-                return repr(text)
+                return constant(text)
             case ast.Constant(value=int() | float() as number):
                 # Floats overflow at once, where 9**9**9 in integers would never finish.
-                return repr(float(number))
+                return constant(float(number))
             case ast.Name():
-                return f"table[{self.column(node)!r}]"
+                return Formula(operation="column", value=self.column(node))
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self.call(name, node.args)
             case ast.Compare():
                 lefts, before = [node.left, *node.comparators], len(self.inputs)
                 parts = list(map(self.comparison, lefts, node.ops, node.comparators))
                 self.compared += self.inputs[before:]
-                return parts[0] if len(parts) == 1 else f"({' & '.join(parts)})"
+                return reduce(partial(applied, "and"), parts)
         return self.operation(node)
 
-    def operation(self, node: ast.AST) -> str:
+    def operation(self, node: ast.AST) -> Formula:
         match node:
+            case ast.BinOp(op=ast.Add()):
+                return applied("+", self.formula(node.left), self.formula(node.right))
             case ast.BinOp() if type(node.op) in ARITHMETIC:
-                left, right = self.code(node.left), self.code(node.right)
-                if not isinstance(node.op, ast.Add):
-                    # Multiplying text would repeat it without bound.
-                    left, right = self.numeric(node.left, left), self.numeric(node.right, right)
-                return f"({left} {ARITHMETIC[type(node.op)]} {right})"
-            case ast.UnaryOp(op=ast.USub() | ast.Not()):
-                return f"({'-' if isinstance(node.op, ast.USub) else '~'}{self.code(node.operand)})"
+                sign = ARITHMETIC[type(node.op)]
+                return applied(sign, self.numeric(node.left), self.numeric(node.right))
+            case ast.UnaryOp(op=ast.USub()):
+                return applied("negative", self.formula(node.operand))
+            case ast.UnaryOp(op=ast.Not()):
+                return applied("not", self.formula(node.operand))
             case ast.BoolOp():
-                joint = " & " if isinstance(node.op, ast.And) else " | "
-                return f"({joint.join(map(self.code, node.values))})"
+                joint = "and" if isinstance(node.op, ast.And) else "or"
+                return reduce(partial(applied, joint), map(self.formula, node.values))
         raise SyntaxError(f"“{ast.unparse(node)}” is not allowed")
 
-    def numeric(self, node: ast.AST, code: str) -> str:
+    def numeric(self, node: ast.AST) -> Formula:
+        """Multiplying text would repeat it without bound."""
         if self.is_text(node) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-            raise SyntaxError(f"{code} is text, not a number")
-        return f"({code} + 0.0)" if isinstance(node, ast.Call | ast.Compare) else code
+            raise SyntaxError(f"{self.formula(node).code} is text, not a number")
+        formula = self.formula(node)
+        may_be_truth = isinstance(node, ast.Call | ast.Compare)
+        return applied("+", formula, constant(0.0)) if may_be_truth else formula
 
-    def comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> str:
+    def comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Formula:
         if isinstance(operator, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple):
-            test = f"{self.code(left)}.isin([{', '.join(self.matching(left, own) for own in right.elts)}])"
-            return test if isinstance(operator, ast.In) else f"(~{test})"
+            values = [self.matching(left, own) for own in right.elts]
+            test = applied("in", self.formula(left), applied("list", *values))
+            return test if isinstance(operator, ast.In) else applied("not", test)
         if type(operator) not in COMPARISONS:
             raise SyntaxError("`in` needs a list such as [1, 2]")
         if not isinstance(operator, ast.Eq | ast.NotEq):
@@ -110,32 +109,30 @@ class Translation:
                 raise SyntaxError(
                     f"“{self.column(side)}” is text, so first take a number from it with number(extract(…))"
                 )
-        return f"({self.code(left)} {COMPARISONS[type(operator)]} {self.matching(left, right)})"
+        return applied(COMPARISONS[type(operator)], self.formula(left), self.matching(left, right))
 
-    def matching(self, column: ast.expr, other: ast.expr) -> str:
+    def matching(self, column: ast.expr, other: ast.expr) -> Formula:
         """A value that a text column does not have would silently match no row."""
         if not (self.is_text(column) and isinstance(other, ast.Constant)):
-            return self.code(other)
+            return self.formula(other)
         name = self.column(column)
-        return repr(find_level(str(other.value), self.table[name].dropna().unique(), name))
+        return constant(find_level(str(other.value), self.table[name].dropna().unique(), name))
 
-    def call(self, name: str, arguments: list[ast.expr]) -> str:
+    def call(self, name: str, arguments: list[ast.expr]) -> Formula:
         choose(name, [*FUNCTIONS, *ACROSS, "sum_range"], "function", "函数")
         if name == "sum_range" and len(arguments) == 2:
             first, last = sorted(list(self.table).index(self.column(node)) for node in arguments)
             span = list(self.table)[first : last + 1]
             self.inputs += span
-            # Rounding keeps a total of exactly 85 from coming out as 84.99999999999999.
-            return f"table[{span!r}].sum(axis=1).round(10)"
+            return applied(name, listed(span))
         if name in ACROSS and arguments:
-            parts = ", ".join(f"{at}: {self.code(node)}" for at, node in enumerate(arguments))
-            return f"pd.DataFrame({{{parts}}}).{name}(axis=1)"
-        if len(arguments) != FUNCTIONS.get(name, "").count("{") or not arguments:
+            return applied(name, applied("numbered", *map(self.formula, arguments)))
+        if name not in FUNCTIONS or len(arguments) != operand_count(name):
             raise SyntaxError(f"{name}() has the wrong number of arguments")
-        codes = [self.code(node) for node in arguments]
+        operands = [self.formula(node) for node in arguments]
         if name == "extract" and isinstance(pattern := arguments[1], ast.Constant):
-            codes[1] = repr(capturing(str(pattern.value)))
-        return FUNCTIONS[name].format(*codes)
+            operands[1] = constant(capturing(str(pattern.value)))
+        return applied(name, *operands)
 
     def column(self, node: ast.expr) -> str:
         if not isinstance(node, ast.Name):
@@ -159,39 +156,36 @@ class Translation:
         return ast.parse(f"({''.join(pieces)})", mode="eval").body
 
 
-def capturing(pattern: str) -> str:
-    """The pattern with a group to extract: its own first, or else the whole match."""
-    try:
-        return pattern if re.compile(pattern).groups else f"({pattern})"
-    except re.error as error:
-        raise refusal(
-            f"The pattern “{pattern}” is wrong: {error}.", f"正则表达式“{pattern}”有误：{error}。"
-        ) from error
-
-
-def translate(expression: str, table: pd.DataFrame) -> tuple[str, list[str], list[str]]:
-    """The pandas code of an expression, the columns that it reads, and those that it tests."""
+def translate(expression: str, table: pd.DataFrame) -> tuple[Formula, list[str], list[str]]:
+    """The formula of an expression, the columns that it reads, and those that it tests."""
     limits.EXPRESSION_LENGTH.check(len(expression))
     translation = Translation(table)
     try:
-        code = translation.code(translation.parse(expression))
+        formula = translation.formula(translation.parse(expression))
     except InputError:
         raise
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
         raise _failed(expression, getattr(error, "msg", error)) from error
     # An expression that itself deals with missing values needs no help with them.
-    compared = [] if ".isna()" in code or ".fillna(" in code else translation.compared
-    return code, list(dict.fromkeys(translation.inputs)), list(dict.fromkeys(compared))
+    compared = [] if any(formula.using("missing", "fill")) else translation.compared
+    return formula, list(dict.fromkeys(translation.inputs)), list(dict.fromkeys(compared))
 
 
-def evaluate(code: str, table: pd.DataFrame, expression: str) -> pd.Series:
+def check_patterns(formula: Formula, table: pd.DataFrame, expression: str) -> None:
+    for search in formula.using("extract", "contains"):
+        texts, pattern = (evaluate(operand, table, expression) for operand in search.operands)
+        check_ends(str(pattern.iloc[0]), list(map(str, texts.dropna().unique())))
+
+
+def evaluate(formula: Formula, table: pd.DataFrame, expression: str) -> pd.Series:
     # reproduce.py runs the same code on plain text columns.
-    coded = [name for name in table.select_dtypes("category") if repr(name) in code]
-    table = table.astype(dict.fromkeys(coded, "str"))
+    used = {column.value for column in formula.using("column")}
+    coded = [name for name in table.select_dtypes("category") if name in used]
+    names: dict[str, Any] = {"__builtins__": {}, "np": np, "pd": pd}
+    names["table"] = table.astype(dict.fromkeys(coded, "str"))
     try:
         with np.errstate(all="ignore"):
-            value = eval(code, {"__builtins__": {}, "np": np, "pd": pd, "table": table})
-            return pd.Series(value, table.index)
+            return pd.Series(eval(formula.code, names), table.index)
     except Exception as error:  # pandas reports a misused column with many kinds of exception
         raise _failed(expression, error) from error
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from reportgen.errors import quoted, refusal
+from reportgen.patterns import capturing, check_ends
 from reportgen.results.preparation import Joined, Source
 from reportgen.study import Join
-from reportgen.tables.expressions import capturing
 from reportgen.tables.layout import place
 from reportgen.tables.names import find_column, match_key, numbered_apart, tidy
 from reportgen.tables.raw import RawTable
@@ -72,6 +72,7 @@ def _keys(columns: pd.DataFrame, pattern: str | None) -> pd.Index:
     """Keys as text without case or leading zeros, so that 01 meets 1."""
     texts = [column.map(tidy, na_action="ignore").astype("str") for _, column in columns.items()]
     if pattern:
+        check_ends(pattern, texts[0].dropna().unique().tolist())
         texts[0] = texts[0].str.extract(capturing(pattern)).iloc[:, 0]
     keys = [text.fillna("").map(match_key) for text in texts]
     return pd.Index(keys[0].str.cat(keys[1:], sep="\t") if keys[1:] else keys[0])

@@ -5,7 +5,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from reportgen import limits
 from reportgen.errors import refusal
+from reportgen.results.formulas import applied, listed
 from reportgen.results.preparation import Derived, Filtered, Preparation, Relabelled, Source
 from reportgen.study import ColumnRule, Question
 from reportgen.tables import expressions
@@ -119,21 +121,21 @@ def typed(
 
 
 def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> Derived:
-    code, inputs, compared = expressions.translate(expression, frame)
-    column = expressions.evaluate(code, frame, expression)
-    if column.dtype.kind in "biuf":
-        code = f"pd.Series({code}, table.index).astype('float').replace([np.inf, -np.inf], np.nan)"
-    elif column.dtype.kind != "M":
-        code = f"pd.Series({code}, table.index).astype('str')"
+    formula, inputs, compared = expressions.translate(expression, frame)
+    expressions.check_patterns(formula, frame, expression)
+    kind = expressions.evaluate(formula, frame, expression).dtype.kind
+    if kind != "M":
+        formula = applied("as_numbers" if kind in "biuf" else "as_text", formula)
     if compared:
-        code += f".where(table[{compared!r}].notna().all(axis=1))"
-    return add_derived(
-        frame, Derived(name=name, expression=expression, code=code, inputs=inputs), rules
-    )
+        formula = applied("where_known", formula, listed(compared))
+    step = Derived(name=name, expression=expression, formula=formula, inputs=inputs)
+    return add_derived(frame, step, rules)
 
 
 def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
-    column = expressions.evaluate(step.code, frame, step.expression)
+    column = expressions.evaluate(step.formula, frame, step.expression)
+    if column.dtype == "str":
+        limits.DERIVED_TEXT.check(column.str.len().max())
     rule, reading = rules.get(step.name, ColumnRule()), None
     if rule.type or rule.levels or rule.missing or rule.blank not in (None, "missing", "predict"):
         rows = frame.index.to_numpy()
@@ -147,8 +149,9 @@ def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
 def _filter(frame: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, list[Filtered]]:
     records = []
     for expression in conditions:
-        code, inputs, _ = expressions.translate(expression, frame)
-        kept = expressions.evaluate(code, frame, expression)
+        formula, inputs, _ = expressions.translate(expression, frame)
+        expressions.check_patterns(formula, frame, expression)
+        kept = expressions.evaluate(formula, frame, expression)
         if kept.dtype.kind != "b" or not kept.any():
             raise refusal(
                 f"The filter “{expression}” is true for no row. Check the values; 40% is read as 0.4.",
@@ -156,7 +159,9 @@ def _filter(frame: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, l
             )
         frame = frame[kept]
         removed = int((~kept).sum())
-        records.append(Filtered(expression=expression, code=code, inputs=inputs, n_removed=removed))
+        records.append(
+            Filtered(expression=expression, formula=formula, inputs=inputs, n_removed=removed)
+        )
     return frame, records
 
 

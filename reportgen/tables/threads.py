@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from reportgen.waiting import wait_for
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -16,7 +18,8 @@ LEAST_ROWS = 50_000
 def threaded(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
     try:
-        return list(pool.map(function, items))
+        started = [pool.submit(function, item) for item in items]
+        return [wait_for(future).result() for future in started]
     finally:
         pool.shutdown(cancel_futures=True)
 

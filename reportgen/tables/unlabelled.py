@@ -10,6 +10,7 @@ from reportgen.errors import quoted, refusal
 from reportgen.results.data import Data
 from reportgen.results.preparation import Preparation
 from reportgen.study import ColumnRule, Question
+from reportgen.tables.expressions import check_patterns
 from reportgen.tables.files import TableFile
 from reportgen.tables.joins import look_up
 from reportgen.tables.names import name_key, numbered_apart
@@ -99,9 +100,10 @@ def _repeat_steps(frame: pd.DataFrame, prepared: Prepared, record: Preparation) 
             if n_unmatched < len(frame):
                 frame = pd.concat([frame, found], axis=1)
                 joins.append(own.model_copy(update={"n_unmatched": n_unmatched}))
-    for formula in prepared.record.derived:
-        if set(formula.inputs) <= set(frame):
-            derived.append(add_derived(frame, formula, prepared.rules))
+    for column in prepared.record.derived:
+        if set(column.inputs) <= set(frame):
+            check_patterns(column.formula, frame, column.expression)
+            derived.append(add_derived(frame, column, prepared.rules))
     relabelled = [change for change in prepared.record.relabelled if change.column in frame]
     for change in relabelled:
         frame[change.column] = relabel(frame[change.column], change)

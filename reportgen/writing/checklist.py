@@ -1,11 +1,12 @@
 """The facts for the checklist beside the paper: how much is stock text, and what is still to do."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
+from reportgen.results.document import Document
 from reportgen.wording.fonts import CJK, lacking
-from reportgen.writing.manuscript import Manuscript
+from reportgen.writing.edition import Edition
 from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import plain_text
 
@@ -13,37 +14,39 @@ PROSE = ("Para", "OrderedList", "BulletList", "BlockQuote")
 FILLED_IN = re.compile(r"“[^”]*”|−?\d[\d.]*%?")
 
 
-def checklist_facts(manuscript: Manuscript, document: Numbered) -> dict[str, Any]:
+def checklist_facts(
+    results: Document, document: Numbered, from_team: Counter[str]
+) -> dict[str, Any]:
     return {
-        "shares": _shares(manuscript, document),
-        "untranslated": _untranslated(manuscript),
+        "shares": _shares(document, from_team),
+        "untranslated": _untranslated(results, document.edition),
         "undrawable": lacking(plain_text(document.blocks)),
     }
 
 
-def _shares(manuscript: Manuscript, document: Numbered) -> list[list[Any]]:
+def _shares(document: Numbered, from_team: Counter[str]) -> list[list[Any]]:
     """Per section: its characters of running text, the stock share and the team's share."""
     texts: dict[str, str] = defaultdict(str)
-    section, percent = "", manuscript.edition.terms.numbers.percent
+    section, percent = "", document.edition.terms.numbers.percent
     for block in document.blocks:
         section = block["key"] if block["t"] == "Section" else section
         if section and (block["t"] in PROSE or block.get("kind") == "continued"):
             texts[section] += re.sub(r"\s", "", plain_text(block))
     rows = []
     for name, text in texts.items():
-        team = min(manuscript.from_team[name] / len(text), 1)
+        team = min(from_team[name] / len(text), 1)
         stock = max(len(FILLED_IN.sub("", text)) / len(text) - team, 0)
         rows.append([name, len(text), percent(stock, 0), percent(team, 0)])
     return rows
 
 
-def _untranslated(manuscript: Manuscript) -> list[str]:
+def _untranslated(results: Document, edition: Edition) -> list[str]:
     """Columns whose name or categories would put Chinese into a paper in another language."""
-    if manuscript.edition.terms.values["chinese"]:
+    if edition.terms.values["chinese"]:
         return []
     found = []
-    for analysis in manuscript.results.questions:
-        words = manuscript.edition.words(analysis)
+    for analysis in results.questions:
+        words = edition.words(analysis)
         for column in analysis.data.columns:
             texts = [
                 words.titled(column.name),

@@ -10,9 +10,10 @@ from markupsafe import Markup
 
 from reportgen.errors import choose, refusal
 from reportgen.figures import FIGURES
+from reportgen.file_names import checked_relative, file_within
 from reportgen.results import cutoffs
 from reportgen.results.document import Document
-from reportgen.templating import SUFFIX, file_within
+from reportgen.templating import SUFFIX
 from reportgen.wording.words import Words
 from reportgen.writing.edition import Edition
 from reportgen.writing.exhibits import Exhibits, fenced
@@ -197,7 +198,7 @@ class Manuscript:
 
     def slot(self, name: str | None = None) -> Markup:
         """The team's own Markdown from text/<lang>/<name>.md; by default this section's."""
-        name = name or self._section
+        name = checked_relative(name) if name else self._section
         if name in self.slots:
             return Markup()
         self.slots.append(name)

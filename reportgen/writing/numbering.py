@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from reportgen.errors import refusal
+from reportgen.errors import InputError, refusal
 from reportgen.figures.charts import Chart
-from reportgen.templating import file_within
+from reportgen.file_names import checked_name, file_within
 from reportgen.wording.fonts import needs_no_space
 from reportgen.writing import pandoc
 from reportgen.writing.edition import Edition
+from reportgen.writing.harmless import checked_node
 from reportgen.writing.pandoc import Node, plain_text
 
 KINDS = {"tab": "table", "fig": "figure", "eq": "equation"}
@@ -39,8 +40,18 @@ def number(
 ) -> Numbered:
     document = Numbered(edition, charts, folders)
     numberer = _Numberer(document)
-    blocks = [numberer.block(block) for block in pandoc.parse(markdown)]
-    document.blocks = pandoc.walk(blocks, numberer.inner)
+    parsed = pandoc.walk(pandoc.parse(markdown), checked_node)
+    try:
+        blocks = [numberer.block(block) for block in parsed]
+        document.blocks = pandoc.walk(blocks, numberer.inner)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError) as error:
+        raise refusal(
+            f"Your text or template has a ::: block or a [span]{{…}} that is malformed ({error}). "
+            "Make tables, figures and references with the template functions.",
+            f"自写文字或模板中的 ::: 块或 [文字]{{…}} 标记有误（{error}）。请用模板函数生成图表和引用。",
+        ) from error
     return document
 
 
@@ -88,8 +99,8 @@ class _Numberer:
     def _marked(self, kind: str, pairs: dict[str, str], body: list[Node]) -> Node | None:
         match kind:
             case "section":
-                self.demote = int(pairs.get("demote", 0))
-                return {"t": "Section", "key": pairs.get("key", "")}
+                self.demote = int(pairs.get("demote") == "1")
+                return {"t": "Section", "key": checked_name(pairs["key"]) if "key" in pairs else ""}
             case "table":
                 return self._table(body[1], pairs["key"], body[0]["c"])
             case "grid":
@@ -185,7 +196,8 @@ class _Numberer:
         if own["t"] == "Span" and own["c"][0][1] == ["ref"]:
             return {"t": "Reference", **self.targets[dict(own["c"][0][2])["key"]]}
         if own["t"] == "Span" and own["c"][0][1] == ["cite"]:
-            return {"t": "Citation", **dict(own["c"][0][2])}
+            pairs = dict(own["c"][0][2])
+            return {"t": "Citation", "key": pairs["key"], "number": int(pairs["number"])}
         if own["t"] in ("Span", "Div"):
             return own["c"][1]
         if self.terms.values["chinese"]:

@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable
@@ -22,6 +23,14 @@ READER = (
 )
 
 
+# Earlier ones lack --syntax-highlighting.
+LEAST_VERSION = (3, 8)
+
+
+class UnfitPandoc(OutputError):
+    """No pandoc that starts and is new enough. Nothing is wrong with the document."""
+
+
 @functools.cache
 def _programs() -> list[str]:
     """The pandoc that came with pypandoc, then any on PATH."""
@@ -32,6 +41,7 @@ def _programs() -> list[str]:
 
 def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
     # pypandoc's own wrapper starts pandoc three more times to ask for its version and formats.
+    problem = say("pandoc cannot be started.", "无法启动 pandoc。")
     for program in _programs():
         try:
             done = subprocess.run(
@@ -39,15 +49,26 @@ def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
             )
         except OSError:
             continue  # The macOS arm64 wheel holds an Intel program.
-        if done.returncode:
+        if done.returncode == 0:
+            return done.stdout.decode().replace("\r\n", "\n")
+        version = _version(program)
+        if not version or version >= LEAST_VERSION:
             raise OutputError(f"pandoc: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout.decode().replace("\r\n", "\n")
-    raise OutputError(
+        found = ".".join(map(str, version))
+        problem = say(f"pandoc {found} is too old.", f"pandoc {found} 版本过低。")
+    least = ".".join(map(str, LEAST_VERSION))
+    command = f'conda install -c conda-forge "pandoc>={least}"'
+    raise UnfitPandoc(
         say(
-            "pandoc cannot be started. Install pandoc 3, for example: conda install -c conda-forge pandoc",
-            "无法启动 pandoc。请安装 pandoc 3，例如：conda install -c conda-forge pandoc",
+            f"{problem} Install pandoc {least} or newer, for example: {command}",
+            f"{problem}请安装 pandoc {least} 或更新的版本，例如：{command}",
         )
     )
+
+
+def _version(program: str) -> tuple[int, ...]:
+    printed = subprocess.run([program, "--version"], capture_output=True).stdout
+    return tuple(int(part) for part in re.findall(rb"\d+", printed)[:2])
 
 
 def parse(markdown: str) -> list[Node]:

@@ -3,7 +3,7 @@
 import re
 import traceback
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +23,7 @@ from reportgen.wording.numbers import Number
 from reportgen.writing.filters import FILTERS
 
 BUILT_IN_PREFIX = "builtin/"
+MOST_ITEMS = 1_000_000
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # As entities, these spaces survive the pass that closes up Chinese text.
 SPACE_IN_CHINESE = re.compile(
@@ -72,6 +73,8 @@ _COMPILED: dict[tuple[type, bool], CompiledTemplates] = defaultdict(CompiledTemp
 
 
 class Sandbox(SandboxedEnvironment):
+    intercepted_binops = frozenset(["*", "**"])
+
     def __init__(self, library: Library, **options: Any) -> None:
         super().__init__(
             loader=Loader(library),
@@ -83,6 +86,12 @@ class Sandbox(SandboxedEnvironment):
             **options,
         )
         self.filters.update(FILTERS)
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        """These would fill the memory before the time limit ends them."""
+        if _result_size(operator, left, right) > MOST_ITEMS:
+            raise refusal(f"the result of {operator} is too large", f"{operator} 的结果过大")
+        return super().call_binop(context, operator, left, right)
 
     def join_path(self, template: str, parent: str) -> str:
         """A file that extends its own name means the built-in one."""
@@ -99,6 +108,16 @@ class Sandbox(SandboxedEnvironment):
             hint = f"there is no “{attribute}” here. {nearest(attribute, _members(obj))}"
             return self.undefined(hint, obj, attribute)
         return found
+
+
+def _result_size(operator: str, left: Any, right: Any) -> int:
+    """In bits of a whole number, or items of a repeated text or list."""
+    if operator == "**" and isinstance(left, int) and isinstance(right, int):
+        return (left.bit_length() - 1) * right
+    for repeated, times in ((left, right), (right, left)):
+        if operator == "*" and isinstance(repeated, Sized) and isinstance(times, int):
+            return len(repeated) * times
+    return 0
 
 
 def _members(obj: Any) -> list[str]:
@@ -121,7 +140,7 @@ class MarkdownSandbox(Sandbox):
     """Every printed value is escaped, unless a macro made it."""
 
     code_generator_class = _JoiningGenerator
-    intercepted_binops = frozenset(["+"])
+    intercepted_binops = Sandbox.intercepted_binops | {"+"}
 
     def __init__(self, library: Library) -> None:
         # With the context as an argument, Jinja does not escape constants for HTML in advance.
@@ -138,8 +157,9 @@ class MarkdownSandbox(Sandbox):
         return separator.join(map(str, parts))
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
-        both_text = isinstance(left, str) and isinstance(right, str)
-        return self.joined([left, right]) if both_text else left + right
+        if operator == "+" and isinstance(left, str) and isinstance(right, str):
+            return self.joined([left, right])
+        return super().call_binop(context, operator, left, right)
 
 
 def template_line(frames: Iterable[Any]) -> str:

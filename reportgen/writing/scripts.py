@@ -8,11 +8,19 @@ import textwrap
 from importlib import resources
 from typing import Any
 
+from reportgen.errors import refusal
 from reportgen.results.document import Analysis, Document
 from reportgen.templating import Library
 from reportgen.writing.sandbox import Sandbox, located
+from reportgen.writing.time_limit import in_time, own_folder
 
 LINE_LENGTH = 88
+SCRIPT_TEMPLATES = ("reproduce", "table", "rules")
+# Results may be a stranger's, so only these of their words are printed as code, not as text.
+ESTIMATORS = re.compile(
+    r"(Dummy|DecisionTree|RandomForest|HistGradientBoosting|LGBM|XGB)(Classifier|Regressor)"
+    r"|LogisticRegression|Ridge|ID3|C45"
+)
 
 
 def script_names(analysis: Analysis, at: int) -> dict[str, str]:
@@ -37,20 +45,40 @@ def _environment(library: Library) -> Sandbox:
 
 def compile_scripts(library: Library) -> None:
     environment = _environment(library)
-    for kind in ("reproduce", "table", "rules"):
+    for kind in SCRIPT_TEMPLATES:
         environment.get_template(f"code/{kind}.py.j2")
 
 
 def write_scripts(results: Document, library: Library) -> dict[str, str]:
+    for analysis in results.questions:
+        if "reproduce" in script_names(analysis, 0):
+            _check_code_words(analysis)
+    return in_time(own_folder(library, "code"), _scripts, results, library)
+
+
+def _check_code_words(analysis: Analysis) -> None:
+    models = analysis.models.values()
+    names = [analysis.metric, *(column.impute for column in analysis.data.columns)]
+    names += [key for model in models for key in model.fixed_params | model.best_params]
+    strange = [name for name in names if not name.isidentifier()]
+    strange += [model.estimator for model in models if not ESTIMATORS.fullmatch(model.estimator)]
+    if strange:
+        raise refusal(
+            f"These results were altered: reportgen never writes “{strange[0][:60]}” there. "
+            "Run the analysis again.",
+            f"结果文件被改动过：reportgen 不会在该处写入“{strange[0][:60]}”。请重新运行分析。",
+        )
+
+
+def _scripts(results: Document, library: Library) -> dict[str, str]:
+    scripts = {}
     with located(environment := _environment(library)):
-        return {
-            file: _tidied(
-                environment.get_template(f"code/{kind}.py.j2").render(r=analysis, file=file)
-            )
-            for at, analysis in enumerate(results.questions)
-            for kind, file in script_names(analysis, at).items()
-            if kind != "predictions"
-        }
+        for at, analysis in enumerate(results.questions):
+            for kind, file in script_names(analysis, at).items():
+                if kind != "predictions":
+                    template = environment.get_template(f"code/{kind}.py.j2")
+                    scripts[file] = _tidied(template.render(r=analysis, file=file))
+    return scripts
 
 
 def literal(value: Any, indent: int | None = None) -> str:

@@ -1,13 +1,27 @@
 import csv
 import os
+import subprocess
+import sys
 
 import joblib
 import pytest
-from support import QUICK, cli, csv_file, synthetic, text_file, workbook
+from support import (
+    PROJECT,
+    QUICK,
+    cli,
+    csv_file,
+    entry_that_dies_if_b,
+    stand_in,
+    synthetic,
+    text_file,
+    wait_for,
+    workbook,
+)
 
 import reportgen
 from reportgen.batching import running
 from reportgen.batching.entries import list_entries
+from reportgen.export.folder import is_unfinished
 
 SETTINGS = {
     "target": "y",
@@ -87,28 +101,79 @@ def test_sheets_and_targets_become_entries_with_safe_names(tmp_path):
 
 
 def test_a_worker_that_dies_fails_only_its_own_entry(tmp_path, monkeypatch):
-    def dying(entry):
-        if entry.folder.name == "b":
-            os._exit(1)
-        return running.Outcome(entry.folder, "analysed")
-
-    monkeypatch.setattr(running, "run_entry", dying)
+    monkeypatch.setattr(running, "run_entry", entry_that_dies_if_b)
     entries, _ = list_entries([tmp_path / f"{name}.csv" for name in "abc"], tmp_path / "out", {})
     outcomes = running.run_entries(entries, 2, lambda _: None)
     assert [outcome.status for outcome in outcomes] == ["analysed", "failed", "analysed"]
 
 
-def test_the_callers_backend_is_honoured(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        running,
-        "run_entry",
-        lambda entry: running.Outcome(entry.folder, "failed", str(os.getpid())),
-    )
-    with joblib.parallel_config("threading", n_jobs=2):
+def test_the_callers_backend_is_honoured(tmp_path):
+    class Counting(joblib.parallel.ThreadingBackend):
+        submitted = 0
+
+        def submit(self, *arguments, **named):
+            Counting.submitted += 1
+            return super().submit(*arguments, **named)
+
+    with joblib.parallel_config(Counting(), n_jobs=2):
         done = reportgen.batch(
             [tmp_path / "a.csv", tmp_path / "b.csv"], tmp_path / "out", formats="md"
         )
-    assert {outcome.error for outcome in done.failed} == {str(os.getpid())}
+    assert Counting.submitted == len(done.failed) == 2
+
+
+def test_a_batch_runs_under_a_chinese_temporary_folder(tmp_path):
+    (temporary := tmp_path / "用户 张三").mkdir()
+    files = [csv_file(tmp_path, synthetic(), f"{name}.csv") for name in "ab"]
+    folders = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "JOBLIB_TEMP_FOLDER"), str(temporary))
+    flags = ("-t", "y", "--models", "linear", "--format", "md", "--sections", "abstract", "-j", 2)
+    done = cli("batch", *files, *flags, "-o", tmp_path / "out", **folders)
+    assert done.returncode == 0, done.stderr
+
+
+def test_brackets_are_part_of_a_name_and_lock_files_are_no_tables(tmp_path):
+    folder = tmp_path / "[2026]"
+    for name in ("附件1.csv", "附件[1].csv", "~$附件1.csv"):
+        text_file(folder, "a", name)
+
+    def found(*inputs):
+        entries, _ = list_entries([folder / name for name in inputs], tmp_path / "out", {})
+        return [entry.study.inputs[0].name for entry in entries]
+
+    assert (
+        found("*.csv")
+        == found("附件1.csv", "附件[1].csv", "~$附件1.csv")
+        == ["附件1.csv", "附件[1].csv"]
+    )
+    assert found("附件[1]*") == ["附件[1].csv"]
+    assert found("附件[12].csv") == ["附件[12].csv"]
+
+
+def test_a_killed_batch_leaves_no_worker_to_block_the_rerun(tmp_path):
+    files = [csv_file(tmp_path, synthetic(), f"{name}.csv") for name in "ab"]
+    # The workers would stay in this import for ten minutes.
+    stuck = text_file(tmp_path / "stuck", "import time; time.sleep(600)", "sklearn.py").parent
+    script = "import sys, reportgen; sys.path.insert(0, sys.argv[1]); reportgen.batch(sys.argv[2:], target='y', jobs=2)"
+    command = [sys.executable, "-c", script, stuck, *files]
+    environment = os.environ | {"PYTHONPATH": str(PROJECT)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE) as batch:
+        assert wait_for(lambda: all(is_unfinished(tmp_path / "out" / name) for name in "ab"))
+        batch.kill()
+        # The workers share this pipe, so it closes only when they have gone too.
+        batch.communicate(timeout=60)
+    assert statuses(reportgen.batch(files, tmp_path / "out", **SETTINGS)) == dict.fromkeys(
+        "ab", "analysed"
+    )
+
+
+def test_an_entry_whose_weasyprint_crashes_gets_its_pdf_from_typst(tmp_path, monkeypatch):
+    stand_in(monkeypatch, tmp_path, "weasyprint", "import os; os._exit(139)")
+    done = reportgen.batch(
+        csv_file(tmp_path, synthetic()), tmp_path / "out", **SETTINGS | {"formats": "pdf"}
+    )
+    assert (
+        statuses(done) == {"table": "analysed"} and (tmp_path / "out/table/en/paper.pdf").exists()
+    )
 
 
 def test_a_pattern_without_a_match_is_refused(tmp_path):

@@ -1,14 +1,19 @@
 """Nothing is lost."""
 
 import errno
+import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from support import python, stored
+from support import QUICK, cli, csv_file, python, stand_in, stored, synthetic, text_file
 
 import reportgen
-from reportgen import InputError, OutputError
+from reportgen import InputError, OutputError, pipeline
+from reportgen.export import sheets
+from reportgen.export.archive import pack
 from reportgen.export.folder import Folder
+from reportgen.study import make_study
 
 OLD, NEW = (
     {"a.txt": "old", "zh/paper.pdf": "old"},
@@ -54,7 +59,6 @@ def test_an_input_is_never_overwritten(tmp_path):
 @pytest.mark.parametrize(
     "failure",
     [
-        PermissionError(errno.EACCES, "in use"),
         OSError(errno.ENOSPC, "disk full"),
         KeyboardInterrupt(),
     ],
@@ -74,6 +78,92 @@ def test_a_failure_at_any_move_leaves_the_previous_output(tmp_path, monkeypatch,
         write(tmp_path, NEW)
     assert contents(tmp_path) == OLD
     assert write(tmp_path, NEW).kept == []
+
+
+def hold_open(monkeypatch, *names):
+    """Windows will not move a file that Word has open."""
+    replace = Path.replace
+
+    def refusing(source, target):
+        if source.name in names and ".reportgen" not in source.parts:
+            raise PermissionError(errno.EACCES, "in use", str(source))
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+
+
+def test_a_file_that_is_held_open_gets_its_new_version_beside_it(tmp_path, monkeypatch):
+    write(tmp_path, OLD)
+    hold_open(monkeypatch, "paper.pdf")
+    for _ in range(2):
+        assert write(tmp_path, NEW).held == {"zh/paper.pdf": "zh/paper (new).pdf"}
+        assert contents(tmp_path) == NEW | {"zh/paper.pdf": "old", "zh/paper (new).pdf": "new"}
+    monkeypatch.undo()
+    assert write(tmp_path, NEW).kept == [] and contents(tmp_path) == NEW
+
+
+def test_an_open_word_file_costs_no_analysis(tmp_path, monkeypatch):
+    options = {"formats": "md,docx", "lang": "en", "sections": "abstract"}
+    reportgen.render(stored("regression"), tmp_path, **options, jobs=1)
+    study = make_study(synthetic(), {"target": "y", **QUICK, **options})
+    with (tmp_path / "en/paper.docx").open("rb"):
+        if os.name != "nt":
+            hold_open(monkeypatch, "paper.docx")
+        results, written = pipeline.run(study, tmp_path)
+    assert reportgen.load(tmp_path).models == results.models
+    assert written.documents == [tmp_path / "en/paper.md"]
+    assert "en/paper (new).docx" in written.failures["en/paper.docx"]
+    assert (tmp_path / "en/paper (new).docx").exists()
+
+
+def test_a_template_that_fails_costs_no_analysis(tmp_path):
+    text_file(tmp_path, "{{ nmae }}", "mine/zh/abstract.md.j2")
+    csv_file(tmp_path, synthetic())
+    done = cli(
+        "run", "table.csv", "-t", "y", "--models", "linear", "--templates", "mine", cwd=tmp_path
+    )
+    assert done.returncode == 2 and "The analysis is saved" in done.stderr
+    assert reportgen.load(tmp_path / "out").target == "y"
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_crash_in_weasyprint_costs_nothing(tmp_path, monkeypatch, jobs):
+    stand_in(monkeypatch, tmp_path, "weasyprint", "import os; os._exit(139)")
+    settings = {"target": "y", **QUICK, "jobs": jobs, "lang": "zh,en", "sections": "problem"}
+    _, written = pipeline.run(make_study(synthetic(), settings), tmp_path / "out")
+    assert len(written.documents) == 8 and written.pdf_engine == "Typst"
+    assert "WeasyPrint crashed" in written.notices[0] and (tmp_path / "out/results.json").exists()
+
+
+def test_rows_past_excels_limit_go_on_further_sheets(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "SHEET_ROWS", 4)
+    sheets.write_workbook(tmp_path / "p.xlsx", {"predictions": [["id"], *([n] for n in range(7))]})
+    book = pd.read_excel(tmp_path / "p.xlsx", sheet_name=None, engine="openpyxl")
+    assert {name: list(sheet["id"]) for name, sheet in book.items()} == {
+        "predictions": [0, 1, 2],
+        "predictions 2": [3, 4, 5],
+        "predictions 3": [6],
+    }
+
+
+def test_an_archive_of_earlier_results_is_named_until_it_is_packed_again(tmp_path):
+    def rendered(task):
+        return reportgen.render(stored(task), tmp_path, "en", "md", sections="abstract", jobs=1)
+
+    rendered("binary")
+    archive = pack(stored("binary"), tmp_path)
+    assert rendered("binary").stale == []
+    assert rendered("regression").stale == [archive]
+    pack(stored("regression"), tmp_path)
+    assert rendered("regression").stale == []
+
+
+def test_render_remembers_the_formats_and_the_heading_level(tmp_path):
+    settings = {"target": "y", **QUICK, "formats": "tex", "heading_level": 2, "sections": "problem"}
+    pipeline.run(make_study(synthetic(), settings), tmp_path)
+    assert cli("render", tmp_path).returncode == 0
+    assert [path.name for path in tmp_path.glob("zh/paper.*")] == ["paper.tex"]
+    assert "\\subsection{" in (tmp_path / "zh/sections/problem.tex").read_text(encoding="utf-8")
 
 
 def test_a_kill_in_mid_move_is_undone_by_the_next_run(tmp_path):

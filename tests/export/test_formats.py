@@ -1,5 +1,4 @@
 import logging
-import os
 import re
 import subprocess
 import zipfile
@@ -9,12 +8,12 @@ import openpyxl
 import pypdfium2
 import pytest
 from PIL import Image
-from support import cli, needs, pdf_text, python, stored, text_file
+from support import cli, needs, needs_pango, pdf_text, python, stand_in, stored, text_file
 from typesetting import complaints, xelatex
 
 import reportgen
 from reportgen.checking import pages, rules
-from reportgen.export import markdown, publishing, weasy
+from reportgen.export import markdown, publishing
 from reportgen.templating import Library
 
 STYLES = {"zh": "cumcm", "en": "mcm"}
@@ -61,13 +60,13 @@ def test_words_with_fi_can_be_found_in_the_pdf(out):
     [("zh", "huawei", "regression"), ("zh", "cumcm", "binary"), ("en", "mcm", "multiclass")],
 )
 def test_typst_takes_over_where_pango_is_missing(tmp_path, monkeypatch, lang, style, task):
-    monkeypatch.setattr(weasy, "loads", lambda: False)
+    stand_in(monkeypatch, tmp_path, "weasyprint", "raise OSError('no libpango')")
     written = reportgen.render(stored(task), tmp_path, lang, "pdf", style=style, jobs=1)
     assert written.pdf_engine == "Typst" and breaches(written.documents[0], style) == []
     assert ("关键词" if lang == "zh" else "Keywords") in pdf_text(written.documents[0])[0]
 
 
-@pytest.mark.skipif(not os.environ.get("CI") and not weasy.loads(), reason="needs Pango")
+@needs_pango
 def test_weasyprint_needs_no_system_font_no_dot_and_no_scikit_learn(tmp_path):
     stored("multiclass").save(tmp_path)
     script = f"""
@@ -103,6 +102,8 @@ def test_word_has_real_styles_equations_and_fields(out):
     )
     assert word.styles["Body Text"].paragraph_format.first_line_indent.pt == 24
     assert xml.count("<m:oMathPara>") == xml.count("SEQ 式") > 8 and not word.core_properties.author
+    mode = r'w:name="compatibilityMode"[^>]*w:val="(\d+)"'
+    assert re.findall(mode, word.settings.element.xml) == ["15"]
     targets = set(re.findall(r"REF (_Ref\d+)", xml))
     assert len(targets) > 20 and targets <= set(re.findall(r'w:name="(_Ref\d+)"', xml))
 

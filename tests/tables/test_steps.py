@@ -103,9 +103,9 @@ PIECES = [
 def test_any_expression_gives_a_column_or_a_refusal(pieces):
     frame, text = typed(TABLE).frame, " ".join(pieces)
     with contextlib.suppress(InputError):
-        code, *_ = expressions.translate(text, frame)
-        assert "__" not in code
-        assert len(expressions.evaluate(code, frame, text)) == 3
+        formula, *_ = expressions.translate(text, frame)
+        assert "__" not in formula.code
+        assert len(expressions.evaluate(formula, frame, text)) == 3
 
 
 def test_the_workbook_example_joins_filters_and_groups():

@@ -1,0 +1,51 @@
+"""What an output folder remembers of its files.
+
+The folder may come from another team, so the names in here are checked like any other input.
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from reportgen.file_names import checked_relative
+
+PRIVATE = ".reportgen"
+MANIFEST = f"{PRIVATE}/manifest.json"
+RelativeName = Annotated[str, AfterValidator(checked_relative)]
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    stamp: str | dict[str, str] | None = None
+    """What a batch made the files from."""
+    files: dict[RelativeName, str] = {}
+    """The digest of each file that we wrote."""
+    papers: dict[RelativeName, str] = {}
+    """For each document and archive, the digest of the results that it shows."""
+    figures: dict[RelativeName, str] = {}
+    """For each figure, the digest of its description."""
+    templates: str | None = None
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Without a sound manifest every file counts as the user's, which loses nothing."""
+    try:
+        return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return Manifest()
+
+
+def remembered_templates(folder: Path) -> Path | None:
+    """The template folder of the last run, for as long as it exists."""
+    name = read_manifest(folder).templates
+    if name is None or not Path(name).is_absolute() or not Path(name).is_dir():
+        return None
+    templates, here = Path(name), folder.resolve()
+    # We store resolved paths. And no run of ours writes among a language's templates: that is how
+    # another team's folder would bring its own templates, and have them read its neighbours.
+    languages = [path.parent for path in templates.glob("*/terms.toml")]
+    if templates != templates.resolve() or any(here.is_relative_to(own) for own in languages):
+        return None
+    return templates

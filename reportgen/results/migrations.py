@@ -1,0 +1,60 @@
+"""Brings the values of an earlier results.json up to the current format, one format at a time."""
+
+import ast
+import re
+from collections.abc import Callable
+from typing import Any
+
+from reportgen.results.formulas import OPERATIONS, Formula, applied, constant
+
+Values = dict[str, Any]
+HOLE = re.compile(r"_(\d)")
+
+
+def _from_format_1(values: Values) -> None:
+    """Derived columns and filters held pandas code. They now hold the formula that it spelt."""
+    for question in (values, *values.get("other_questions", [])):
+        for steps in (question["data"]["preparation"], question.get("prediction_preparation")):
+            for step in [*steps["derived"], *steps["filters"]] if steps else []:
+                step["formula"] = _formula(_parsed(step.pop("code")))
+
+
+MIGRATIONS: dict[int, Callable[[Values], None]] = {1: _from_format_1}
+
+
+def _parsed(code: str) -> ast.expr:
+    return ast.parse(code, mode="eval").body
+
+
+def _formula(node: ast.expr) -> Formula:
+    match node:
+        case ast.Constant(value=str() | float() as value):
+            return constant(value)
+        case ast.Subscript(value=ast.Name(id="table"), slice=ast.Constant(value=str() as name)):
+            return Formula(operation="column", value=name)
+        case ast.List():
+            return applied("list", *map(_formula, node.elts))
+        case ast.Dict():
+            return applied("numbered", *map(_formula, node.values))
+    # The longest first: weekday's code is also that of a sum.
+    for operation in sorted(OPERATIONS, key=lambda name: -len(OPERATIONS[name])):
+        holes: dict[int, ast.expr] = {}
+        if _fits(node, _parsed(OPERATIONS[operation].format("_0", "_1", "_2")), holes):
+            return applied(operation, *(_formula(holes[at]) for at in sorted(holes)))
+    raise ValueError(f"it holds code that reportgen did not write: {ast.unparse(node)[:60]}")
+
+
+def _fits(node: Any, pattern: Any, holes: dict[int, ast.expr]) -> bool:
+    """Whether the code is the pattern with something in each of its holes, which are noted."""
+    if isinstance(pattern, ast.Name) and (hole := HOLE.fullmatch(pattern.id)):
+        holes[int(hole[1])] = node
+        return True
+    if type(node) is not type(pattern):
+        return False
+    if isinstance(pattern, ast.AST):
+        fields = pattern._fields
+        return all(_fits(getattr(node, name), getattr(pattern, name), holes) for name in fields)
+    if isinstance(pattern, list):
+        pairs = zip(node, pattern, strict=False)
+        return len(node) == len(pattern) and all(_fits(*pair, holes) for pair in pairs)
+    return bool(node == pattern)
