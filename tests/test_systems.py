@@ -2,6 +2,7 @@
 
 import _thread
 import ast
+import itertools
 import os
 import re
 import subprocess
@@ -11,13 +12,28 @@ import tomllib
 from importlib import metadata
 
 import pytest
-from support import PROJECT, QUICK, cli, needs_pango, python, stand_in, stored, synthetic, text_file
+from support import (
+    PROJECT,
+    QUICK,
+    TASKS,
+    cli,
+    needs_pango,
+    python,
+    stand_in,
+    stored,
+    synthetic,
+    text_file,
+)
 
 import reportgen
 from reportgen import cli as command_line
 from reportgen.cli import commands
+from reportgen.figures import FIGURES
+from reportgen.results.paper import Paper
+from reportgen.templating import Library
 from reportgen.workers import Workers
 from reportgen.writing import pandoc
+from reportgen.writing.edition import Edition
 
 WITHOUT_SUBSET_LIBRARY = """
 import cffi
@@ -121,3 +137,17 @@ def test_every_imported_package_is_declared():
     imported -= {*sys.stdlib_module_names, *project["optional-dependencies"], "reportgen"}
     owners = metadata.packages_distributions()
     assert [name for name in imported if declared.isdisjoint(map(plain, owners[name]))] == []
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("figure", ["flow", "tree"])
+def test_diagrams_need_no_graphviz_library(monkeypatch, task, figure):
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    words = Edition.of(Library(), "en", Paper()).words(stored(task))
+    (diagram,) = FIGURES[figure](words).panels
+    for box in diagram.boxes:
+        assert box.width / 2 - 0.01 <= box.x <= diagram.size[0] - box.width / 2 + 0.01
+        assert box.height / 2 - 0.01 <= box.y <= diagram.size[1] - box.height / 2 + 0.01
+    for one, other in itertools.combinations(diagram.boxes, 2):
+        side_by_side = abs(one.x - other.x) > (one.width + other.width) / 2
+        assert side_by_side or abs(one.y - other.y) > (one.height + other.height) / 2

@@ -1,17 +1,15 @@
-"""The drawn tree and the flow chart. Graphviz places boxes of measured size, and draws nothing."""
+"""The drawn tree and the flow chart."""
 
 from dataclasses import dataclass, field
 
-import graphviz
-import pygraphviz
-
 from reportgen.figures.charts import LINE_WIDTH, Box, Chart, Diagram
+from reportgen.figures.placing import GAP, place
 from reportgen.results.explanations import Node
 from reportgen.wording.fonts import width, wrap
 from reportgen.wording.words import Words
 
 LINE_POINTS = LINE_WIDTH * 72
-TREE_FONT, FLOW_FONT, LEADING, PADDING, GAP = 7.5, 8.5, 1.3, 3.5, 4.0
+TREE_FONT, FLOW_FONT, LEADING, PADDING = 7.5, 8.5, 1.3, 3.5
 MOST_LEAVES, MOST_LINES = 14, 4
 
 
@@ -34,33 +32,13 @@ class Sketch:
         ) * self.font_size + 2 * PADDING, lines * self.font_size * LEADING + 2 * PADDING
 
     def laid_out(self) -> Diagram:
-        spacing = {
-            "nodesep": str(GAP / 72),
-            "ranksep": "0.22",
-            "splines": "false",
-            "ordering": "out",
-        }
-        graph = graphviz.Digraph(graph_attr=spacing | {"rankdir": "LR" if self.sideways else "TB"})
         sizes = [self._size(text) for text, _, _ in self.boxes]
-        for at, (across, down) in enumerate(sizes):
-            graph.node(
-                str(at),
-                "",
-                shape="box",
-                fixedsize="true",
-                width=str(across / 72),
-                height=str(down / 72),
-            )
-        graph.edges((str(parent), str(child)) for parent, child in self.edges)
-        placed = pygraphviz.AGraph(string=graph.source)
-        placed.layout("dot")
-        centres = [placed.get_node(at).attr["pos"].split(",") for at in range(len(sizes))]
+        centres, whole = place(sizes, self.edges, self.sideways)
         boxes = [
-            Box(text, float(x), float(y), *size, shade, strong)
-            for (text, shade, strong), (x, y), size in zip(self.boxes, centres, sizes, strict=True)
+            Box(text, *centre, *size, shade, strong)
+            for (text, shade, strong), centre, size in zip(self.boxes, centres, sizes, strict=True)
         ]
-        across, down = map(float, placed.graph_attr["bb"].split(",")[2:])
-        return Diagram(boxes, self.edges, self.sideways, self.font_size, (across, down))
+        return Diagram(boxes, self.edges, self.sideways, self.font_size, whole)
 
 
 def _chart(caption: str, diagram: Diagram) -> Chart:
