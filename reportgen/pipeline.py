@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import ReportgenError, refusal, say
 from reportgen.export.folder import Folder
-from reportgen.export.manifest import remembered_templates
+from reportgen.export.manifest import read_manifest, remembered_templates
 from reportgen.results import storage
 from reportgen.results.document import Analysis, Document
 from reportgen.results.paper import Paper
@@ -97,26 +97,28 @@ def run(
             options = study.rendering if papers else None
             return results, _write(results, folder, options, workers, out, done)
     except Exception as error:
-        if results is not None and papers and _rescue(results, study, out, stamp):
-            error.add_note(
-                say(
-                    f"The analysis is saved. Once that is mended, run: reportgen render {out}",
-                    f"分析结果已保存。解决上述问题后运行：reportgen render {out}",
-                )
-            )
+        if results is not None and papers:
+            _rescue(results, study, out, stamp, error)
         raise
 
 
-def _rescue(results: Document, study: Study, out: Path, stamp: Any) -> bool:
+def _rescue(results: Document, study: Study, out: Path, stamp: Any, error: Exception) -> None:
     """A paper that cannot be written must not cost the analysis."""
     try:
         with Folder(out, study.inputs, stamp) as folder, Workers(1) as workers:
             _remember_templates(study, folder)
             folder.mark_incomplete()
-            _write(results, folder, None, workers, out, quietly)
+            written = _write(results, folder, None, workers, out, quietly)
     except ReportgenError:
-        return False
-    return True
+        return
+    error.add_note(
+        say(
+            f"The analysis is saved. Once that is mended, run: reportgen render {out}",
+            f"分析结果已保存。解决上述问题后运行：reportgen render {out}",
+        )
+    )
+    for path in written.stale:
+        error.add_note(say(f"{path} still shows earlier results.", f"{path} 仍是旧结果。"))
 
 
 def rerun(results: Document, study: Study, out: Path, stamp: Any) -> "Written":
@@ -152,7 +154,15 @@ def render(
 
         warm_up(options, workers, results.paper)
         in_place = home is not None and home.resolve() == out.resolve()
-        return _write(results, folder, options, workers, home or out, done, store=not in_place)
+        written = _write(results, folder, options, workers, home or out, done, store=not in_place)
+    if options.templates is None and (lost := read_manifest(home or out).templates):
+        written.notices.append(
+            say(
+                f"The run's templates, {lost}, were not used. Name their folder with --templates.",
+                f"未能使用上次运行的模板 {lost}，请用 --templates 指定其所在的文件夹。",
+            )
+        )
+    return written
 
 
 def with_remembered_templates(options: Rendering, home: Path) -> Rendering:

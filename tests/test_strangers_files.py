@@ -17,7 +17,7 @@ from reportgen.export.trial import try_templates
 from reportgen.results import storage
 from reportgen.study import make_study
 from reportgen.templating import Library
-from reportgen.writing import time_limit
+from reportgen.writing import pandoc, time_limit
 from reportgen.writing.harmless import check_tex
 from reportgen.writing.scripts import write_scripts
 
@@ -83,6 +83,23 @@ def test_an_output_folder_cannot_remember_its_neighbours_as_templates(tmp_path):
     for name in (str(tmp_path), "..", str(tmp_path / "theirs/..")):
         text_file(tmp_path, json.dumps({"templates": name}), "theirs/.reportgen/manifest.json")
         assert remembered_templates(tmp_path / "theirs") is None
+    text_file(tmp_path, json.dumps({"templates": str(tmp_path)}), "en/.reportgen/manifest.json")
+    assert remembered_templates(tmp_path / "en") is None
+
+
+def test_remembered_templates_that_have_gone_are_named(tmp_path):
+    text_file(
+        tmp_path,
+        json.dumps({"templates": str(tmp_path / "moved")}),
+        "a/b/out/.reportgen/manifest.json",
+    )
+    assert "moved" in render(tmp_path, "md").notices[0]
+
+
+def test_text_that_pandoc_would_never_finish_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(pandoc, "LEAST_SECONDS", 2)
+    with pytest.raises(InputError, match="unclosed brackets"):
+        render(tmp_path, background="[" * 60 + "a" + "]" * 30)
 
 
 def test_a_manifest_cannot_put_a_neighbours_file_into_the_archive(tmp_path):
@@ -95,7 +112,7 @@ def test_a_manifest_cannot_put_a_neighbours_file_into_the_archive(tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="makes a symbolic link")
-@pytest.mark.parametrize("link", ["en", ".reportgen"])
+@pytest.mark.parametrize("link", ["en", ".reportgen", "text"])
 def test_a_link_cannot_lead_the_output_elsewhere(tmp_path, link):
     for folder in ("victim", "a/b/out"):
         (tmp_path / folder).mkdir(parents=True)
@@ -118,7 +135,7 @@ def test_a_link_cannot_lead_the_output_elsewhere(tmp_path, link):
         r"\includegraphics{x}",
         r"\def\a{b}",
         r"\mbox{ a",
-        r"\begin{align} a",
+        r"\begin{aligned} a",
     ],
 )
 def test_a_formula_cannot_read_a_file(formula):

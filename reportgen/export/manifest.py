@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from reportgen.file_names import checked_relative
+from reportgen.templating import BUILT_IN
 
 PRIVATE = ".reportgen"
 MANIFEST = f"{PRIVATE}/manifest.json"
@@ -43,9 +44,11 @@ def remembered_templates(folder: Path) -> Path | None:
     if name is None or not Path(name).is_absolute() or not Path(name).is_dir():
         return None
     templates, here = Path(name), folder.resolve()
-    # We store resolved paths. And no run of ours writes among a language's templates: that is how
-    # another team's folder would bring its own templates, and have them read its neighbours.
-    languages = [path.parent for path in templates.glob("*/terms.toml")]
-    if templates != templates.resolve() or any(here.is_relative_to(own) for own in languages):
+    if templates != templates.resolve():
         return None
+    # No run of ours writes among the templates themselves. That is how another team's folder would
+    # bring its own, and have them read its neighbours.
+    for holder in (own for own in (here, *here.parents) if own.parent == templates):
+        if (holder / "terms.toml").exists() or (BUILT_IN / holder.name).is_dir():
+            return None
     return templates

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from reportgen.errors import choose, say
+from reportgen.errors import choose, refusal, say
 from reportgen.export import weasy
 from reportgen.export.folder import Folder, digest_of
 from reportgen.export.markdown import to_markdown
@@ -148,6 +148,11 @@ def _write_edition(
     results: Document, edition: Edition, scripts: dict[str, str], publisher: Publisher, home: Path
 ) -> list[Path]:
     language, text_folder = edition.language, home / TEXT_FOLDER / edition.language
+    if not is_within(text_folder, home):
+        raise refusal(
+            f"A link takes {text_folder} out of the output folder. Copy your text there instead.",
+            f"{text_folder} 经由链接指向输出文件夹之外，请改为把文字复制到其中。",
+        )
     draft = write_draft(results, edition, scripts, text_folder)
     together(
         [

@@ -96,7 +96,7 @@ def formula_svg(tex: str, inline: bool, edition: Edition) -> tuple[str, float, f
         f'#show math.equation: set text(10pt, font: {fonts}, top-edge: "bounds", bottom-edge: "bounds")\n'
     )
     svg = _compile(
-        setup + pandoc.write([node("Plain", [math])], "typst"),
+        setup + pandoc.write([node("Plain", [math])], "typst", "--fail-if-warnings"),
         edition,
         BUNDLED["serif"].parent,
         "svg",
@@ -113,7 +113,7 @@ def write(document: Numbered, path: Path) -> None:
     texts = [_string(text) for text in (lowering.title(), *lowering.header_parts())]
     shell = lowering.shell("paper.typ.j2", title=texts[0], header=texts[1:], fonts=fonts)
     _check_imports_nothing(shell, texts)
-    source = shell + pandoc.write(lowering.lowered(), "typst")
+    source = shell + pandoc.write(lowering.lowered(), "typst", "--fail-if-warnings")
     # A shell is a program too. Setting a long paper takes a few seconds.
     path.write_bytes(in_time(own_shells(edition), _compile, source, edition, path.parent, units=3))
 

@@ -8,6 +8,7 @@ import re
 
 from reportgen.errors import refusal
 from reportgen.writing.pandoc import Node, node
+from reportgen.writing.portable_math import portable
 
 # Most symbols, such as \alpha and \le, come from latex2mathml's table.
 COMMANDS = """
@@ -30,11 +31,12 @@ COMMANDS = """
     ldots cdots vdots ddots iff implies impliedby colon backslash prime circ coloneqq
     varDelta varGamma varLambda varOmega varPhi varPi varPsi varSigma varTheta varUpsilon varXi
     alpha beta gamma delta eta lambda mu sigma Delta sum partial times in le ge cdot
+    hdotsfor textcircled boldmath hskip rule raisebox buildrel root of vcenter nobreakspace
     aa AA ae AE oe OE ss o O l L i j c d b k r u v H S P textdegree textperthousand
 """
 ENVIRONMENTS = """
-    aligned alignedat align alignat array cases dcases rcases eqnarray equation gather gathered
-    multline split subarray matrix bmatrix Bmatrix pmatrix smallmatrix vmatrix Vmatrix
+    aligned alignedat array cases rcases gathered
+    split subarray matrix bmatrix Bmatrix pmatrix smallmatrix vmatrix Vmatrix
 """
 _COMMANDS, _ENVIRONMENTS = frozenset(COMMANDS.split()), frozenset(ENVIRONMENTS.split())
 # A backslash takes the letters after it, or else one other character.
@@ -105,7 +107,7 @@ def _refuse_unpaired(tex: str) -> None:
 def checked_node(own: Node) -> Node:
     """A node of pandoc's tree, unless its formula or its key could do harm."""
     if own["t"] == "Math":
-        kind, tex = own["c"][0], _without_comments(own["c"][1])
+        kind, tex = own["c"][0], portable(_without_comments(own["c"][1]))
         check_tex(tex)
         return node("Math", [kind, tex])
     if own["t"] in ("Div", "Span"):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import OutputError, say
+from reportgen.errors import OutputError, refusal, say
 
 Node = dict[str, Any]
 API_VERSION = [1, 23, 1]
@@ -25,6 +25,8 @@ READER = (
 
 # Earlier ones lack --syntax-highlighting.
 LEAST_VERSION = (3, 8)
+# A paper takes under a second, but sixty nested brackets would take years.
+LEAST_SECONDS, CHARACTERS_PER_SECOND = 20, 30_000
 
 
 class UnfitPandoc(OutputError):
@@ -42,11 +44,22 @@ def _programs() -> list[str]:
 def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
     # pypandoc's own wrapper starts pandoc three more times to ask for its version and formats.
     problem = say("pandoc cannot be started.", "无法启动 pandoc。")
+    seconds = LEAST_SECONDS + len(source) / CHARACTERS_PER_SECOND
     for program in _programs():
         try:
             done = subprocess.run(
-                [program, *arguments], input=source.encode(), capture_output=True, cwd=folder
+                [program, *arguments],
+                input=source.encode(),
+                capture_output=True,
+                cwd=folder,
+                timeout=seconds,
             )
+        except subprocess.TimeoutExpired as error:
+            raise refusal(
+                f"The text could not be converted within {seconds:.0f} seconds. Look for dozens of "
+                "unclosed brackets or asterisks in your text, background or templates.",
+                f"{seconds:.0f} 秒内未能完成文本转换。请检查自写文字或模板中是否有大量未闭合的括号或星号。",
+            ) from error
         except OSError:
             continue  # The macOS arm64 wheel holds an Intel program.
         if done.returncode == 0:
