@@ -48,6 +48,8 @@ class ColumnRule(Settings):
     missing: Labels = []
     impute: Literal["median", "mean", "mode"] = "median"
     impute_by: str | None = None
+    convert: dict[str, float] = {}
+    case: Literal["merge", "keep"] | None = None
     relabel: dict[str, Label] = {}
     threshold: float | None = None
     name: Text | None = None
@@ -55,24 +57,29 @@ class ColumnRule(Settings):
     labels: dict[str, Text] = {}
 
 
-class Join(Settings):
+class Place(Settings):
+    """Where a table lies."""
+
     data: Any = None
     sheet: Label | None = None
     header: RowNumbers | None = None
+    range: Annotated[str, Field(pattern="^[A-Za-z]{1,3}:[A-Za-z]{1,3}$")] | None = None
+    encoding: str | None = None
+
+
+class Join(Place):
     on: Labels = Field(min_length=1)
     to: Labels = []
     pattern: str | None = None
     columns: Labels = []
 
 
-class Question(Settings):
+class Question(Place):
     """One table, one target and how to model it."""
 
-    data: Any = None
-    sheet: Label | None = None
-    header: RowNumbers | None = None
     decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    totals: Literal["skip", "keep"] = "skip"
     missing: Labels = []
     blank: float | Literal["zero", "missing"] | None = None
     join: list[Join] = []

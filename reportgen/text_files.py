@@ -6,6 +6,8 @@ from typing import Any
 
 from reportgen.errors import InputError, nearest, refusal
 
+ENCODINGS = ["utf_8", "gb2312", "gb18030", "big5", "utf_16", "cp1252"]
+
 
 def parse_toml(path: Path) -> dict[str, Any]:
     try:
@@ -28,29 +30,34 @@ def read_text(path: Path) -> str:
         raise unreadable(path, error) from error
 
 
-def decode(raw: bytes, path: Path) -> tuple[str, str]:
+def decode(raw: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text of a file, and the name of its encoding."""
     from charset_normalizer import from_bytes
 
-    # Tables look nothing like prose, so the library's own ranking reads a file with a few Chinese
-    # words, or a stray ≥, as Western. The two strict encodings, which hardly fit by chance, go first.
-    order = ["utf_8", "gb2312", "gb18030", "utf_16", "cp1252"]
-    readings = from_bytes(raw, cp_isolation=order, threshold=100, preemptive_behaviour=False)
+    if encoding is not None:
+        try:
+            return raw.decode(encoding).removeprefix("\ufeff"), encoding
+        except (LookupError, UnicodeError) as error:
+            raise refusal(
+                f"{path.name} cannot be read with the encoding “{encoding}”: {error}.",
+                f"无法用编码“{encoding}”读取 {path.name}：{error}。",
+            ) from error
+    readings = from_bytes(raw, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # Tables look nothing like prose, so the library's own ranking takes a GBK file with one or two
+    # Chinese words for Big5. The two strict encodings, which hardly fit by chance, go first.
     match = min(
         readings,
-        key=lambda own: [name not in own.could_be_from_charset for name in order[:2]],
+        key=lambda own: [name not in own.could_be_from_charset for name in ENCODINGS[:2]],
         default=None,
     )
     if match is None:
         raise refusal(
-            f"{path.name} is not text in a known encoding. Save it again as UTF-8.",
-            f"无法识别 {path.name} 的文本编码，请另存为 UTF-8。",
+            f"{path.name} is not text in a usual encoding. Save it as UTF-8, or give --encoding.",
+            f"无法识别 {path.name} 的文本编码，请另存为 UTF-8，或用 --encoding 指定。",
         )
     # Windows writes GB2312 text with GBK's punctuation.
     return (
-        (raw.decode("gb18030"), "gb18030")
-        if match.encoding == "gb2312"
-        else (str(match), match.encoding)
+        decode(raw, path, "gb18030") if match.encoding == "gb2312" else (str(match), match.encoding)
     )
 
 

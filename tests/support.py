@@ -1,7 +1,9 @@
 """Tables, stored results and tools that the tests share."""
 
+import csv
 import functools
 import importlib.util
+import io
 import os
 import shutil
 import subprocess
@@ -21,7 +23,7 @@ from reportgen.export import weasy
 from reportgen.export.papers import editions
 from reportgen.study import Question, Rendering
 from reportgen.tables.dataset import load_dataset
-from reportgen.tables.prepare import prepare
+from reportgen.tables.prepare import ask, prepare
 from reportgen.writing.manuscript import Manuscript
 from reportgen.writing.numbering import number
 from reportgen.writing.pandoc import plain_text
@@ -113,6 +115,14 @@ def typed(data, **settings):
     return prepare(Question(data=data, **settings))
 
 
+def column(tmp_path, cells, **settings):
+    text = io.StringIO()
+    csv.writer(text).writerows([["x", "other"], *([cell, 1] for cell in cells)])
+    prepared = typed(text_file(tmp_path, text.getvalue()), **settings)
+    ask(prepared.questions(["x"]))
+    return prepared.frame["x"], prepared.record.source.readings[0]
+
+
 def dataset(data, target="y", **settings):
     return load_dataset(Question(data=data, target=target, **settings))
 
@@ -158,6 +168,8 @@ def pdf_text(path):
 
 def python(*arguments, cwd=None, **environment):
     inherited = os.environ | {"PYTHONPATH": str(PROJECT), "REPORTGEN_LANG": "en"} | environment
+    if os.name == "nt":
+        inherited["PYTHONIOENCODING"] = "utf-8"  # A pipe would get the code page.
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(
         command, cwd=cwd, env=inherited, capture_output=True, encoding="utf-8", errors="replace"

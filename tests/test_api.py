@@ -158,6 +158,9 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
 def test_stored_results_open_whole_and_fit_the_published_schema(tmp_path, task):
     def holds(new, old):
         if isinstance(old, dict):
+            if "day_first" in old:
+                order = {True: "dmy", False: "mdy", None: None}[old.pop("day_first")]
+                old["date_order"] = order
             return all(holds(new[key], value) for key, value in old.items())
         return (
             all(map(holds, new, old)) and len(new) == len(old)

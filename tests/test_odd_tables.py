@@ -11,6 +11,7 @@ import reportgen
 
 BASE, NUMBER, RNG = synthetic(), synthetic("regression"), np.random.default_rng(0)
 PAPERS = {
+    "a gap marked as maps do": (NUMBER.assign(y=NUMBER.y.mask(NUMBER.index < 3, -1.79e308)), None),
     "one feature": (BASE[["size", "y"]], "beats_baseline"),
     "one category": (BASE[["colour", "y"]], None),
     "an all-missing column and infinities": (
@@ -42,12 +43,8 @@ REFUSALS = {
     "no usable feature": (BASE[["y"]].assign(id=range(300), same=1), "No column is left"),
     "200 classes": (BASE.assign(y=[f"kind {at % 200}" for at in range(300)]), "Too many classes"),
     "an identifier as the target": (BASE.assign(y=range(300)), "nothing to predict"),
-    "a gap marked as maps do": (
-        NUMBER.assign(noise=BASE.noise.mask(BASE.index < 3, -1.79e308)),
-        "marks a gap",
-    ),
-    "such a mark in the target": (
-        NUMBER.assign(y=NUMBER.y.mask(NUMBER.index < 3, -1.79e308)),
+    "huge values that are too many to be a code": (
+        NUMBER.assign(noise=np.r_[BASE.noise[5:], 10.0 ** np.arange(295, 300)]),
         "marks a gap",
     ),
     "an empty target": (BASE.assign(y=np.nan), "blank"),

@@ -23,7 +23,20 @@ from reportgen.study import (
 )
 from reportgen.templating import Library
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm")
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xls",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".ods",
+    ".gz",
+    ".parquet",
+    ".sav",
+    ".dta",
+)
 LONGEST_NAME = 60
 # Excel keeps such a file beside each workbook that it has open.
 LOCK_PREFIX = "~$"
@@ -123,7 +136,7 @@ def _sheets(path: Path) -> list[Any]:
 
     try:
         file = TableFile(path)
-        return [name for name in file.sheets if (file.grid(name).cells != "").any()] or [None]
+        return [name for name in file.visible if (file.grid(name).cells != "").any()] or [None]
     except InputError:
         return [None]  # Its entry will fail with this same message.
 

@@ -22,6 +22,7 @@ from reportgen.results.storage import FILE_NAME
 from reportgen.study import Rendering
 from reportgen.templating import Library
 from reportgen.waiting import in_background
+from reportgen.wording.notes import analysis_notes
 from reportgen.workers import job_count
 
 
@@ -30,6 +31,8 @@ class Outcome:
     folder: Path
     status: Literal["analysed", "rendered", "skipped", "failed"]
     error: str | None = None
+    notes: tuple[str, ...] = ()
+    """How its files were read, where that may surprise."""
 
     @property
     def name(self) -> str:
@@ -80,7 +83,7 @@ def run_entry(entry: Entry, **changes: str) -> Outcome:
             results = pipeline.load(stored).model_copy(update={"paper": study.rendering.paper()})
             written = pipeline.rerun(results, study, entry.folder, stamp)
         else:
-            written = pipeline.run(study, entry.folder, stamp=stamp)[1]
+            results, written = pipeline.run(study, entry.folder, stamp=stamp)
     except Exception as error:  # Whatever goes wrong must fail this entry only.
         cause = (
             str(error) if isinstance(error, ReportgenError) else f"{type(error).__name__}: {error}"
@@ -88,7 +91,8 @@ def run_entry(entry: Entry, **changes: str) -> Outcome:
         return Outcome(entry.folder, "failed", _without_folders(cause, entry))
     if written.failures:
         return Outcome(entry.folder, "failed", "; ".join(map(": ".join, written.failures.items())))
-    return Outcome(entry.folder, "rendered" if reuse else "analysed")
+    notes = tuple(note for analysis in results.questions for note in analysis_notes(analysis))
+    return Outcome(entry.folder, "rendered" if reuse else "analysed", notes=notes)
 
 
 def _without_folders(message: str, entry: Entry) -> str:

@@ -136,21 +136,20 @@ def inspect(
     as_json: Annotated[bool, _switch("--json", "Print JSON.", "输出 JSON。")] = False,
     **flags: Any,
 ) -> None:
+    from reportgen.cli.reading_report import show_inspection
     from reportgen.study import make_study
     from reportgen.tables.inspection import inspect as inspect_table
+    from reportgen.tables.prepare import ask
 
     questions = make_study(data, given(flags)).questions
-    if as_json:
-        typer.echo(
-            json.dumps(
-                inspect_table(questions[0]).model_dump(mode="json"), ensure_ascii=False, indent=1
-            ).encode()
-        )
-    else:
-        from reportgen.cli.reading_report import show_inspection
-
-        for question in questions:
-            show_inspection(inspect_table(question))
+    for question in questions[:1] if as_json else questions:
+        seen = inspect_table(question)
+        if as_json:
+            text = json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1)
+            typer.echo(text.encode())
+        else:
+            show_inspection(seen)
+        ask(seen.questions)
 
 
 @app.command(

@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from reportgen.cli.reading_report import source_notes
 from reportgen.errors import message_language, say
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
 from reportgen.templating import Library
+from reportgen.wording.notes import analysis_notes
 
 if TYPE_CHECKING:
     from reportgen.export.publishing import Written
@@ -66,6 +66,8 @@ def entries() -> Iterator[Callable[[Any, int], None]]:
                 f"{line}: {outcome.error}" if outcome.error else line,
                 "red" if outcome.error else "",
             )
+            for note in outcome.notes:
+                show(f"  {note}")
 
         yield report
 
@@ -92,7 +94,7 @@ def show_results(results: Document) -> None:
             f"{target}：{task}{positive}；{data.n_rows} 行，{len(data.features)} 个特征；"
             f"留出 {split.n_test} 行，{split.folds} 折，随机种子 {split.seed}。",
         ))  # fmt: skip
-        for note in source_notes(data.preparation.source):
+        for note in analysis_notes(analysis):
             show(note)
         if data.dropped:
             left_out = [

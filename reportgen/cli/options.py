@@ -20,7 +20,7 @@ def _flag(kind: Any, english: str, chinese: str, metavar: str | None = None, *na
 READING = {
     "target": _flag(
         str,
-        "The column to predict; a unique part of its name will do.",
+        "The column to predict; whole words of its name will do.",
         "要预测的列，可只写列名中独有的一部分。",
         "COL",
         "--target",
@@ -33,8 +33,18 @@ READING = {
         "表头所在行，两行写作 2,3；无表头写 0。",
         "N",
     ),
+    "range": _flag(str, "The columns that hold the table.", "数据表所在的列范围。", "A:D"),
+    "encoding": _flag(
+        str, "A text file's encoding, if it is misread.", "文本文件的编码，识别有误时指定。", "NAME"
+    ),
+    "totals": _flag(
+        str,
+        "keep, if rows are wrongly skipped as totals.",
+        "若有行被误当作合计，写 keep。",
+        "skip|keep",
+    ),
     "decimal": _flag(str, "The decimal mark, . or ,", "小数点符号：. 或 ,", "MARK"),
-    "date_order": _flag(str, "How to read 01/02/2024.", "01/02/2024 的读法。", "dmy|mdy"),
+    "date_order": _flag(str, "How to read 01/02/2024.", "01/02/2024 的读法。", "dmy|mdy|ymd"),
     "drop": _flag(list[str], "Leave a column out. May be repeated.", "不使用某列，可重复。", "COL"),
     "keep": _flag(
         list[str], "Use a column that would be left out.", "强制使用某列，可重复。", "COL"
@@ -46,6 +56,10 @@ READING = {
         "COL",
     ),
     "time": _flag(str, "Make every split forward in this column.", "所有划分按此列向前。", "COL"),
+    "predict": _flag(
+        str, "A file or a sheet of rows to predict.", "待预测的文件或工作表。", "FILE"
+    ),
+    "predict_sheet": _flag(str, "The sheet of that file.", "待预测文件中的工作表。", "NAME"),
 }
 ANALYSIS = {
     "task": _flag(
@@ -60,10 +74,6 @@ ANALYSIS = {
         "正类。[默认：表示“是”的一类，否则取较少的一类]",
         "LABEL",
     ),
-    "predict": _flag(
-        str, "A file or a sheet of rows to predict.", "待预测的文件或工作表。", "FILE"
-    ),
-    "predict_sheet": _flag(str, "The sheet of that file.", "待预测文件中的工作表。", "NAME"),
     "models": _flag(
         str,
         "From linear,tree,forest,boosting (the default),id3,c45,lightgbm,xgboost.",

@@ -82,6 +82,10 @@ def shortest_between(below: float, above: float, feature: Feature) -> float:
         return next(
             (t for t in (math.floor(middle), math.ceil(below)) if below <= t < above), middle
         )
+    for parts in (1, 6, 60, 360, 3600, 3_600_000) if feature.is_time else ():
+        for count in (round(middle * parts), math.floor(middle * parts)):
+            if below <= count / parts < above:
+                return count / parts
     for digits in range(min(-math.floor(math.log10(above - below)) - 1, 0), 330):
         nearest = round(middle, digits)
         for candidate in (nearest, round(nearest - 10.0**-digits, digits)):

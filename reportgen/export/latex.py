@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.export.lowering import Lowering
-from reportgen.wording.fonts import CJK
+from reportgen.export.rare_characters import FONT_FILE, fallback_preamble
+from reportgen.wording.fonts import CJK, beyond_tex
 from reportgen.writing import pandoc
 from reportgen.writing.edition import Edition
 from reportgen.writing.harmless import check_tex
@@ -187,6 +188,8 @@ def _fragment(body: str, shift: int) -> str:
     body = body.replace("\\clearpage", "").strip()
     needed = [name for name, use in PACKAGES.items() if re.search(use, body)]
     chinese = " Holds Chinese: compile with XeLaTeX and ctex." if CJK.search(body) else ""
+    if rare := beyond_tex(body):
+        chinese += f" Your font may lack {''.join(rare)}: paper.tex shows how to load {FONT_FILE}."
     return f"% Packages used: {', '.join(needed) or 'none'}.{chinese}\n{body}\n"
 
 
@@ -215,6 +218,9 @@ def write(
     shell = lowering.shell(
         "paper.tex.j2", body=text, header=header, has_chinese=bool(CJK.search(body))
     )
+    start = "\\begin{document}"
+    if "ctex" in shell.partition(start)[0]:
+        shell = shell.replace(start, fallback_preamble(shell, path.parent) + start, 1)
     path.write_text(shell, encoding="utf-8")
     if works is None:
         return

@@ -13,12 +13,10 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import uharfbuzz
-
 from reportgen.errors import say
 from reportgen.export.html import Html, formula
 from reportgen.export.pictures import fill_in
-from reportgen.wording.fonts import BUNDLED
+from reportgen.wording.fonts import BUNDLED, subset
 from reportgen.writing.numbering import Numbered
 
 # In a Chinese paper these must be full-width, so the Latin font goes without them.
@@ -51,13 +49,6 @@ def obstacle() -> str | None:
 def set_ahead(tex: str) -> None:
     if "weasyprint" in sys.modules:
         formula(tex, False)
-
-
-def _subset(path: Path, characters: set[str]) -> bytes:
-    """WeasyPrint's own subsetting takes seconds for a Chinese font."""
-    wanted = uharfbuzz.SubsetInput()
-    wanted.unicode_set.update(set(map(ord, characters)))
-    return uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)), wanted).blob.data
 
 
 def _fetcher(fonts: dict[str, bytes], folders: list[Path]) -> Any:
@@ -96,8 +87,9 @@ def write(document: Numbered, path: Path) -> None:
     css = lowering.shell("paper.css.j2", header=list(map(_css_string, lowering.header_parts())))
     characters = set(shown + css + string.printable + "•◦▪‐")
     latin = characters - CHINESE_PUNCTUATION if edition.terms.values["chinese"] else characters
+    # WeasyPrint's own subsetting takes seconds for a Chinese font.
     fonts = {
-        role: _subset(edition.font(role), latin if "latin" in role else characters)
+        role: subset(edition.font(role), latin if "latin" in role else characters)
         for role in BUNDLED
     }
     fetcher, configuration = (

@@ -23,7 +23,7 @@ class Plot:
     x_label: str
     y_label: str
     series: list[Series]
-    x_scale: Literal["linear", "whole", "log", "date"] = "linear"
+    x_scale: Literal["linear", "whole", "log", "date", "clock"] = "linear"
     y_percent: bool = False
     legend: str = "best"
 

@@ -70,6 +70,7 @@ def _curve(words: Words, curve: Dependence) -> Plot | Bars:
     ]
     whole = all(value % 1 == 0 for value in grid)
     scale: Any = "date" if column.type == "date" else "whole" if whole else "linear"
+    scale = "clock" if column.clock else scale
     return Plot(name, _response(words, curve.label), series, scale, classifies)
 
 

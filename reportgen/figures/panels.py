@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from reportgen.figures.charts import Bars, Box, Diagram, Heatmap, Plot, Series
 from reportgen.figures.look import Look
 from reportgen.wording.fonts import width, wrap
-from reportgen.wording.numbers import Numbers, day
+from reportgen.wording.numbers import Numbers, clock_time, day
 
 # Dashes and markers differ as well as colours, so that curves survive greyscale printing.
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (7, 2))]
@@ -94,6 +94,8 @@ def _tick_texts(values: list[float], step: float, form: str) -> list[str]:
     numbers, digits = Numbers(), -math.floor(math.log10(step) + 1e-9)
     if form == "date":
         return [day(value) for value in values]
+    if form == "clock":
+        return [clock_time(value, exact=True) for value in values]
     if form == "percent":
         return [numbers.percent(value, max(digits - 2, 0)) for value in values]
     if -7 < digits < 6:

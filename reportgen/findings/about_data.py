@@ -73,6 +73,11 @@ def extrapolation(analysis: Analysis) -> Finding | None:
     )
 
 
+def other_scale(analysis: Analysis) -> Finding | None:
+    unlike = [own for own in analysis.data.mismatches if own.kind == "scale"]
+    return weakness("other_scale", features=[own.column for own in unlike]) if unlike else None
+
+
 JUDGES = (
     separating_feature,
     forward,
@@ -81,4 +86,5 @@ JUDGES = (
     target_is_sum,
     optimistic_oob,
     extrapolation,
+    other_scale,
 )

@@ -36,7 +36,7 @@ def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
     predicted = fitted.predict(X)
     record = Predictions(
         origin=_origin(dataset),
-        identifiers=identifiers(dataset.unlabelled.frame, dataset.record),
+        identifiers=identifiers(dataset.unlabelled, dataset.record),
         n_fitted=len(rows),
         **_unusual(dataset, X),
         **(

@@ -10,6 +10,7 @@ ERROR_METRICS = ("rmse", "mse", "mae", "log_loss")
 WARNINGS = (
     *("no_better_than_baseline", "single_feature_separates", "target_sum_kept", "forward_drop"),
     *("weak_fit", "overfit", "small_sample", "weak_minority", "unusual_predictions"),
+    "other_scale",
 )
 # A mean this many SDs from the median shows in a histogram as a long tail.
 SKEW_SD = 0.15

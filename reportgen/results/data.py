@@ -7,6 +7,7 @@ from reportgen.results.preparation import Preparation
 from reportgen.results.record import ColumnType, Record, Text
 
 Role = Literal["target", "feature", "group", "time", "identifier", "dropped"]
+UNUSED_ROLES = ("identifier", "dropped")
 
 
 class Summary(Record):
@@ -38,6 +39,8 @@ class Column(Record):
     """The most frequent categories and their counts."""
     whole: bool = False
     """Whether every value is a whole number."""
+    clock: Literal["h:mm", "h:mm:ss"] | None = None
+    """How to print the values, if they are times or durations in hours."""
     order: list[str] = []
     """All levels from low to high, where the study orders them."""
     impute: str = "median"
@@ -78,6 +81,20 @@ class Correlation(Record):
             if first != second and of in (None, first) and without not in (first, second)
         ]
         return max(pairs, key=lambda pair: abs(pair[2]), default=None)
+
+
+class Mismatch(Record):
+    """A feature whose rows to predict do not look like its labelled rows."""
+
+    column: str
+    kind: Literal["scale", "range", "levels", "blank"]
+    """Another order of magnitude; mostly out of range; unseen categories; mostly blank."""
+    n_rows: int
+    known: tuple[float, float] | None = None
+    new: tuple[float, float] | None = None
+    """The least and the greatest value among the labelled rows, and among the rows to predict."""
+    levels: list[str] = []
+    """The commonest unseen categories."""
 
 
 class Split(Record):
@@ -123,6 +140,12 @@ class Data(Record):
     preparation: Preparation
     noun: Text | None = None
     naming: dict[str, Naming] = {}
+    mismatches: list[Mismatch] = []
+
+    @property
+    def used(self) -> list[str]:
+        """The columns whose values reach a model or a split."""
+        return [column.name for column in self.columns if column.role not in UNUSED_ROLES]
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -12,11 +13,27 @@ HOLE = re.compile(r"_(\d)")
 
 
 def _from_format_1(values: Values) -> None:
-    """Derived columns and filters held pandas code. They now hold the formula that it spelt."""
     for question in (values, *values.get("other_questions", [])):
         for steps in (question["data"]["preparation"], question.get("prediction_preparation")):
-            for step in [*steps["derived"], *steps["filters"]] if steps else []:
-                step["formula"] = _formula(_parsed(step.pop("code")))
+            if steps:
+                _preparation_from_format_1(steps)
+
+
+def _preparation_from_format_1(steps: Values) -> None:
+    # Derived columns and filters held pandas code. They now hold the formula that it spelt.
+    for step in [*steps["derived"], *steps["filters"]]:
+        step["formula"] = _formula(_parsed(step.pop("code")))
+    sources = [steps["source"], *(join["source"] for join in steps["joins"])]
+    readings = [reading for source in sources for reading in source["readings"]]
+    readings += [step["reading"] for step in steps["derived"] if step["reading"]]
+    for reading in readings:
+        reading["date_order"] = {True: "dmy", False: "mdy", None: None}[reading.pop("day_first")]
+        # A unit or a currency sign was simply removed.
+        if reading["unit"] or {"symbols", "percent"} & set(reading["cleanup"]):
+            unit = unicodedata.normalize("NFKC", reading["unit"] or "")
+            reading["factors"] = dict.fromkeys(["", unit, *"$¥€£元"], 1.0)
+            if "percent" in reading["cleanup"]:
+                reading["factors"]["%"] = 0.01
 
 
 MIGRATIONS: dict[int, Callable[[Values], None]] = {1: _from_format_1}

@@ -1,10 +1,13 @@
 """How the user's file became the analysed table: enough to describe it and to repeat it."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from reportgen.results.formulas import Formula
 from reportgen.results.record import ColumnType, Record
+
+Packing = Literal["compound", "range", "parts", "ticks"]
 
 
 class OddCell(Record):
@@ -20,7 +23,7 @@ class Reading(Record):
     position: int
     """Column number in the file, from 0."""
     type: ColumnType
-    cleanup: list[Literal["symbols", "percent", "commas", "bounds"]] = []
+    cleanup: list[Literal["symbols", "percent", "commas", "bounds", "brackets"]] = []
     """What had to be removed from number cells."""
     marks: dict[str, int] = {}
     """Cell text that was read as missing, and how often."""
@@ -33,17 +36,44 @@ class Reading(Record):
     """Categories such as NA that could be taken for missing values, and were not."""
     unit: str | None = None
     """The unit that was typed after the numbers."""
-    day_first: bool | None = None
+    factors: dict[str, float] = {}
+    """What a number with each typed unit was multiplied by; "" is a bare number."""
+    clock: Literal["h:mm", "h:mm:ss"] | None = None
+    """How to print the numbers, if they are times or durations in hours."""
+    gap_codes: list[float] = []
+    """Those of the marks that are numbers such as -999, and that the study did not name."""
+    replaced: dict[str, str] = {}
+    """Cells that `relabel` turned into numbers."""
+    as_codes: bool = False
+    """Whether whole numbers were taken for the codes of categories."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     n_blank: int = 0
     blank_as: float | str | None = None
     """What the study says a blank cell means."""
+
+    @property
+    def day_first(self) -> bool | None:
+        return None if self.date_order is None else self.date_order == "dmy"
+
+    @property
+    def needs_taking_apart(self) -> bool:
+        """Whether it has numbers with more than digits and a point."""
+        return self.type == "number" and bool(self.cleanup or self.factors)
+
+    @property
+    def is_converted(self) -> bool:
+        """Whether its numbers were typed on different scales."""
+        return len(set(self.factors.values())) > 1 or self.factors.get("", 1) != 1
 
 
 class Source(Record):
     """Where a table lies in its file. Rows count from 1, as a spreadsheet shows them."""
 
     file: str
-    kind: Literal["text", "workbook", "frame"]
+    kind: Literal["text", "workbook", "frame", "parquet", "spss", "stata"]
+    packing: Literal["gzip", "zip"] | None = None
+    member: str | None = None
+    """The table's name inside a zip file."""
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
@@ -80,10 +110,16 @@ class Derived(Record):
     inputs: list[str]
     reading: Reading | None = None
     """How the computed values were typed, where the study has a rule for the column."""
+    unpacked: Packing | None = None
+    """What kind of packed text the column was taken from; `expression` is then one such cell."""
 
     @property
     def code(self) -> str:
         return self.formula.code
+
+    @property
+    def first_input(self) -> str:
+        return self.inputs[0]
 
     @property
     def reads_text(self) -> bool:
@@ -120,3 +156,21 @@ class Preparation(Record):
     derived: list[Derived] = []
     filters: list[Filtered] = []
     relabelled: list[Relabelled] = []
+    matched: dict[str, str] = {}
+    """Each part of a name in the study, and the column that it was taken for."""
+
+    @property
+    def readings(self) -> list[Reading]:
+        """Of the table and of those that were joined to it."""
+        sources = [self.source, *(step.source for step in self.joins)]
+        return [reading for source in sources for reading in source.readings]
+
+    def readings_of(self, names: Iterable[str]) -> list[Reading]:
+        """Of these columns, and of those that they or the choice of rows were made from."""
+        needed = {*names, *(name for step in self.filters for name in step.inputs)}
+        for step in reversed(self.derived):
+            if step.name in needed:
+                needed.update(step.inputs)
+        for join in self.joins:
+            needed |= {old for old, new in join.added.items() if new in needed}
+        return [reading for reading in self.readings if reading.name in needed]

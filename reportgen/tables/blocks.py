@@ -1,6 +1,6 @@
 """Has pandas parse a block of a text file, if every line of it is plainly a sample.
 
-pandas would pad a short line and knows nothing of totals, so its result is checked for both.
+pandas would pad a short line and keep an empty one, so its result is checked for both.
 """
 
 import io
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.tables.asides import is_total
 from reportgen.tables.delimited import Delimited, count_bytes
 from reportgen.tables.raw import SAMPLED_CELLS, Cells
 
@@ -129,11 +128,11 @@ def _quoted_separators(frame: pd.DataFrame, separator: str) -> int:
 
 
 def _all_samples(frame: pd.DataFrame) -> bool:
-    """Whether no row is empty or begins like a total."""
+    """Whether no row is empty."""
     blank_so_far = np.ones(len(frame), bool)
     for _, column in frame.items():
         leading = [] if is_numeric(column) else column[blank_so_far].dropna().unique().tolist()
-        if any(is_total(cell) or cell.isspace() for cell in leading):
+        if any(cell.isspace() for cell in leading):
             return False
         blank_so_far &= column.isna().to_numpy()
         if not blank_so_far.any():

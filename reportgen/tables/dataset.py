@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import refusal
-from reportgen.results.data import Data
+from reportgen.results.data import UNUSED_ROLES, Data
 from reportgen.study import Question
 from reportgen.tables.describe import describe
 from reportgen.tables.features import Feature, make_feature, to_matrix
 from reportgen.tables.kinds import numbers_of
 from reportgen.tables.leaks import duplicate_units
-from reportgen.tables.prepare import Prepared, prepare
-from reportgen.tables.roles import Reasons, assign_reasons, with_role
+from reportgen.tables.mismatches import mismatches
+from reportgen.tables.prepare import Prepared, ask, prepare
+from reportgen.tables.roles import Reasons, assign_reasons, role_of, with_role
 from reportgen.tables.target import Target, check_blanks, read_target
 from reportgen.tables.unlabelled import Unlabelled, read_unlabelled
 
@@ -46,15 +47,14 @@ def load_dataset(question: Question) -> Dataset:
             "Name the column to predict with --target. `reportgen inspect` lists the columns.",
             "请用 --target 指定要预测的列；reportgen inspect 可列出所有列。",
         )
-    rule = prepared.rule(prepared.target)
+    rule, labelled = prepared.rule(prepared.target), prepared.labelled
+    ask(prepared.questions([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
-    labelled = prepared.labelled
     reasons, parts = assign_reasons(prepared, question)
     target = read_target(labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question)
-    if unlabelled is not None:
-        lacking = [name for name in with_role(reasons, "feature") if name not in unlabelled.frame]
-        reasons |= dict.fromkeys(lacking, "not_in_prediction")
+    reasons |= absent_features(reasons, unlabelled)
+    ask(questions_about(prepared, reasons, unlabelled))
     features = _features(prepared, labelled, reasons)
     X = to_matrix(labelled, features)
     times = with_role(reasons, "time")
@@ -63,10 +63,28 @@ def load_dataset(question: Question) -> Dataset:
     record = describe(prepared, reasons, features, target, question).model_copy(
         update={
             "target_parts": parts,
+            "mismatches": mismatches(labelled, unlabelled.frame, with_role(reasons, "feature"))
+            if unlabelled
+            else [],
             "n_duplicates": len(X) - int(units.max()) - 1 if kind == "duplicates" else 0,
         }
     )
     return Dataset(X, features, target, units, kind, record, moments, unlabelled)
+
+
+def absent_features(reasons: Reasons, unlabelled: Unlabelled | None) -> Reasons:
+    if unlabelled is None:
+        return {}
+    lacking = [name for name in with_role(reasons, "feature") if name not in unlabelled.frame]
+    return dict.fromkeys(lacking, "not_in_prediction")
+
+
+def questions_about(
+    prepared: Prepared, reasons: Reasons, unlabelled: Unlabelled | None
+) -> list[str]:
+    used = [name for name, reason in reasons.items() if role_of(reason) not in UNUSED_ROLES]
+    features = with_role(reasons, "feature")
+    return prepared.questions(used) + (unlabelled.questions(features) if unlabelled else [])
 
 
 def _features(prepared: Prepared, labelled: pd.DataFrame, reasons: Reasons) -> list[Feature]:
@@ -78,7 +96,7 @@ def _features(prepared: Prepared, labelled: pd.DataFrame, reasons: Reasons) -> l
             "Restore one with --keep.",
             f"没有可用的特征列。已剔除：{left_out or '无'}。可用 --keep 保留某列。",
         )
-    return [make_feature(labelled[n], prepared.rule(n), names) for n in names]
+    return [make_feature(labelled[n], prepared.rule(n), names, prepared.clock(n)) for n in names]
 
 
 def _moments(column: pd.Series) -> np.ndarray:

@@ -1,68 +1,117 @@
-"""Reads dates in their usual spellings, and turns them into day numbers and back."""
+"""Decides whether numbers are dates and how dates are to be read; turns dates into day numbers."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import refusal
-from reportgen.tables.names import fold_all
-from reportgen.tables.values import DATE_WORDS, YEAR_LAST, is_date
+from reportgen.errors import say
+from reportgen.tables.names import words_of
+from reportgen.tables.spelling.dates import AS_EXPORTED, OPEN_ORDER, YEAR_FIRST, bare_date, to_dates
 
 EPOCH, DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
-# A two-digit year from 40 up lies in the last century.
-LAST_CENTURY_FROM = 2040
-AS_EXPORTED = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?( \d\d?:\d\d(:\d\d(\.\d+)?)?)?", re.ASCII)
+DATE_WORDS = {"date", "dt", "day", "week", "month", "time", "timestamp", "datetime", "dob", "ts"}
+CHINESE_DATE_NAME = re.compile("(日期|时间|年月|月份|时间戳|生日)$")
+# 1950 to 2050 as Excel's day numbers; 2001 to 2033 as seconds and as milliseconds since 1970.
+EXCEL_DAYS = (18_264, 54_789)
+COUNTS_OF_TIME = (EXCEL_DAYS, (1e9, 2e9), (1e12, 2e12))
+# Steps from one day number to the next that only a calendar makes.
+CALENDAR_STEPS = ({7}, {28, 29, 30, 31}, {90, 91, 92}, {365, 366})
 
 
-def compact_dates(numbers: np.ndarray) -> bool:
-    """Whether every number reads as a date like 20240131."""
-    if (numbers < 19000101).any() or (numbers > 21001231).any():
+def are_dates(numbers: np.ndarray, name: str) -> bool:
+    """20240131 always is. Excel's 45322 needs a calendar's steps, or a date's name."""
+    if np.isnan(numbers).all() or np.nanmin(numbers) < EXCEL_DAYS[0]:
         return False
-    known = numbers[~np.isnan(numbers)]
-    if not len(known) or (known % 1).any():
-        return False
-    texts = pd.Series(np.unique(known).astype(int)).astype("str")
-    return bool(pd.to_datetime(texts, format="%Y%m%d", errors="coerce").notna().all())
-
-
-def day_comes_first(
-    texts: list[str], given: str | None, usual: bool | None, name: str
-) -> bool | None:
-    """None if no date ends in its year. `usual` settles what the dates leave open."""
-    found = list(filter(None, map(YEAR_LAST.fullmatch, fold_all(texts))))
-    if not found:
-        return None
-    if given:
-        return given == "dmy"
-    day_first, month_first = (any(int(match[at]) > 12 for match in found) for at in (1, 2))
-    if day_first == month_first and any(int(match[1]) != int(match[2]) for match in found):
-        if usual is not None:
-            return usual
-        raise refusal(
-            f"In “{name}”, a date like “{found[0][0]}” could start with the day or the month. "
-            "Say which with --date-order dmy or --date-order mdy.",
-            f"“{name}”中的日期（如“{found[0][0]}”）无法判断日、月顺序，"
-            "请用 --date-order dmy 或 --date-order mdy 指明。",
+    known = np.unique(numbers[~np.isnan(numbers)])
+    low, high = known[0], known[-1]
+    last_word = (words_of(name) or [""])[-1]
+    is_named = bool({last_word, *words_of(name)[:1]} & DATE_WORDS or CHINESE_DATE_NAME.search(name))
+    if any(first <= low and high <= last for first, last in COUNTS_OF_TIME):
+        is_whole = not (known % 1).any()
+        return (is_named and (is_whole or high <= EXCEL_DAYS[1])) or (
+            high <= EXCEL_DAYS[1] and _follows_a_calendar(known)
         )
-    return day_first
+    compact = (19000101 <= low <= high <= 21001231) or (
+        is_named and 190001 <= low <= high <= 210012
+    )
+    if not compact or (known % 1).any():
+        return False
+    return bool(to_dates([str(int(number)) for number in known]).notna().all())
 
 
-def to_dates(texts: list[str], day_first: bool) -> pd.Series:
-    # A log can hold a million distinct time stamps, which need no respelling.
-    if all(map(AS_EXPORTED.fullmatch, filter(None, texts))):
-        return pd.Series(pd.to_datetime(texts, format="mixed", errors="coerce").as_unit("us"))
-    dates = [text if is_date(text) or text.isdigit() else "" for text in texts]
-    spelled = pd.Series(dates, dtype="str").str.normalize("NFKC").replace(DATE_WORDS, regex=True)
-    # pandas would also read 2024-03-04 day first, so only dates that end in the year get the hint.
-    year_first = spelled.str.match(r"\d{4}")
-    parts = [
-        pd.to_datetime(spelled[rows], format="mixed", dayfirst=hint, errors="coerce", utc=True)
-        for rows, hint in ((year_first, False), (~year_first, day_first))
-    ]
-    read = pd.concat([part.dt.as_unit("us") for part in parts]).sort_index().dt.tz_localize(None)
-    too_late = (read.dt.year >= LAST_CENTURY_FROM) & ~spelled.str.contains(r"\d{4}")
-    return read.mask(too_late, read - pd.DateOffset(years=100))
+def _follows_a_calendar(days: np.ndarray) -> bool:
+    steps = np.diff(days)
+    if len(steps) < 10:
+        return False
+    # Excel's day 7 is a Saturday.
+    only_weekdays = (steps <= 4).mean() > 0.9 and len(steps) > 30 and not (days % 7 < 2).any()
+    return bool(
+        only_weekdays or any(np.isin(steps, list(own)).mean() > 0.9 for own in CALENDAR_STEPS)
+    )
+
+
+def date_order(
+    texts: list[str], given: str | None, usual: str | None, name: str
+) -> tuple[str | None, str | None]:
+    """How 01/02/03 is to be read, if any date needs that; and the question, if it is unclear.
+
+    `usual` settles what the dates leave open.
+    """
+    found = _matching(OPEN_ORDER, texts)
+    if not found or given:
+        return (given if found else None), None
+    parts = np.array([[int(part) for part in match.groups()] for match in found])
+    first, second, third = parts.T
+    orders = []
+    if (first > 12).sum() >= (second > 12).sum() and (second <= 12).mean() > 0.9:
+        orders.append("dmy")
+    if (second > 12).sum() >= (first > 12).sum() and (first <= 12).mean() > 0.9:
+        orders.append("mdy")
+    # 24/03/15 has its year first if that is the number that changes least.
+    if third.max() <= 31 and second.max() <= 12 and len(set(first)) < len(set(third)):
+        orders.append("ymd")
+    if len(orders) == 1 or (orders == ["dmy", "mdy"] and (first == second).all()):
+        return orders[0], None
+    if usual is not None:
+        return usual, None
+    flags = say(" or ", " 或 ").join(f"--date-order {own}" for own in orders or ("dmy", "mdy"))
+    return "mdy", say(
+        f"In “{name}”, the order of day, month and year in dates like “{found[0][0]}” is unclear. "
+        f"Say which with {flags}.",
+        f"“{name}”中的日期（如“{found[0][0]}”）无法判断年、月、日的顺序，请用 {flags} 指明。",
+    )
+
+
+def _matching(pattern: re.Pattern[str], texts: Sequence[str]) -> list[re.Match[str]]:
+    if pattern is OPEN_ORDER and all(map(AS_EXPORTED.fullmatch, filter(None, texts))):
+        return []
+    return [found for text in texts if (found := pattern.fullmatch(bare_date(text)))]
+
+
+def damage_question(texts: list[str], dates: pd.Series, name: str) -> str | None:
+    """Excel converts the dates that fit its own order, wrongly, and leaves the rest as text.
+
+    The two spellings then split at day 12, or alternate although their years never meet.
+    """
+    left = np.array([bool(OPEN_ORDER.fullmatch(bare_date(text))) for text in texts])
+    converted = np.array([bool(YEAR_FIRST.fullmatch(bare_date(text))) for text in texts])
+    if min(left.sum(), converted.sum()) < 3:
+        return None
+    split_at_twelve = (dates[left].dt.day > 12).all() and (dates[converted].dt.day <= 12).all()
+    years_apart = set(dates[left].dt.year).isdisjoint(dates[converted].dt.year)
+    alternate = np.count_nonzero(np.diff(left[left | converted])) > 3
+    if not split_at_twelve and not (years_apart and alternate):
+        return None
+    one, other = (texts[int(own.argmax())] for own in (converted, left))
+    return say(
+        f"“{name}” has dates like “{one}” among dates like “{other}”. A spreadsheet seems to have "
+        "converted some of them in the wrong order. Use the original file; or, if they are right, "
+        f'set type = "date" under [columns."{name}"] in a study file (reportgen init).',
+        f"“{name}”中“{one}”与“{other}”两种日期混在一起，像是被表格软件按错误的年月日顺序转换了一部分。"
+        f'请改用原始文件；若日期无误，请在研究文件（reportgen init）的 [columns."{name}"] 下写 type = "date"。',
+    )
 
 
 def to_days(dates: pd.Series) -> np.ndarray:

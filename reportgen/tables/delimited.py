@@ -21,21 +21,26 @@ from reportgen.text_files import decode, readable
 # On a tie the earlier wins: commas also occur inside the numbers of a semicolon file.
 SEPARATORS = "\t;|,，； "
 SNIFFED_LINES = 200
+MARKUP = {
+    "HTML": (
+        r"(<\?xml[^>]*>\s*)?<(!doctype|!--|(html|head|body|meta|style|table|div|script)\b)|MIME-Version:",
+        "a web page",
+        "网页",
+    ),
+    "XML": (r"<\?xml", "a document", "文档"),
+    "PDF": ("%PDF", "a document", "文档"),
+}
 LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|.+")
 
 
 class Delimited:
-    def __init__(self, raw: bytes, path: Path) -> None:
+    def __init__(self, raw: bytes, path: Path, encoding: str | None = None) -> None:
         n_lines = count_bytes(raw, "\n")
         limits.ROWS.check(n_lines - 1)
         self.path = path
-        text, self.encoding = decode(raw, path)
+        text, self.encoding = decode(raw, path, encoding)
         self.utf8 = raw.removeprefix(codecs.BOM_UTF8) if self.encoding == "utf_8" else text.encode()
-        if re.match(r"\s*(<(!doctype|html|table|\?xml)|%PDF)", text, re.IGNORECASE):
-            raise refusal(
-                f"{path.name} is a web page or a document. Open it in Excel and save it as .xlsx.",
-                f"{path.name} 是网页或文档，请用 Excel 打开后另存为 .xlsx。",
-            )
+        _check_is_plain_text(text, path)
         head = [
             line[0].decode() for line in itertools.islice(LINE.finditer(self.utf8), SNIFFED_LINES)
         ]
@@ -72,6 +77,17 @@ class Delimited:
                 f'{self.path.name} cannot be read as a table ({error}). Look for an unclosed ".',
                 f'{self.path.name} 无法按表格读取（{error}），请检查是否有未闭合的引号 "。',
             ) from error
+
+
+def _check_is_plain_text(text: str, path: Path) -> None:
+    """Web sites offer their pages for download under the name of a workbook."""
+    for kind, (start, english, chinese) in MARKUP.items():
+        if re.match(rf"\s*(?:{start})", text[:2000], re.IGNORECASE):
+            raise refusal(
+                f"{path.name} is {english} ({kind}), whatever its name says. "
+                "Open it in Excel and save it as .xlsx.",
+                f"{path.name} 实际上是{chinese}（{kind}），请用 Excel 打开后另存为 .xlsx。",
+            )
 
 
 def count_bytes(data: bytes, character: str) -> int:

@@ -1,5 +1,7 @@
 """Descriptive statistics of a table, for the paper's data section and for `inspect`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -38,7 +40,7 @@ def describe(
         time=next(iter(with_role(reasons, "time")), None),
         n_unlabelled=len(prepared.frame) - len(labelled),
         columns=[
-            describe_column(labelled[n], tallies[n], why, by_name.get(n))
+            describe_column(labelled[n], tallies[n], why, by_name.get(n), prepared.clock(n))
             for n, why in reasons.items()
         ],
         class_counts={target.classes[c]: int((target.y == c).sum()) for c in target.shown},
@@ -52,10 +54,11 @@ def describe(
 
 
 def describe_column(
-    column: pd.Series, tally: Tally, reason: str, feature: Feature | None = None
+    column: pd.Series, tally: Tally, reason: str, feature: Feature | None = None, clock: Any = None
 ) -> Column:
     kind = column_type(column)
-    described = role_of(reason) in ("feature", "target", "time") and len(tally) > 0
+    is_relevant = role_of(reason) in ("feature", "target", "time") or reason == "not_in_prediction"
+    described = is_relevant and len(tally) > 0
     feature = feature or Feature("", "number")
     has_levels = described and kind == "category"
     commonest = zip(tally.values[:LISTED_LEVELS], tally.counts[:LISTED_LEVELS], strict=True)
@@ -69,6 +72,7 @@ def describe_column(
         summary=_summary(tally) if described and not has_levels else None,
         levels=dict(commonest) if has_levels else {},
         whole=described and kind == "number" and tally.all_whole,
+        clock=clock,
         order=feature.levels if feature.kind == "ordered" else [],
         impute=feature.impute,
         impute_by=feature.impute_by,
@@ -113,7 +117,7 @@ def _correlation(
 
 
 def _naming(prepared: Prepared) -> dict[str, Naming]:
-    readings = prepared.record.source.readings
+    readings = prepared.record.readings
     naming = {own.name: Naming(unit=own.unit) for own in readings if own.unit}
     for name, rule in prepared.rules.items():
         if rule.name or rule.unit or rule.labels:

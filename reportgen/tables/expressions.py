@@ -55,6 +55,9 @@ class Translation:
             isinstance(node, ast.Name) and column_type(self.table[self.column(node)]) == "category"
         )
 
+    def is_number(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Name) and column_type(self.table[self.column(node)]) == "number"
+
     def formula(self, node: ast.AST) -> Formula:
         match node:
             case ast.Constant(value=str() as text):
@@ -127,6 +130,13 @@ class Translation:
             return applied(name, listed(span))
         if name in ACROSS and arguments:
             return applied(name, applied("numbered", *map(self.formula, arguments)))
+        if name == "hour" and len(arguments) == 1 and self.is_number(arguments[0]):
+            name = "floor"  # A clock time is a number of hours.
+        if name == "round" and len(arguments) == 2:
+            factor = applied("**", constant(10.0), self.numeric(arguments[1]))
+            return applied(
+                "/", applied(name, applied("*", self.numeric(arguments[0]), factor)), factor
+            )
         if name not in FUNCTIONS or len(arguments) != operand_count(name):
             raise SyntaxError(f"{name}() has the wrong number of arguments")
         operands = [self.formula(node) for node in arguments]
@@ -169,6 +179,15 @@ def translate(expression: str, table: pd.DataFrame) -> tuple[Formula, list[str],
     # An expression that itself deals with missing values needs no help with them.
     compared = [] if any(formula.using("missing", "fill")) else translation.compared
     return formula, list(dict.fromkeys(translation.inputs)), list(dict.fromkeys(compared))
+
+
+def names_in(expression: str) -> list[str]:
+    """The column names of a sound expression, as they were typed."""
+    translation = Translation(pd.DataFrame())
+    nodes = list(ast.walk(translation.parse(expression)))
+    functions = [node.func for node in nodes if isinstance(node, ast.Call)]
+    names = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
+    return [translation.quoted_names.get(name, name) for name in names]
 
 
 def check_patterns(formula: Formula, table: pd.DataFrame, expression: str) -> None:

@@ -24,9 +24,13 @@ class Feature:
     impute_by: str | None = None
     offset: float = 0.0
     scale: float = 1.0
+    is_time: bool = False
+    """Whether its numbers are hours that are printed as times."""
 
 
-def make_feature(column: pd.Series, rule: ColumnRule, names: list[str]) -> Feature:
+def make_feature(
+    column: pd.Series, rule: ColumnRule, names: list[str], clock: str | None = None
+) -> Feature:
     name, kind = str(column.name), column_type(column)
     if kind == "category":
         if rule.levels and not rule.relabel:
@@ -36,7 +40,7 @@ def make_feature(column: pd.Series, rule: ColumnRule, names: list[str]) -> Featu
     if by == name:
         raise refusal(f"“{name}” cannot be imputed by itself.", f"“{name}”不能按其自身分组填补。")
     offset, scale = safe_units(name, numbers_of(column))
-    return Feature(name, kind, [], rule.impute, by, offset, scale)
+    return Feature(name, kind, [], rule.impute, by, offset, scale, clock is not None)
 
 
 def safe_units(name: str, values: np.ndarray) -> tuple[float, float]:

@@ -1,26 +1,31 @@
-"""Opens a text file or a workbook, and finds the table in it or on one of its sheets."""
+"""Opens a table's file by its content, and finds the table in it or on one of its sheets."""
 
 import io
 import itertools
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen import limits
 from reportgen.errors import InputError, refusal
 from reportgen.results.preparation import Source
+from reportgen.study import Place
+from reportgen.tables import frames, open_document
+from reportgen.tables.archives import ZIP_START, unpacked
 from reportgen.tables.delimited import Delimited
 from reportgen.tables.grid import Grid, check_size
 from reportgen.tables.layout import find_table
 from reportgen.tables.long_files import read_in_blocks
+from reportgen.tables.names import column_position
 from reportgen.tables.raw import RawTable
 from reportgen.text_files import readable, unreadable
 
-ZIP_START, OLE_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OLE_START = b"\xd0\xcf\x11\xe0"
 DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
@@ -30,32 +35,49 @@ class TableFile:
         self.path = path
         try:
             limits.FILE_MEGABYTES.check(path.stat().st_size / 1e6)
-            self._raw = path.read_bytes()
+            self._raw, self._packing = unpacked(path.read_bytes(), path)
         except OSError as error:
             raise unreadable(path, error) from error
         # The content decides, because files are often renamed instead of converted.
         self._book = self._open_book() if self._raw.startswith((ZIP_START, OLE_START)) else None
-        self.sheets: list[str] = self._book.sheet_names if self._book else []
+        every = self._book.sheets_metadata if self._book else []
+        pages = [own for own in every if own.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = [own.name for own in pages]
+        self.hidden = [own.name for own in pages if own.visible != SheetVisibleEnum.Visible]
 
-    def table(self, sheet: str | None, header_rows: list[int] | None) -> RawTable:
+    @property
+    def visible(self) -> list[str]:
+        """A hidden sheet is an old draft or a scratch pad, and is read only when it is named."""
+        return [name for name in self.sheets if name not in self.hidden]
+
+    def table(self, sheet: str | None, place: Place, keeps_totals: bool = False) -> RawTable:
         if sheet is not None:
-            return find_table(self.grid(sheet), header_rows)
-        file = Delimited(self._raw, self.path)
-        return read_in_blocks(file, header_rows) or find_table(file.grid(file.utf8), header_rows)
+            table = find_table(self.grid(sheet), place, keeps_totals)
+        elif kind := frames.file_kind(self._raw):
+            table = frames.file_table(self._raw, self.path, kind)
+        else:
+            file = Delimited(self._raw, self.path, place.encoding)
+            table = read_in_blocks(file, place, keeps_totals) or find_table(
+                file.grid(file.utf8), place, keeps_totals
+            )
+        return replace(table, source=table.source.model_copy(update=self._packing))
 
     def grid(self, sheet: str) -> Grid:
         assert self._book is not None
+        is_open_document = open_document.is_spreadsheet(self._raw)
         try:
-            page = self._book.get_sheet_by_name(sheet, load_merged_cells=True)
+            page = self._book.get_sheet_by_name(sheet, load_merged_cells=not is_open_document)
         except CalamineError as error:
             raise self._damaged(error) from error
         bottom, right = page.end or (0, 0)
         check_size(bottom, right + 1)
         cells = np.array(page.to_python(skip_empty_area=False) or [[""]], dtype=object)
-        merged = sorted((*start, *end) for start, end in page.merged_cell_ranges or [])
-        return Grid(
-            cells, Source(file=readable(self.path.name), kind="workbook", sheet=sheet), None, merged
-        )
+        if is_open_document:
+            merged = open_document.merged_ranges(self._raw, sheet)
+        else:
+            merged = sorted((*start, *end) for start, end in page.merged_cell_ranges or [])
+        source = Source(file=readable(self.path.name), kind="workbook", sheet=sheet)
+        return Grid(cells, source, None, merged)
 
     def _open_book(self) -> CalamineWorkbook:
         try:
@@ -89,5 +111,5 @@ def _check_packed(archive: zipfile.ZipFile) -> None:
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
     last = max((letters for letters, _ in cells), key=lambda own: (len(own), own), default=b"")
-    columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(last)))
+    columns = column_position(last.decode()) + 1
     return max((int(row) for _, row in cells), default=0), columns

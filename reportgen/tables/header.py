@@ -1,5 +1,6 @@
 """Decides which rows of a grid name its columns, and reads the names."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import numpy as np
 from reportgen.errors import refusal
 from reportgen.tables.grid import Grid
 from reportgen.tables.names import tidy
+from reportgen.tables.spelling.numbers import CLOCK, take_apart
 from reportgen.tables.values import is_mark, is_quantity, parse_number
 from reportgen.thinning import spaced
 
@@ -26,7 +28,7 @@ class Header:
 
 def is_word(cell: object) -> bool:
     text = tidy(cell)
-    return bool(text) and not is_quantity(cell) and not is_mark(text)
+    return bool(text) and not is_quantity(cell) and not is_mark(text) and not _is_time(cell)
 
 
 def find_header(
@@ -42,6 +44,7 @@ def find_header(
     if given is None:
         chosen = _header_rows(grid, filled, wide[:SEARCHED_ROWS].tolist(), quantities)
         _check_is_header(grid, chosen[-1], rows, quantities)
+        chosen += _row_of_units(grid, chosen[-1], rows, quantities)
     else:
         chosen = sorted(row - 1 for row in given if 0 < row <= len(filled))
         if len(chosen) < np.count_nonzero(given):
@@ -59,8 +62,12 @@ def _typical(grid: Grid, rows: np.ndarray) -> np.ndarray:
 
 
 def _mostly_quantities(cells: np.ndarray) -> bool:
-    numbers = sum(map(is_quantity, cells))
+    numbers = sum(is_quantity(cell) or _is_time(cell) for cell in cells)
     return numbers > 0 and numbers >= 0.7 * sum(not is_mark(t) for t in map(tidy, cells) if t)
+
+
+def _is_time(cell: object) -> bool:
+    return bool(CLOCK.fullmatch(tidy(cell)))
 
 
 def _header_rows(
@@ -127,12 +134,70 @@ def _all_once(below: np.ndarray, grid: Grid, row: int) -> bool:
     return bool((same.any(axis=1) == same.all(axis=1)).all())
 
 
+def _row_of_units(
+    grid: Grid, header_row: int, rows: np.ndarray, quantities: list[int]
+) -> list[int]:
+    """The row under the header, however sparse, if all that it has are words that do not recur."""
+    for row in rows[rows > header_row][:1].tolist():
+        cells = grid.cells[row]
+        has_units = any(map(is_word, cells[quantities])) and not any(map(is_quantity, cells))
+        if (
+            has_units
+            and not _has_levels(grid, row)
+            and not _is_like_its_column(grid, row, quantities)
+        ):
+            return [row]
+    return []
+
+
+def _is_like_its_column(grid: Grid, row: int, quantities: list[int]) -> bool:
+    """Whether a row has a name or a number with a unit, as a sample does."""
+    cells = [tidy(cell) for cell in grid.cells[row]]
+    in_text = [cell for at, cell in enumerate(cells) if at not in quantities and is_word(cell)]
+    return any(take_apart(cell) for cell in cells) or any(
+        re.search(r"\d$", cell) for cell in in_text
+    )
+
+
+def _looks_like_data(grid: Grid, row: int, quantities: list[int]) -> bool:
+    """Each cell votes: a value fits in among those below it, and a name does not."""
+    below = grid.cells[row + 1 : row + 500]
+    for_data = for_names = 0
+    for at, cell in enumerate(grid.cells[row]):
+        others = [own for own in below[:, at].tolist() if own != ""]
+        if cell == "" or not others:
+            continue
+        if at in quantities:
+            fits = _fits_among(cell, others) if is_quantity(cell) else is_mark(tidy(cell))
+            # A column may be called 2020, but hardly 51.2.
+            for_data += fits * (3 if "." in tidy(cell) else 1)
+            for_names += not fits and cell not in others
+        elif others.count(cell) > 1 and not _all_once(below, grid, row):
+            for_data += 1
+        else:
+            for_names += len(set(others)) < len(others) / 2
+    return for_data > for_names
+
+
+def _fits_among(cell: object, others: list[object]) -> bool:
+    value = parse_number(tidy(cell))
+    numbers = np.array([parse_number(tidy(own)) for own in others], dtype=float)
+    if value is None or np.isnan(numbers).all():
+        return True  # A date, or a number with a decimal comma.
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
+    return bool(2 * low - high <= value <= 2 * high - low)
+
+
 def _check_is_header(grid: Grid, row: int, rows: np.ndarray, quantities: list[int]) -> None:
     cells = [cell for cell in grid.cells[row, quantities] if tidy(cell)]
-    if quantities:
-        is_data = cells and not any(map(is_word, cells)) and not _is_series(cells)
-    else:
+    numbers = list(filter(is_quantity, cells))
+    if not quantities:
         is_data = _recurs(grid, row) and len(rows) > 2
+    elif _is_series(numbers) or _are_years(numbers):
+        is_data = False
+    else:
+        only_numbers = bool(numbers) and not any(map(is_word, cells))
+        is_data = only_numbers or (bool(numbers) and _looks_like_data(grid, row, quantities))
     if is_data:
         raise refusal(
             f"{grid.source.file} seems to have no header: row {row + 1} looks like data. Add a row "
@@ -142,10 +207,17 @@ def _check_is_header(grid: Grid, row: int, rows: np.ndarray, quantities: list[in
         )
 
 
+def _are_years(cells: list[object]) -> bool:
+    """Not all years need be there: there were no Games in 1916."""
+    texts = list(map(tidy, cells))
+    are_years = len(texts) > 2 and all(re.fullmatch(r"(1[89]|20)\d\d", text) for text in texts)
+    return are_years and texts in (sorted(set(texts)), sorted(set(texts), reverse=True))
+
+
 def _is_series(cells: list[object]) -> bool:
     """Years, wavelengths and column numbers name columns: they rise in even steps."""
     parsed = [parse_number(tidy(cell)) for cell in cells]
-    steps = np.diff([number[0] for number in parsed if number]).round(6)
+    steps = np.diff([number for number in parsed if number is not None]).round(6)
     steps = steps[: max(len(steps) - 1, 2)]  # The last column may be a target named by a number.
     slack = 0.2 if len(steps) > 5 else 0
     return len(steps) >= 2 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=slack, atol=0)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.tables.kinds import column_type, numbers_of
+from reportgen.tables.names import words_of
 from reportgen.tables.tally import Tally
 
 WHO = "subject|patient|participant|person|user|customer|client|student|sample|case|record|row"
@@ -41,7 +42,9 @@ def unusable_reason(name: str, frame: pd.DataFrame, tally: Tally) -> str | None:
     if kind == "category":
         return _text_reason(name, frame, tally.values[:200], tally.counts)
     if kind == "number" and not tally.all_whole:
-        return None
+        # Excel stores the samples 1.1 and 1.10 as one number.
+        is_code = words_of(name)[-1:] == ["id"] or name.endswith(("编号", "序号"))
+        return "identifier" if is_code and len(tally) > 0.8 * tally.n_known else None
     known = numbers_of(frame[name])
     known = known[~np.isnan(known)] if tally.n_missing else known
     if kind == "date":
@@ -81,10 +84,14 @@ def _unique_number_reason(known: np.ndarray, dense: bool, named: bool) -> str | 
     )  # telephone numbers
 
 
+def is_named_id(name: str) -> bool:
+    return bool(ID_NAME.search(name) or ID_NAME.search(BRACKETS.sub("", name)))
+
+
 def _is_named(name: str, counts: np.ndarray) -> bool:
     bare = BRACKETS.sub("", name)
     many = len(counts) >= LEAST_UNNAMED_SUBJECTS or counts.max() == 1
-    return bool(ID_NAME.search(name) or ID_NAME.search(bare) or (CODE_NAME.search(bare) and many))
+    return is_named_id(name) or bool(CODE_NAME.search(bare) and many)
 
 
 def _like_subjects(counts: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ from reportgen.errors import quoted, refusal
 from reportgen.patterns import capturing, check_ends
 from reportgen.results.preparation import Joined, Source
 from reportgen.study import Join
-from reportgen.tables.layout import place
+from reportgen.tables.layout import where_is
 from reportgen.tables.names import find_column, match_key, numbered_apart, tidy
 from reportgen.tables.raw import RawTable
 
@@ -44,9 +44,9 @@ def join(
     if n_unmatched == len(frame):
         own, theirs = (quoted(side.iloc[:3, 0]) for side in (frame[left], other[right]))
         raise refusal(
-            f"No row matches {place(source)}: the keys look like {own} here and {theirs} there. "
+            f"No row matches {where_is(source)}: the keys look like {own} here and {theirs} there. "
             "Check `on` and `to`, or give a `pattern` that extracts the key.",
-            f"没有任何一行与 {place(source)} 匹配：此处的键形如 {own}，对方形如 {theirs}。"
+            f"没有任何一行与 {where_is(source)} 匹配：此处的键形如 {own}，对方形如 {theirs}。"
             "请检查 on 与 to，或用 pattern 提取键。",
         )
     return pd.concat([frame, found], axis=1), record.model_copy(update={"n_unmatched": n_unmatched})
@@ -59,9 +59,9 @@ def look_up(frame: pd.DataFrame, other: pd.DataFrame, step: Joined) -> tuple[pd.
     if theirs.has_duplicates:
         key = quoted(other.loc[theirs.duplicated(), step.right].iloc[0].map(tidy))
         raise refusal(
-            f"The key {key} occurs more than once in {place(step.source)}. Make the table with "
+            f"The key {key} occurs more than once in {where_is(step.source)}. Make the table with "
             "the repeated keys the main one, and join the other to it.",
-            f"键 {key} 在 {place(step.source)} 中出现多次。请把键有重复的表作为主表，再连接另一张表。",
+            f"键 {key} 在 {where_is(step.source)} 中出现多次。请把键有重复的表作为主表，再连接另一张表。",
         )
     own = _keys(frame[step.left], step.pattern)
     found = other[list(step.added)].set_axis(theirs).reindex(own).set_axis(frame.index)

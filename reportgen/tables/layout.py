@@ -6,10 +6,11 @@ import numpy as np
 
 from reportgen.errors import InputError, refusal
 from reportgen.results.preparation import Source
+from reportgen.study import Place
 from reportgen.tables.asides import sample_rows
 from reportgen.tables.grid import Grid
 from reportgen.tables.header import Header, find_header, is_word
-from reportgen.tables.names import column_letter, numbered_apart, tidy
+from reportgen.tables.names import column_letter, column_position, numbered_apart, tidy
 from reportgen.tables.raw import Cells, RawColumn, RawTable
 
 # A table has at most a stray row of words among its numbers; a stack of blocks has many.
@@ -21,22 +22,27 @@ class EmptyTable(InputError):
     """A sheet with nothing on it, which a search through a workbook passes over."""
 
 
-def place(source: Source) -> str:
+def where_is(source: Source) -> str:
     return f"{source.file} [{source.sheet}]" if source.sheet else source.file
 
 
-def find_table(grid: Grid, header_rows: list[int] | None) -> RawTable:
+def find_table(grid: Grid, place: Place, keeps_totals: bool = False) -> RawTable:
+    if place.range:
+        first, last = sorted(map(column_position, place.range.upper().split(":")))
+        grid.cells[:, :first] = grid.cells[:, last + 1 :] = ""
     filled = _filled(grid.cells)
     rows = np.flatnonzero(filled.any(axis=1))
     if len(rows) < 2:
         raise _empty(grid.source)
-    header = find_header(grid, filled, rows, header_rows)
+    header = find_header(grid, filled, rows, place.header)
     body = rows[rows > max(header.rows, default=-1)]
-    body = sample_rows(grid, filled, header, body)
+    body = sample_rows(grid, filled, header, body, keeps_totals)
     if not len(body):
         raise _empty(grid.source)
     _check_widths(grid, header, body)
     _check_single_block(grid, header, body)
+    if not place.range:
+        _check_side_by_side(grid, filled, header, body)
     source = grid.source.model_copy(
         update={
             "header_rows": [row + 1 for row in header.rows],
@@ -57,7 +63,7 @@ def find_table(grid: Grid, header_rows: list[int] | None) -> RawTable:
 
 
 def _empty(source: Source) -> EmptyTable:
-    where = place(source)
+    where = where_is(source)
     message = refusal(f"{where} has no rows of data.", f"{where} 中没有数据行。")
     return EmptyTable(*message.args)
 
@@ -86,7 +92,7 @@ def _check_widths(grid: Grid, header: Header, body: np.ndarray) -> None:
     if len(ragged := body[widths != expected]):
         row = int(ragged[0])
         line = row + 1 + sum(cell.count("\n") for cell in grid.cells[:row].flat)
-        where, found = place(grid.source), widths[widths != expected][0]
+        where, found = where_is(grid.source), widths[widths != expected][0]
         raise refusal(
             f"{where}, line {line}: {found} fields where {expected} are expected "
             f"({len(ragged)} such lines). Add the missing separator, put quotes around text "
@@ -99,15 +105,63 @@ def _check_widths(grid: Grid, header: Header, body: np.ndarray) -> None:
 def _check_single_block(grid: Grid, header: Header, body: np.ndarray) -> None:
     if len(header.quantities) < 3:
         return
-    headings = [int(row) + 1 for row in body[:CHECKED_ROWS] if _is_heading(grid, header, row)]
+    checked = body[:CHECKED_ROWS]
+    headings = [int(row) + 1 for row in checked if _is_heading(grid, header, row)]
+    # After an empty row, one with a title but none of the numbers.
+    after_gaps = checked[1:][np.diff(checked) > 1]
+    titles = after_gaps[(grid.cells[after_gaps][:, header.quantities[-3:]] == "").all(axis=1)]
+    if len(titles) > len(after_gaps) / 2:
+        headings = sorted({*headings, *(titles + 1).tolist()})
     if len(headings) > MOST_HEADING_ROWS:
-        where, rows = place(grid.source), ", ".join(map(str, headings[:3]))
+        where, rows = where_is(grid.source), ", ".join(map(str, headings[:3]))
         raise refusal(
             f"{where} is not one table: new headings start at rows {rows}. "
             "Rearrange it with one header row and one row per sample.",
             f"{where} 不是一张规整的表：第 {rows} 行又出现了表头。"
             "请整理成一行表头、每个样本一行的形式。",
         )
+
+
+def _check_side_by_side(grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray) -> None:
+    """A second block repeats the first one's names, or ends on another row after an empty column."""
+    used = np.flatnonzero(filled[body].any(axis=0) | np.array(header.names, dtype=bool))
+    names = [header.names[at] for at in used]
+    width = _period(names)
+    for start in (np.flatnonzero(np.diff(used) > 1) + 1).tolist():
+        repeated = set(names[:start]) & set(names[start:]) - {""}
+        lengths = [_length(filled[body][:, own]) for own in (used[:start], used[start:])]
+        has_two_blocks = sum(map(bool, names[start:])) > 1 and start > 1
+        ends_apart = min(lengths) > 0 and min(lengths) < 0.9 * max(lengths) and not grid.n_omitted
+        if (
+            not width
+            and has_two_blocks
+            and (len(repeated) >= min(start, len(names) - start) / 2 or ends_apart)
+        ):
+            width = start
+    if width:
+        where, second = where_is(grid.source), column_letter(int(used[width]))
+        first = f"{column_letter(int(used[0]))}:{column_letter(int(used[width - 1]))}"
+        whole = f"{column_letter(int(used[0]))}:{column_letter(int(used[-1]))}"
+        raise refusal(
+            f"{where} has tables side by side: a second one starts in column {second}. Put them one "
+            f"below the other, or choose one with --range {first}. If it is one table, give --range {whole}.",
+            f"{where} 中有并排的多张表：第二张从 {second} 列开始。请把它们上下拼成一张，"
+            f"或用 --range {first} 选择其一；若本就是一张表，请写 --range {whole}。",
+        )
+
+
+def _period(names: list[str]) -> int:
+    """The number of names after which all of them come again; 0 if they do not."""
+    for width in range(2, len(names) // 2 + 1):
+        if names[width] == names[0] != names[1] and names == names[:width] * (len(names) // width):
+            return width if all(names) else 0
+    return 0
+
+
+def _length(filled: np.ndarray) -> int:
+    """The rows of a block that starts at the top and has no empty row; else 0."""
+    rows = np.flatnonzero(filled.any(axis=1))
+    return len(rows) if len(rows) and rows[-1] == len(rows) - 1 else 0
 
 
 def _is_heading(grid: Grid, header: Header, row: int) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.tables.asides import SUMMED_ROWS
+from reportgen.study import Place
 from reportgen.tables.blocks import Block, BlockColumn, is_numeric, ordinary_rows, text_types
 from reportgen.tables.delimited import LINE, Delimited
 from reportgen.tables.grid import Grid
@@ -32,9 +32,9 @@ LEAST_BYTES = 200_000
 Part = tuple[Block, pd.DataFrame | None]
 
 
-def read_in_blocks(file: Delimited, header_rows: list[int] | None) -> RawTable | None:
+def read_in_blocks(file: Delimited, place: Place, keeps_totals: bool) -> RawTable | None:
     blocks = _cut(file)
-    if len(blocks) < 3 or not file.separator.isascii() or b"\0" in file.utf8:
+    if len(blocks) < 3 or place.range or not file.separator.isascii() or b"\0" in file.utf8:
         return None
     # The whole file gives the same refusal, and with the right line number.
     with suppress(InputError, csv.Error):
@@ -42,7 +42,7 @@ def read_in_blocks(file: Delimited, header_rows: list[int] | None) -> RawTable |
         frames = threaded(lambda block: ordinary_rows(block, types), blocks[1:-1])
         if any(frame is not None for frame in frames):
             return _assemble(
-                file, list(zip(blocks, [None, *frames, None], strict=True)), header_rows
+                file, list(zip(blocks, [None, *frames, None], strict=True)), place, keeps_totals
             )
     return None
 
@@ -61,7 +61,9 @@ def _cut(file: Delimited) -> list[Block]:
     return [Block(file, slice(*pair)) for pair in pairwise(edges)]
 
 
-def _assemble(file: Delimited, parts: list[Part], header_rows: list[int] | None) -> RawTable | None:
+def _assemble(
+    file: Delimited, parts: list[Part], place: Place, keeps_totals: bool
+) -> RawTable | None:
     sizes = [_size(*part) for part in parts]
     apart = np.repeat([frame is not None for _, frame in parts], sizes)
     grid = replace(
@@ -69,7 +71,7 @@ def _assemble(file: Delimited, parts: list[Part], header_rows: list[int] | None)
         n_omitted=int(apart.sum()),
         some_omitted=np.concatenate([block.sample for block, frame in parts if frame is not None]),
     )
-    table = find_table(grid, header_rows)
+    table = find_table(grid, place, keeps_totals)
     in_file, others = np.flatnonzero(~apart) + 1, np.flatnonzero(apart) + 1
     rows = in_file[table.rows - 1]
     frames = [frame for _, frame in parts if frame is not None]
@@ -111,10 +113,8 @@ def _in_doubt(table: RawTable, grid: Grid, frames: list[pd.DataFrame]) -> bool:
     last, width = table.rows[-1] - 1, frames[0].shape[1]
     unused = sorted(set(range(width)) - set(table.positions.values()))
     headers = [grid.cells[row - 1, :width] for row in table.source.header_rows]
-    may_add_up = not grid.cells[last, 0] and len(table.rows) + grid.n_omitted < SUMMED_ROWS
     return (
         grid.widths[last] != width
-        or may_add_up
         or any(frame[at].notna().any() for frame in frames for at in unused)
         or any(_may_repeat(header, frame) for frame in frames for header in headers)
     )

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import cast
 
 from reportgen.errors import nearest, quoted, refusal
 
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def tidy(cell: object) -> str:
@@ -27,9 +30,13 @@ def tidy_all(cells: list[object]) -> list[str]:
     return ["" if cell != cell else tidy(cell) for cell in cells]
 
 
+def same_width(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
 def fold(text: str) -> str:
     """Text without its letter case and character width."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return same_width(text).casefold()
 
 
 def fold_all(texts: list[str]) -> list[str]:
@@ -46,14 +53,28 @@ def name_key(name: str) -> str:
     return "".join(fold(name).split())
 
 
+def words_of(name: str) -> list[str]:
+    """In lower case. `SalePrice` and `sale_price` have two; each Chinese character is one."""
+    return [word.casefold() for word in WORD.findall(CAMEL_JOINT.sub(" ", same_width(name)))]
+
+
 def matches(wanted: str, names: Iterable[str]) -> list[str]:
-    """The names equal to `wanted`; else equal but for case and spaces; else containing it."""
+    """The names equal to `wanted`; else equal but for case and spaces; else holding its words."""
     known, key = list(names), name_key(wanted)
     return (
         [name for name in known if name == wanted]
         or [name for name in known if name_key(name) == key]
-        or [name for name in known if key and key in name_key(name)]
+        or [name for name in known if key and key in name_key(name) and _holds_words(name, wanted)]
     )
+
+
+def _holds_words(name: str, wanted: str) -> bool:
+    """`id` is a word of `user_id`, and not of `humidity`."""
+    # Typed in one case, `saleprice` has lost the joint that `SalePrice` shows.
+    joined = "".join(words_of(wanted))
+    edges = set(accumulate(map(len, words_of(name)), initial=0))
+    text = "".join(words_of(name))
+    return any(text.startswith(joined, at) and at + len(joined) in edges for at in edges)
 
 
 def find_column(wanted: str, names: Iterable[str]) -> str:
@@ -106,3 +127,7 @@ def natural_key(text: str) -> tuple[float, list[tuple[int, str]]]:
         return float(text), []
     parts = re.split(r"(\d+)", text)
     return float("inf"), [(len(part) if part.isdigit() else 0, part) for part in parts]
+
+
+def column_position(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters))) - 1

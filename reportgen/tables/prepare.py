@@ -1,28 +1,30 @@
 """Carries out a study's steps on its table: typing, joins, derived columns, filters, relabelling."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from reportgen import limits
-from reportgen.errors import refusal
+from reportgen.errors import InputError, refusal
 from reportgen.results.formulas import applied, listed
 from reportgen.results.preparation import Derived, Filtered, Preparation, Relabelled, Source
 from reportgen.study import ColumnRule, Question
 from reportgen.tables import expressions
 from reportgen.tables.cells import Habits, read_column
-from reportgen.tables.guessing import decimal_mark
+from reportgen.tables.frames import frame_cells
+from reportgen.tables.identifiers import is_named_id
 from reportgen.tables.joins import join, joined_names
 from reportgen.tables.kinds import column_type
-from reportgen.tables.names import find_column, find_level, tidy
+from reportgen.tables.names import find_column, find_level, matches, name_key, tidy
+from reportgen.tables.packed import unpacking
 from reportgen.tables.raw import RawTable
-from reportgen.tables.sheets import frame_cells, having, read_table
+from reportgen.tables.sheets import having, read_table
 from reportgen.tables.tally import Tally, tally_columns
-from reportgen.tables.threads import by_column
+from reportgen.tables.typed_table import Rules, TypedTable, typed
 
-Rules = dict[str, ColumnRule]
-FEW_COLUMNS = 50
+MOST_QUESTIONS = 4
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,23 @@ class Prepared:
     record: Preparation
     rules: Rules
     target: str | None
-    lookups: list[pd.DataFrame]
-    """The tables that were joined on."""
+    tables: list[TypedTable]
+    """As they were read: the main table, then those that were joined on."""
 
     def rule(self, name: str | None) -> ColumnRule:
         return self.rules.get(str(name), ColumnRule())
+
+    def clock(self, name: str) -> str | None:
+        """How a column is printed, if it was read as times and still holds them."""
+        changed = {step.name for step in self.record.derived} | {
+            step.column for step in self.record.relabelled
+        }
+        columns = (table.columns[name] for table in self.tables if name in table.columns)
+        return next((column.reading.clock for column in columns if name not in changed), None)
+
+    def questions(self, used: Iterable[str]) -> list[str]:
+        """What must be settled about these columns. Those that are left out stop nothing."""
+        return open_questions(self.tables, self.record, used)
 
     @cached_property
     def labelled(self) -> pd.DataFrame:
@@ -56,68 +70,95 @@ class Prepared:
         return self.tallies if self.labelled is self.frame else tally_columns(self.labelled)
 
 
-def prepare(question: Question) -> Prepared:
+def open_questions(tables: list[TypedTable], record: Preparation, used: Iterable[str]) -> list[str]:
+    needed = {reading.name for reading in record.readings_of(used)}
+    columns = (own for table in tables for name, own in table.columns.items() if name in needed)
+    return list(dict.fromkeys(column.question for column in columns if column.question))
+
+
+def ask(questions: list[str]) -> None:
+    if questions:
+        raise InputError("\n".join(questions[:MOST_QUESTIONS]))
+
+
+def prepare(question: Question, main: RawTable | None = None) -> Prepared:
+    """`main` is the question's table, if it has been read already."""
+    keeps_totals = question.totals == "keep"
     sought = None if question.target in question.derive else question.target
-    main = read_table(question.data, question.sheet, question.header, having(sought))
-    others = [
-        read_table(
-            question.data if step.data is None else step.data,
-            step.sheet,
-            step.header,
-            having((step.to or step.on)[0]),
-        )
-        for step in question.join
-    ]
+    main = main or read_table(question, having(sought), keeps_totals)
+    others = []
+    for step in question.join:
+        beside = {"data": question.data, "encoding": question.encoding} if step.data is None else {}
+        key = (step.to or step.on)[0]
+        others.append(read_table(step.model_copy(update=beside), having(key), keeps_totals))
     names = joined_names(main, others, question.join) + list(question.derive)
     target = None if question.target is None else find_column(question.target, names)
     rules = {find_column(name, names): rule for name, rule in question.columns.items()}
-    frame, source = typed(main, rules, question, target)
-    lookups, joins = [], []
-    for step, other in zip(question.join, others, strict=True):
-        lookup, other_source = typed(other, rules, question, target)
-        frame, record = join(frame, lookup, step, other_source)
-        lookups.append(lookup)
+    tables = [typed(table, rules, question, target) for table in (main, *others)]
+    frame, joins = tables[0].frame(), []
+    for step, other in zip(question.join, tables[1:], strict=True):
+        frame, record = join(frame, other.frame(), step, other.source)
         joins.append(record)
     derived = [_derive(frame, name, text, rules) for name, text in question.derive.items()]
     frame, filters = _filter(frame, question.filter)
-    relabelled = [own for name, rule in rules.items() if (own := _relabelling(frame, name, rule))]
+    replaced = {
+        name for table in tables for name, own in table.columns.items() if own.reading.replaced
+    }
+    changes = (
+        _relabelling(frame, name, rule) for name, rule in rules.items() if name not in replaced
+    )
+    relabelled = [change for change in changes if change is not None]
     for change in relabelled:
         frame[change.column] = relabel(frame[change.column], change)
+    matched = _partial_names(question, list(frame))
+    derived += _unpack(
+        frame,
+        question,
+        rules,
+        {target, *(name for own in derived for name in (own.name, *own.inputs))},
+    )
     steps = Preparation(
-        source=source, joins=joins, derived=derived, filters=filters, relabelled=relabelled
+        source=tables[0].source,
+        joins=joins,
+        derived=derived,
+        filters=filters,
+        relabelled=relabelled,
+        matched=matched,
     )
-    return Prepared(frame, steps, rules, target, lookups)
+    return Prepared(frame, steps, rules, target, tables)
 
 
-def typed(
-    table: RawTable,
-    rules: Rules,
-    question: Question,
-    target: str | None,
-    like: Source | None = None,
-) -> tuple[pd.DataFrame, Source]:
-    """`like` is how the labelled rows were read, which settles what a few new rows leave open."""
-    decimal = question.decimal or decimal_mark(table, like.decimal if like else None)
-    day_first = (
-        next((own.day_first for own in like.readings if own.day_first is not None), None)
-        if like
-        else None
-    )
-    habits = Habits(
-        decimal, question.date_order, tuple(question.missing), question.blank, target, day_first
-    )
-    read = by_column(
-        lambda name: read_column(table, name, rules.get(name, ColumnRule()), habits),
-        table.columns,
-        len(table.rows),
-    )
-    # pandas wants many columns copied into one array, but for a long table that takes a while.
-    frame = pd.DataFrame(
-        {name: column for name, (column, _) in read.items()}, copy=len(read) > FEW_COLUMNS
-    )
-    readings = [reading for _, reading in read.values()]
-    source = table.source.model_copy(update={"decimal": decimal, "readings": readings})
-    return frame.set_axis(table.rows), source
+def _partial_names(question: Question, names: list[str]) -> dict[str, str]:
+    typed_names = [question.target, question.group, question.time, *question.columns]
+    for listed_names in (*question.drop, *question.keep):
+        typed_names += [listed_names, *listed_names.replace("，", ",").split(",")]
+    for expression in (*question.derive.values(), *question.filter):
+        typed_names += expressions.names_in(expression)
+    matched = {}
+    for name in filter(None, typed_names):
+        found = matches(name.strip(), names)
+        if len(found) == 1 and name_key(found[0]) != name_key(name):
+            matched[name.strip()] = found[0]
+    return matched
+
+
+def _unpack(
+    frame: pd.DataFrame, question: Question, rules: Rules, spoken_for: set
+) -> list[Derived]:
+    """Packed text that the study says nothing about."""
+    named = [*question.drop, *question.keep, question.group or "", question.time or ""]
+    parts = [part.strip() for own in named for part in (own, *own.replace("，", ",").split(","))]
+    spoken_for = spoken_for | {name for part in parts for name in matches(part, frame)}
+    spoken_for |= {name for name, own in rules.items() if own.type or own.levels or own.relabel}
+    steps = []
+    for name in list(frame):
+        if (
+            name not in spoken_for
+            and column_type(frame[name]) == "category"
+            and not is_named_id(name)
+        ):
+            steps += [step for step in unpacking(frame[name]) if step.name not in frame]
+    return [add_derived(frame, step, {}) for step in steps]
 
 
 def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> Derived:
@@ -141,7 +182,8 @@ def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
         rows = frame.index.to_numpy()
         source = Source(file="", kind="frame")
         raw = RawTable({step.name: frame_cells(column)}, {step.name: 0}, rows, source)
-        column, reading = read_column(raw, step.name, rule, Habits())
+        read = read_column(raw, step.name, rule, Habits())
+        column, reading = read.values, read.reading
     frame[step.name] = column.set_axis(frame.index)
     return step.model_copy(update={"reading": reading})
 

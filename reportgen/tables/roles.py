@@ -46,6 +46,9 @@ def assign_reasons(prepared: Prepared, question: Question) -> tuple[Reasons, dic
     for name, rule in prepared.rules.items():
         if (rule.type or rule.levels) and reasons[name] in ("too_many_levels", "subject"):
             reasons[name] = "used"
+    for step in prepared.record.derived:
+        if step.unpacked:
+            reasons[step.inputs[0]] = "unpacked"
     reasons |= dict.fromkeys(_target_inputs(prepared), "defines_target")
     reasons |= _requested(question, frame, reasons)
     if target is not None:

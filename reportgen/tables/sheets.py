@@ -4,40 +4,40 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from reportgen import limits
 from reportgen.errors import InputError, choose, quoted, refusal
 from reportgen.results.preparation import Source
+from reportgen.study import Place
 from reportgen.tables.files import TableFile
+from reportgen.tables.frames import frame_table
 from reportgen.tables.layout import EmptyTable
 from reportgen.tables.names import (
-    column_letter,
     find_column,
     matches,
     name_key,
-    numbered_apart,
-    tidy,
 )
-from reportgen.tables.raw import Cells, RawColumn, RawTable
+from reportgen.tables.raw import RawTable
 
 Picker = Callable[[list[RawTable]], RawTable]
 
 
-def read_table(data: Any, sheet: str | None, header: list[int] | None, pick: Picker) -> RawTable:
+def read_table(place: Place, pick: Picker, keeps_totals: bool = False) -> RawTable:
     """`pick` chooses among several sheets when none is named."""
+    data = place.data
     if isinstance(data, pd.DataFrame):
-        return frame_table(data)
+        return frame_table(data, Source(file="DataFrame", kind="frame"))
     if not isinstance(data, str | Path):
         raise refusal(
             'Give the data as a file or a DataFrame; in a study file, data = "table.xlsx".',
             '请提供数据文件或 DataFrame；在研究文件中写作 data = "table.xlsx"。',
         )
     file = TableFile(Path(data))
-    if sheet is not None and file.sheets:
-        return file.table(find_sheet(sheet, file.sheets), header)
-    tables, failures = _every_table(file, header)
+    if place.sheet is not None and file.sheets:
+        return file.table(find_sheet(place.sheet, file.sheets), place, keeps_totals)
+    found = every_table(file, place, keeps_totals).values()
+    tables = [own for own in found if isinstance(own, RawTable)]
+    failures = [own for own in found if isinstance(own, InputError)]
     if not tables:
         raise min(failures, key=lambda failure: isinstance(failure, EmptyTable))
     broken = [failure for failure in failures if not isinstance(failure, EmptyTable)]
@@ -52,17 +52,18 @@ def find_sheet(wanted: str, sheets: list[str]) -> str:
     return same[0] if same else choose(wanted, sheets, "sheet", "工作表")
 
 
-def _every_table(
-    file: TableFile, header: list[int] | None
-) -> tuple[list[RawTable], list[InputError]]:
-    tables, failures = [], []
-    sheets: list[Any] = file.sheets or [None]
+def every_table(
+    file: TableFile, place: Place, keeps_totals: bool = False
+) -> dict[str | None, RawTable | InputError]:
+    """For each visible sheet, its table or why it has none."""
+    found: dict[str | None, RawTable | InputError] = {}
+    sheets: list[Any] = file.visible or file.sheets or [None]
     for sheet in sheets:
         try:
-            tables.append(file.table(sheet, header))
+            found[sheet] = file.table(sheet, place, keeps_totals)
         except InputError as error:
-            failures.append(error)
-    return tables, failures
+            found[sheet] = error
+    return found
 
 
 def having(column: str | None) -> Picker:
@@ -82,30 +83,3 @@ def having(column: str | None) -> Picker:
         )
 
     return pick
-
-
-def frame_table(frame: pd.DataFrame) -> RawTable:
-    limits.ROWS.check(len(frame))
-    limits.COLUMNS.check(frame.shape[1])
-    limits.CELLS.check(frame.size)
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    frame = frame.dropna(how="all")
-    if frame.empty:
-        raise refusal("The DataFrame has no rows of data.", "DataFrame 中没有数据行。")
-    parts = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
-    labels = [tidy(" ".join(map(tidy, part))) for part in parts]
-    names = numbered_apart(label or f"({column_letter(at)})" for at, label in enumerate(labels))
-    columns = {name: frame_cells(frame.iloc[:, at]) for at, name in enumerate(names)}
-    source = Source(file="DataFrame", kind="frame", last_row=len(frame), n_rows=len(frame))
-    positions = {name: at for at, name in enumerate(names)}
-    return RawTable(columns, positions, np.arange(1, len(frame) + 1), source)
-
-
-def frame_cells(column: pd.Series) -> RawColumn:
-    too_long = column.dtype.kind in "iu" and (column.abs() >= 10**16).any()
-    if too_long:
-        return Cells(column.astype("str").fillna("").to_numpy(object))
-    if column.dtype.kind in "iuf":
-        return Cells(column.to_numpy(float, na_value=np.nan))
-    return Cells(column.astype(object).where(column.notna(), "").to_numpy(object))

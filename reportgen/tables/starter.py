@@ -51,6 +51,7 @@ def _starter(question: Question, seen: Inspection, folder: Path) -> str:
     lines = [
         say("# Run this with: reportgen run study.toml", "# 运行方式：reportgen run study.toml"),
         say("# Remove a line's leading # to use it.", "# 去掉行首的 # 即可启用该行。"),
+        *(f"# {question}" for question in seen.questions),
         f"data = {_toml(_relative(Path(question.data), folder))}",
         *([f"sheet = {_toml(source.sheet)}"] if source.sheet else []),
         _line(
@@ -76,7 +77,12 @@ def _starter(question: Question, seen: Inspection, folder: Path) -> str:
         ),
         _line(
             "predict",
-            None,
+            question.predict
+            and (
+                _relative(Path(question.predict), folder)
+                if Path(question.predict).exists()
+                else str(question.predict)
+            ),
             "new.xlsx",
             "a file or sheet of rows to predict",
             "待预测的文件或工作表",
@@ -86,9 +92,10 @@ def _starter(question: Question, seen: Inspection, folder: Path) -> str:
         _line("filter", None, [f"{number} >= 0"], "rows to keep", "要保留的行"),
         *(
             f"{key} = {_toml(value)}"
-            for key in ("decimal", "date_order")
+            for key in ("decimal", "date_order", "range", "encoding", "predict_sheet")
             if (value := getattr(question, key))
         ),
+        *(['totals = "keep"'] if question.totals == "keep" else []),
         "",
         _line(
             "models",
@@ -113,7 +120,8 @@ def _starter(question: Question, seen: Inspection, folder: Path) -> str:
         "# [derive]",
         f'# "squared" = {_toml(number + " ** 2")}',
     ]
-    for column in seen.columns:
+    made = {step.name for step in seen.preparation.derived}
+    for column in (own for own in seen.columns if own.name not in made):
         lines += [
             "",
             f"# [columns.{_toml(column.name)}]  # {column.type}, {column.role}",

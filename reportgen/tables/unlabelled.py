@@ -1,5 +1,6 @@
 """Reads the rows to predict, and prepares them as the labelled rows were."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,38 +10,44 @@ import pandas as pd
 from reportgen.errors import quoted, refusal
 from reportgen.results.data import Data
 from reportgen.results.preparation import Preparation
-from reportgen.study import ColumnRule, Question
+from reportgen.study import Place, Question
 from reportgen.tables.expressions import check_patterns
 from reportgen.tables.files import TableFile
 from reportgen.tables.joins import look_up
+from reportgen.tables.layout import where_is
 from reportgen.tables.names import name_key, numbered_apart
-from reportgen.tables.prepare import Prepared, add_derived, as_labels, relabel, typed
+from reportgen.tables.prepare import Prepared, add_derived, as_labels, open_questions, relabel
 from reportgen.tables.raw import RawTable
 from reportgen.tables.sheets import read_table
+from reportgen.tables.typed_table import TypedTable, typed
 
 
 @dataclass(frozen=True)
 class Unlabelled:
     frame: pd.DataFrame
+    table: TypedTable
+    """What its rows were read from."""
     record: Preparation | None = None
     """None for the rows of the main table whose target is blank."""
+
+    def questions(self, used: Iterable[str]) -> list[str]:
+        asked = open_questions([self.table], self.record, used) if self.record else []
+        return [f"{where_is(self.table.source)}: {question}" for question in asked]
 
 
 def read_unlabelled(prepared: Prepared, question: Question) -> Unlabelled | None:
     if question.predict is None and question.predict_sheet is None:
+        if prepared.target is None:
+            return None
         blank = prepared.frame[prepared.frame[prepared.target].isna()]
         wanted = len(blank) and prepared.rule(prepared.target).blank != "missing"
-        return Unlabelled(blank) if wanted else None
+        return Unlabelled(blank, prepared.tables[0]) if wanted else None
     data, sheet = _locate(question)
-    table = read_table(data, sheet, None, _only_sheet)
-    frame, source = typed(
-        _renamed(table, prepared),
-        _rules_as_trained(prepared),
-        question,
-        prepared.target,
-        prepared.record.source,
-    )
-    return _repeat_steps(frame, prepared, Preparation(source=source))
+    headerless = question.header if question.header == [0] else None
+    place = Place(data=data, sheet=sheet, header=headerless, encoding=question.encoding)
+    raw = _renamed(read_table(place, _only_sheet, question.totals == "keep"), prepared)
+    table = typed(raw, prepared.rules, question, prepared.target, prepared.tables)
+    return _repeat_steps(table, prepared)
 
 
 def _locate(question: Question) -> tuple[Any, str | None]:
@@ -78,47 +85,51 @@ def _renamed(table: RawTable, prepared: Prepared) -> RawTable:
     )
 
 
-def _rules_as_trained(prepared: Prepared) -> dict[str, ColumnRule]:
-    """A few rows can look like another type, so each column keeps the type that it had."""
-    record = prepared.record
-    sources = [*(step.source for step in record.joins), record.source]
-    types = {reading.name: reading.type for source in sources for reading in source.readings}
-    return {
-        name: prepared.rule(name).model_copy(update={"type": kind, "levels": []})
-        for name, kind in types.items()
-    }
-
-
-def _repeat_steps(frame: pd.DataFrame, prepared: Prepared, record: Preparation) -> Unlabelled:
+def _repeat_steps(table: TypedTable, prepared: Prepared) -> Unlabelled:
     """Apply each step whose inputs these rows have. No filter applies: every row gets an answer."""
+    frame = table.frame()
     joins, derived = [], []
-    for step, lookup in zip(prepared.record.joins, prepared.lookups, strict=True):
+    for step, lookup in zip(prepared.record.joins, prepared.tables[1:], strict=True):
         if set(step.left) <= set(frame):
             lacking = {old: new for old, new in step.added.items() if new not in frame}
             own = step.model_copy(update={"added": lacking})
-            found, n_unmatched = look_up(frame, lookup, own)
+            found, n_unmatched = look_up(frame, lookup.frame(), own)
             if n_unmatched < len(frame):
                 frame = pd.concat([frame, found], axis=1)
                 joins.append(own.model_copy(update={"n_unmatched": n_unmatched}))
     for column in prepared.record.derived:
         if set(column.inputs) <= set(frame):
-            check_patterns(column.formula, frame, column.expression)
+            if not column.unpacked:
+                check_patterns(column.formula, frame, column.expression)
             derived.append(add_derived(frame, column, prepared.rules))
     relabelled = [change for change in prepared.record.relabelled if change.column in frame]
     for change in relabelled:
         frame[change.column] = relabel(frame[change.column], change)
-    steps = {"joins": joins, "derived": derived, "relabelled": relabelled}
-    return Unlabelled(frame, record.model_copy(update=steps))
+    record = Preparation(source=table.source, joins=joins, derived=derived, relabelled=relabelled)
+    return Unlabelled(frame, table, record)
 
 
-def identifiers(frame: pd.DataFrame, data: Data) -> dict[str, list[str]]:
-    """The columns that tell the predicted rows apart; none if only their order does."""
-    known = {column.name: column.role for column in data.columns}
+def identifiers(rows: Unlabelled, data: Data) -> dict[str, list[str]]:
+    """The columns that tell the predicted rows apart, as typed; none if only their order does."""
+    frame, known = rows.frame, {column.name: column.role for column in data.columns}
     named = [name for name in frame if known.get(name) in ("identifier", "group", "time")]
-    new = [name for name in frame if name not in known and frame[name].is_unique]
-    texts = [name for name in frame if data.dropped.get(name) == "free_text"]
-    chosen = named or new[:1] or texts[:1]
-    return {
-        name: as_labels(frame[name]).fillna("").str.removesuffix(" 00:00:00").tolist()
-        for name in chosen
-    }
+    new = [
+        name
+        for name in frame
+        if name not in known and len(set(_as_typed(rows, name))) == len(frame)
+    ]
+    texts = [name for name in frame if data.dropped.get(name) in ("free_text", "too_many_levels")]
+    # A column that the study leaves out may well be the team's own identifier.
+    dropped = [
+        name for name in frame if data.dropped.get(name) == "requested" and frame[name].is_unique
+    ]
+    return {name: _as_typed(rows, name) for name in named or new[:1] or dropped[:1] or texts[:1]}
+
+
+def _as_typed(rows: Unlabelled, name: str) -> list[str]:
+    is_read = name in rows.table.columns
+    if is_read and not (
+        rows.table.columns[name].reading.type == "date" and rows.table.source.kind != "text"
+    ):
+        return rows.table.as_typed(name, rows.frame.index)
+    return as_labels(rows.frame[name]).fillna("").str.removesuffix(" 00:00:00").tolist()

@@ -71,3 +71,17 @@ def lacking(text: str) -> list[str]:
     return sorted(
         own for own in visible if not any(font.get_nominal_glyph(ord(own)) for font in fonts)
     )
+
+
+def beyond_tex(text: str) -> list[str]:
+    """The Chinese characters outside GB 2312, which is about all that TeX Live's fonts have."""
+    ideographs = set(re.findall("[\u3400-\u9fff\U00020000-\U0003ffff]", text))
+    return sorted(own for own in ideographs if not own.encode("gb2312", "ignore"))
+
+
+def subset(path: Path, characters: set[str]) -> bytes:
+    import uharfbuzz
+
+    wanted = uharfbuzz.SubsetInput()
+    wanted.unicode_set.update(set(map(ord, characters)))
+    return uharfbuzz.subset(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)), wanted).blob.data

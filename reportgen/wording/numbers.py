@@ -63,3 +63,14 @@ class Numbers:
 
 def day(days: float) -> str:
     return (datetime.date(1970, 1, 1) + datetime.timedelta(days=math.floor(days))).isoformat()
+
+
+def clock_time(hours: float, form: str = "h:mm", exact: bool = False) -> Number:
+    """Hours as `26:05` or `26:05:30`. With `exact`, nothing is rounded away."""
+    seconds = round(abs(hours) * 3600, 3 if exact else 0)
+    if form == "h:mm" and not (exact and seconds % 60):
+        seconds = round(seconds / 60) * 60
+    text = f"{'−' * (hours < 0)}{seconds // 3600:.0f}:{seconds % 3600 // 60:02.0f}"
+    if form != "h:mm" or seconds % 60:
+        text += ":" + f"{seconds % 60:06.3f}".rstrip("0").removesuffix(".")
+    return Number(text)

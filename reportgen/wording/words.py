@@ -10,7 +10,7 @@ from reportgen.results.data import Naming
 from reportgen.results.document import Analysis
 from reportgen.results.explanations import Condition, ShownTree, Variation
 from reportgen.results.preparation import Derived, Filtered
-from reportgen.wording.numbers import Number, day
+from reportgen.wording.numbers import Number, clock_time, day
 from reportgen.wording.terms import Terms
 
 LISTED_NAMES = 8
@@ -87,6 +87,8 @@ class Words(Terms):
         described = self.analysis.data.column(column)
         if described.type == "date":
             return day(value)
+        if described.clock:
+            return clock_time(value, described.clock)
         text = self.numbers.number(value, described.summary.sd if described.summary else None)
         return self._with_unit(column, text) if unit else text
 
@@ -96,6 +98,8 @@ class Words(Terms):
 
     def amount(self, value: float) -> str:
         """A difference or an error, in the target's unit."""
+        if clock := self.analysis.data.column(self.analysis.target).clock:
+            return clock_time(value, clock)
         return self._with_unit(self.analysis.target, self.numbers.number(value))
 
     def response(self, value: float, unit: bool = True) -> str:
@@ -159,14 +163,16 @@ class Words(Terms):
             return "is", {"levels": self.value(test.feature, only)}
         if column.whole and isinstance(test.high, float) and test.low == test.high - 1:
             return "is", {"levels": self.value(test.feature, test.high)}
-        bounds = {
-            key: end
-            if isinstance(end, str)
-            else self._with_unit(test.feature, self.numbers.exact(end))
-            for key, end in (("low", test.low), ("high", test.high))
-            if end is not None
-        }
+        ends = (("low", test.low), ("high", test.high))
+        bounds = {key: self._bound(test.feature, end) for key, end in ends if end is not None}
         return "_".join(bounds) or ("any" if test.missing else "known"), bounds
+
+    def _bound(self, column: str, end: float | str) -> str:
+        if isinstance(end, str):
+            return end
+        if clock := self.analysis.data.column(column).clock:
+            return clock_time(end, clock, exact=True)
+        return self._with_unit(column, self.numbers.exact(end))
 
     def _membership(self, test: Condition, form: str) -> tuple[str, dict[str, str]]:
         if test.excluded == []:

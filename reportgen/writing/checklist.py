@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from reportgen.results.document import Document
-from reportgen.wording.fonts import CJK, lacking
+from reportgen.wording.fonts import CJK, beyond_tex, lacking
 from reportgen.writing.edition import Edition
 from reportgen.writing.numbering import Numbered
 from reportgen.writing.pandoc import plain_text
@@ -17,10 +17,12 @@ FILLED_IN = re.compile(r"“[^”]*”|−?\d[\d.]*%?")
 def checklist_facts(
     results: Document, document: Numbered, from_team: Counter[str]
 ) -> dict[str, Any]:
+    text = plain_text(document.blocks)
     return {
+        "rare": beyond_tex(text) if "tex" in document.edition.paper.formats else [],
         "shares": _shares(document, from_team),
         "untranslated": _untranslated(results, document.edition),
-        "undrawable": lacking(plain_text(document.blocks)),
+        "undrawable": lacking(text),
     }
 
 

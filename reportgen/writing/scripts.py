@@ -5,6 +5,7 @@ import math
 import operator
 import re
 import textwrap
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -39,7 +40,9 @@ def _environment(library: Library) -> Sandbox:
     environment.tests.update(
         finite=lambda value: value is not None and math.isfinite(value), contains=operator.contains
     )
-    environment.globals.update(multiway_source=_multiway_source)
+    environment.globals.update(
+        multiway_source=partial(_source, "modeling/quinlan.py"), spelling_source=_spelling_source
+    )
     return environment
 
 
@@ -108,10 +111,16 @@ def _enclosed(items: list[str], ends: str, indent: int | None) -> str:
     return f"{ends[0]}\n{body}\n{' ' * indent}{ends[1]}"
 
 
-def _multiway_source() -> str:
-    """ID3 and C4.5 as the product runs them, read as text so that scikit-learn is not imported."""
-    source = (resources.files("reportgen") / "modeling" / "quinlan.py").read_text(encoding="utf-8")
+def _source(module: str) -> str:
+    """A module as the product runs it, read as text so that its libraries are not imported."""
+    source = (resources.files("reportgen") / module).read_text(encoding="utf-8")
     return "\n".join(source.splitlines()[ast.parse(source).body[0].end_lineno :]).strip()
+
+
+def _spelling_source(kind: str) -> str:
+    return _source(
+        {"numbers": "tables/spelling/numbers.py", "dates": "tables/spelling/dates.py"}[kind]
+    )
 
 
 def _tidied(source: str) -> str:

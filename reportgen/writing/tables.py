@@ -59,7 +59,7 @@ def fields(words: Words) -> list[Row]:
 def statistics(words: Words) -> list[Row]:
     return [
         {"feature": words.titled(column.name)}
-        | {key: words.numbers.number(value, column.summary.sd) for key, value in column.summary}
+        | {key: words.value(column.name, value, unit=False) for key, value in column.summary}
         for column in _by_importance(words)
         if column.summary and column.type == "number"
     ]

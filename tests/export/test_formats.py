@@ -238,3 +238,50 @@ def test_the_archive_is_anonymous_and_has_no_data(out):
         assert not {"churn.csv", "zh/tables.xlsx"} & set(
             archive.namelist()
         ) and b"2700001" not in archive.read("results.json")
+
+
+USUAL_FORMULAS = r"""
+$\bm{x} \lt 30\degree$, $\int f\,{\rm d}x$, $y \coloneqq {a \over b}$, $\argmax_k \mathds{1}$
+
+$$f = \begin{dcases} 1 & x \gt 0 \\ 0 & x \le 0 \end{dcases} \tag{7} \label{own}$$
+
+\begin{align}
+a &= b \nonumber \\
+c &= d
+\end{align}
+"""
+
+
+@needs("xelatex")
+@pytest.mark.parametrize("engine", ["auto", "typst"])
+def test_the_latex_that_teams_write_is_set_in_every_format(tmp_path, engine):
+    text_file(tmp_path, USUAL_FORMULAS, "text/en/problem.md")
+    reportgen.render(
+        stored("binary"), tmp_path, "en", sections="problem", pdf_engine=engine, jobs=1
+    )
+    text = "".join(pdf_text(tmp_path / "en/paper.pdf"))
+    assert "\\" not in text and re.findall(r"\(\d\)", text) == ["(1)", "(2)"]
+    assert complaints(xelatex(tmp_path / "en/paper.tex")) == []
+
+
+def test_typst_prints_no_formula_as_its_source(tmp_path):
+    with pytest.raises(reportgen.OutputError, match="sideset"):
+        options = {"sections": "problem", "pdf_engine": "typst", "jobs": 1}
+        reportgen.render(
+            stored("binary"), tmp_path, "en", "pdf", background=r"$\sideset{}{}x$", **options
+        )
+
+
+@needs("xelatex")
+def test_latex_prints_rare_chinese_characters(tmp_path):
+    options = {
+        "sections": "abstract,problem",
+        "title": "镕喆",
+        "background": "含**镕**与喆。",
+        "jobs": 1,
+    }
+    reportgen.render(stored("binary"), tmp_path, "zh", "tex", **options)
+    assert complaints(xelatex(tmp_path / "zh/paper.tex")) == []
+    assert "".join(pdf_text(tmp_path / "zh/paper.pdf")).count("镕") == 2
+    for name in ("checklist.md", "sections/problem.tex"):
+        assert "rare.otf" in (tmp_path / "zh" / name).read_text(encoding="utf-8")

@@ -56,6 +56,11 @@ CASES = {
         "predictions.outside": {"月费": 1},
         "predictions.unseen": {"合同类型": 1},
     },
+    "other_scale": {
+        "data.mismatches": [
+            {"column": "月费", "kind": "scale", "n_rows": 9, "known": [1, 2], "new": [100, 200]}
+        ]
+    },
     "importance_agrees": {"importance_checks.agreement": {"impurity": 0.9, "rfe": 0.6}},
     "importance_disagrees": {"importance_checks.agreement": {"impurity": 0.9, "rfe": 0.59}},
     "correlated_features": {"importance_checks.correlated": [["月费", "年龄", 0.9]]},

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
-from support import text_file, typed, workbook
+from support import column, text_file, typed, workbook
 
 from reportgen import InputError, limits
 from reportgen.tables import values
@@ -26,13 +26,6 @@ CLEAN = "\n".join(map(",".join, ROWS)) + "\n"
 
 def same(first, second):
     pd.testing.assert_frame_equal(*(own.frame.reset_index(drop=True) for own in (first, second)))
-
-
-def column(tmp_path, cells, **settings):
-    text = io.StringIO()
-    csv.writer(text).writerows([["x", "other"], *([cell, 1] for cell in cells)])
-    prepared = typed(text_file(tmp_path, text.getvalue()), **settings)
-    return prepared.frame["x"], prepared.record.source.readings[0]
 
 
 SAVINGS = {
@@ -319,14 +312,12 @@ def test_any_grid_is_read_or_refused_and_no_row_vanishes(tmp_path, rows, separat
 @given(st.text(max_size=12))
 def test_any_text_is_a_finite_number_or_none(text):
     parsed = values.parse_number(text)
-    assert parsed is None or abs(parsed[0]) < float("inf")
+    assert parsed is None or abs(parsed) < float("inf")
 
 
 @given(st.integers(-(10**12), 10**12))
 def test_numbers_survive_their_spellings(cents):
     value = cents / 100
-    assert values.parse_number(f"{value:,.2f}")[0] == value
-    assert (
-        values.parse_number(f"{value:,.2f}".translate(str.maketrans(",.", ".,")), ",")[0] == value
-    )
-    assert values.parse_number(f"{cents}%")[0] == value
+    assert values.parse_number(f"{value:,.2f}") == value
+    assert values.parse_number(f"{value:,.2f}".translate(str.maketrans(",.", ".,")), ",") == value
+    assert values.parse_number(f"{cents}%") == value

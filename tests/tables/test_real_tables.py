@@ -24,13 +24,18 @@ SHAPES = {
     "watermelon2.csv": (17, 7),
     "watermelon3_utf8.csv": (17, 10),
     "playtennis.csv": (14, 6),
+    "cumcm2020c_sales_invoices.csv.gz": (162484, 8),
+    "mcm2025c_medal_counts.csv": (1435, 7),
+    "mcm2025c_programs.csv": (71, 35),
+    "mcm2022c_gold.csv": (1265, 2),
 }
 
 
 @pytest.mark.parametrize("table", SHAPES)
 def test_shapes(table):
     file, _, sheet = table.partition(" ")
-    assert typed(shared(file), sheet=sheet or None).frame.shape == SHAPES[table]
+    prepared = typed(shared(file), sheet=sheet or None)
+    assert prepared.frame.shape == SHAPES[table] and prepared.questions(prepared.frame) == []
 
 
 @pytest.mark.parametrize(

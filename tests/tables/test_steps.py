@@ -27,6 +27,7 @@ TABLE = pd.DataFrame(
 @pytest.mark.parametrize(
     ("expression", "expected"),
     [
+        ("round(1.26, 1)", [1.3] * 3),
         ("a * 2 + `b c` ^ 2", [6, 8, None]),
         ("a / `b c`", [0.5, None, None]),
         ("sum_range(a, `b c`)", [3, 4, 3]),

@@ -8,7 +8,17 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from support import EXAMPLES, QUICK, SMALL_SPACES, TASKS, csv_file, shared, synthetic, text_file
+from support import (
+    EXAMPLES,
+    QUICK,
+    SMALL_SPACES,
+    TASKS,
+    csv_file,
+    prose,
+    shared,
+    synthetic,
+    text_file,
+)
 
 import reportgen
 from reportgen.modeling import splits
@@ -170,4 +180,46 @@ def test_the_glass_question(tmp_path, reproduces):
         "single_feature_separates"
     )
     assert results.predictions.identifiers == {"文物编号": [f"A{at}" for at in range(1, 9)]}
+    reproduces(results, path)
+
+
+def test_typed_numbers_dates_and_packed_text_are_read_as_in_the_paper(tmp_path, reproduces):
+    table, rng = synthetic("regression"), np.random.default_rng(0)
+    level = table.y.round().astype(int) + 1
+    table = table.assign(
+        views=[f"{n * 97 / 1e4:.2f}万" if n > 103 else n * 97 for n in level],
+        share=[f"{n / 3:.1f}{'%' * (n % 3 > 0)}" for n in level],
+        profit=[f"({100 - n})" if n < 100 else f"{(n - 100) * 200:,}" for n in level],
+        start=[f"{n // 4}:{n % 4 * 15:02}" for n in level],
+        month=[["Mar 2024", "2024-02-11", "45400", "3-Jan-24"][n % 4] for n in level],
+        stamp=[f"2024-03-04T{n % 24:02}:00:00+08:00" for n in level],
+        weeks=[f"{n // 7}w+{n % 7}" for n in level],
+        ticks=["|".join(sorted(set(rng.choice([*"ABCDE"], 3)))) for _ in level],
+        points=rng.choice(["0", "15", "30", "40", "AD"], len(table)),
+        province=rng.choice([11, 13, 22, 44, 51], len(table)),
+    )
+    table["size"] = table["size"].mask(table.index % 20 == 0, -999)
+    new = table[:6].drop(columns="y").assign(colour="RED", views="8500", noise="~1", size=-999)
+    path, new_path = tmp_path / "table.csv.gz", csv_file(tmp_path, new, "new.csv")
+    table.to_csv(path, index=False)
+    settings = {"derive": {"hour": "hour(stamp)"}, "columns": {"points": {"relabel": {"AD": 50}}}}
+    results = reportgen.analyze(path, "y", predict=new_path, **QUICK, **settings)
+    assert {"views", "share", "profit", "start", "points", "ticks (A)"} <= set(
+        results.data.features
+    )
+    reproduces(results, path)
+    assert all(len(prose(results, lang)) > 3000 for lang in ("zh", "en"))
+
+
+@pytest.mark.parametrize("saving", ["dta", "zip", "frame"])
+def test_other_files_with_a_total(tmp_path, reproduces, saving):
+    table = synthetic("regression").fillna({"colour": "none"})
+    table.loc[len(table)] = table.sum(numeric_only=True).to_dict() | {"colour": "all"}
+    path = tmp_path / f"table.{saving}"
+    if saving == "dta":
+        table.to_stata(path, write_index=False)
+    else:
+        table.to_csv(path, index=False)
+    results = reportgen.analyze(table if saving == "frame" else path, "y", **QUICK)
+    assert results.data.n_rows == 300
     reproduces(results, path)

@@ -1,0 +1,79 @@
+"""Takes a typed number apart: its digits, its unit, and whatever else was typed around them."""
+
+import math
+import re
+import unicodedata
+from decimal import Decimal
+from typing import NamedTuple
+
+TYPED_NUMBER = re.compile(
+    r"(?P<bound>[<>≤≥]=?|[~≈约]|大约)? ?(?P<sign>[-+]?) ?"
+    r"(?P<currency>[A-Z]{0,2}\$|[¥€£₹₩]|RMB|CNY|USD|EUR|GBP)? ?(?P<late_sign>[-+]?) ?"
+    r"(?P<digits>[0-9.,]*[0-9]\.?)(?P<exponent>[eE][-+]?[0-9]{1,3})? ?"
+    r"(?P<unit>[%‰$¥€£]|(?:[^\W\d]|°)(?:[^\W\d]|[/%°·$¥€£]){0,7}?(?:(?<=m)[23])?)?? ?"
+    r"(?P<late_bound>\+|以上|以下|左右)?"
+)
+GROUPED = {
+    ".": re.compile(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?"),
+    ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?"),
+}
+SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d\d\d(?!\d))")
+# Excel shows a duration of more than a day as a date in January 1900.
+CLOCK = re.compile(
+    r"(?:(?P<days>\d+) days?,? |1900-01-(?P<excel_days>\d\d) )?"
+    r"(?P<first>\d{1,4}):(?P<second>[0-5]\d(?:\.\d+)?)(?::(?P<third>[0-5]\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)?",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+class Typed(NamedTuple):
+    value: Decimal
+    unit: str
+    """As typed, with any currency sign after it; "" for none. Times have "h:mm" or "h:mm:ss"."""
+    cleanup: frozenset[str]
+
+
+def take_apart(cell: str, decimal: str = ".") -> Typed | None:
+    """None if the cell holds no number."""
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+    text = SPACED_THOUSANDS.sub("", text)
+    if time := CLOCK.fullmatch(text):
+        return Typed(_hours(time), "h:mm:ss" if time["third"] else "h:mm", frozenset())
+    # Accountants put a negative amount in brackets.
+    in_brackets = text.startswith("(") and text.endswith(")")
+    found = TYPED_NUMBER.fullmatch(text[1:-1].strip() if in_brackets else text)
+    if found is None:
+        return None
+    digits, cleanup = found["digits"], set()
+    if GROUPED[decimal].fullmatch(digits) or (decimal == "," and "," in digits):
+        cleanup.add("commas")
+        digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
+    sign = found["sign"] + found["late_sign"]
+    if "," in digits or digits.count(".") > 1 or len(sign) + in_brackets > 1:
+        return None
+    if found["bound"] or found["late_bound"]:
+        cleanup.add("bounds")
+    if in_brackets:
+        cleanup.add("brackets")
+    if text != cell or " " in text or found["currency"]:
+        cleanup.add("symbols")
+    value = Decimal(("-" if in_brackets else sign) + digits + (found["exponent"] or ""))
+    unit = (found["unit"] or "") + (found["currency"] or "")
+    return Typed(value, unit, frozenset(cleanup)) if math.isfinite(value) else None
+
+
+def _hours(time: re.Match[str]) -> Decimal:
+    hours = int(time["first"]) + 24 * int(time["days"] or time["excel_days"] or 0)
+    if time["half"]:
+        hours = hours % 12 + (12 if time["half"].lower() == "pm" else 0)
+    seconds = hours * 3600 + Decimal(time["second"]) * 60 + Decimal(time["third"] or 0)
+    return seconds / 3600
+
+
+def scaled(typed: Typed | None, factors: dict[str, float]) -> float:
+    """The number times its unit's factor; NaN if it has none. Decimals keep 12.3% equal to 0.123."""
+    if typed is None or typed.unit not in factors:
+        return math.nan
+    value = float(typed.value * Decimal(repr(factors[typed.unit])))
+    return value if math.isfinite(value) else math.nan

@@ -1,0 +1,107 @@
+"""What the units that are typed after numbers mean."""
+
+from typing import NamedTuple
+
+
+class Meaning(NamedTuple):
+    size: float
+    base: str
+    """Units with one base can be converted. "" is that of a bare number."""
+
+
+PERCENT = {"%": 0.01, "‰": 0.001}
+CLOCKS = ("h:mm", "h:mm:ss")
+CURRENCIES = {
+    **dict.fromkeys(("¥", "元", "块", "rmb", "cny", "yuan", "元¥"), "¥"),
+    **dict.fromkeys(("$", "us$", "usd", "美元"), "$"),
+    **dict.fromkeys(("€", "eur", "欧元"), "€"),
+    **dict.fromkeys(("£", "gbp", "英镑"), "£"),
+    **{sign: sign for sign in ("₹", "₩", "hk$", "nt$", "a$", "c$", "r$", "s$")},
+}
+# The longest first. These can stand before any unit: 万元, 千人.
+CHINESE_MULTIPLES = {
+    "万亿": 1e12,
+    "千万": 1e7,
+    "百万": 1e6,
+    "亿": 1e8,
+    "万": 1e4,
+    "千": 1e3,
+    "萬": 1e4,
+    "億": 1e8,
+}
+# These stand alone or beside a currency. Most can be units too: kelvin, metres, weeks.
+LETTER_MULTIPLES = {
+    **{"thousand": 1e3, "million": 1e6, "billion": 1e9, "mn": 1e6, "bn": 1e9},
+    **{"k": 1e3, "w": 1e4, "m": 1e6, "b": 1e9},
+}
+# Each unit's size, and its spellings.
+SIZES: dict[str, dict[float, str]] = {
+    "g": {
+        1e-6: "μg ug",
+        1e-3: "mg 毫克",
+        1: "g 克",
+        453.59237: "lb lbs",
+        500: "斤",
+        1e3: "kg 公斤 千克",
+        1e6: "t 吨",
+    },
+    "m": {
+        1e-3: "mm 毫米",
+        0.01: "cm 厘米",
+        0.0254: "in",
+        0.3048: "ft",
+        1: "m 米",
+        1e3: "km 公里 千米",
+    },
+    "m2": {1: "m2 平米 平方米 平"},
+    "l": {1e-3: "ml 毫升", 1: "l 升"},
+    "s": {
+        1e-3: "ms",
+        1: "s sec 秒",
+        60: "min mins 分钟",
+        3600: "h hr hrs hour hours 小时",
+        86_400: "day days 天",
+        604_800: "week weeks 周",
+    },
+    "month": {1: "month months 个月", 12: "year years 岁"},
+}
+MEASURES = {
+    unit: Meaning(size, base)
+    for base, sizes in SIZES.items()
+    for size, units in sizes.items()
+    for unit in units.split()
+}
+
+
+def meaning(unit: str, letters_multiply: bool = True) -> Meaning:
+    """A unit that is not known is its own base. `letters_multiply` makes m a million."""
+    lower = unit.lower()
+    if lower in CURRENCIES:
+        return Meaning(1, CURRENCIES[lower])
+    if lower in MEASURES and unit != "M" and not (letters_multiply and lower in LETTER_MULTIPLES):
+        return MEASURES[lower]
+    for word, size in CHINESE_MULTIPLES.items():
+        if unit.startswith(word):
+            rest = meaning(unit.removeprefix(word), letters_multiply=False)
+            return Meaning(size * rest.size, rest.base)
+    for word, size in LETTER_MULTIPLES.items():
+        currency = lower.removeprefix(word)
+        if lower.startswith(word) and (
+            currency in CURRENCIES or (letters_multiply and not currency)
+        ):
+            return Meaning(size, CURRENCIES.get(currency, ""))
+    return Meaning(1, lower)
+
+
+def is_money(unit: str) -> bool:
+    return meaning(unit).base in CURRENCIES
+
+
+def is_plain(unit: str) -> bool:
+    """Whether digits with this unit can only be a number: 12%, $5 and 3万, but not 4G or 2K."""
+    is_multiple = meaning(unit, letters_multiply=False).base == ""
+    return unit in PERCENT or is_multiple or is_money(unit)
+
+
+def is_known(unit: str) -> bool:
+    return is_plain(unit) or unit in CLOCKS or unit.lower() in MEASURES or meaning(unit).size != 1
