@@ -42,7 +42,9 @@ def analyze(
     """`meanwhile` may queue work for the moments in which a worker would be idle."""
     from reportgen.tables.dataset import load_dataset
 
-    datasets = [load_dataset(question) for question in study.questions]
+    datasets = [
+        load_dataset(question, study.other_targets(question)) for question in study.questions
+    ]
     from reportgen.analysis.question import analyse, make_experiment
 
     workers.limit_threads()

@@ -52,6 +52,7 @@ class ColumnRule(Settings):
     case: Literal["merge", "keep"] | None = None
     relabel: dict[str, Label] = {}
     threshold: float | None = None
+    bounds: tuple[float | Literal["none"], float | Literal["none"]] | None = None
     name: Text | None = None
     unit: Text | None = None
     labels: dict[str, Text] = {}
@@ -107,7 +108,7 @@ class Question(Place):
     trials: int = Field(default=30, ge=1)
     space: dict[str, dict[str, Values]] = {}
     class_weight: Literal["auto", "balanced", "none"] = "auto"
-    tune_threshold: bool = False
+    tune_threshold: bool | None = None
     screen: float | None = Field(default=None, ge=0)
     rule_depth: int = Field(default=3, ge=1, le=6)
     shap: bool = False
@@ -142,6 +143,23 @@ class Study(Settings):
 
     def rendered_with(self, **changes: Any) -> "Study":
         return self.model_copy(update={"rendering": self.rendering.model_copy(update=changes)})
+
+    def other_targets(self, question: Question) -> list[str]:
+        """The targets of the other questions about the same file."""
+        is_file = isinstance(question.data, str | Path)
+        return [
+            own.target
+            for own in self.questions
+            if own.target
+            and (
+                own.data is question.data
+                or (
+                    is_file
+                    and isinstance(own.data, str | Path)
+                    and Path(own.data) == Path(question.data)
+                )
+            )
+        ]
 
     @property
     def inputs(self) -> list[Path]:

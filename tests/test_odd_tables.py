@@ -34,7 +34,9 @@ PAPERS = {
     "three of a class": (BASE[:12].assign(y=list("aaabbbbbbbbb")), "small_sample"),
     "fifteen classes": (NUMBER.assign(y=pd.qcut(NUMBER.y, 15).astype(str)), None),
     "a date feature": (
-        BASE.assign(size=pd.Timestamp("2020-01-01") + pd.to_timedelta(BASE["size"].round(), "D")),
+        BASE.drop(columns="size").assign(
+            born=pd.Timestamp("2020-01-01") + pd.to_timedelta(BASE["size"].round(), "D")
+        ),
         "beats_baseline",
     ),
 }

@@ -5,6 +5,7 @@ import ast
 import itertools
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -82,8 +83,11 @@ def test_typer_is_told_to_expand_no_wildcards(monkeypatch):
     assert calls == [{"windows_expand_args": False}]
 
 
-def test_ctrl_c_ends_a_wait_that_no_signal_wakes():
+def test_ctrl_c_ends_a_wait_that_no_signal_wakes(request):
     """interrupt_main only sets a flag, as Ctrl-C does on Windows."""
+    # A shell's background job ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     release = threading.Event()
     with Workers(1) as workers:
         task = workers.submit(release.wait, 60)

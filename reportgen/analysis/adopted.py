@@ -1,6 +1,7 @@
 """Analyses a model that the user has fitted. Nothing of theirs is refitted or changed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,14 +12,21 @@ import pandas as pd
 from reportgen.analysis.explained import Explainer, Fields
 from reportgen.errors import refusal
 from reportgen.explain.rules import Rows
-from reportgen.explain.sensitivity import make_probe, noise_only
-from reportgen.modeling.adopted_search import search_metric, settings_of
-from reportgen.modeling.adoption import MIXED, Adopted, UserModel, adopt
+from reportgen.explain.sensitivity import Ranking, make_probe, noise_only
+from reportgen.modeling.adopted_search import alterations, search_metric, settings_of
+from reportgen.modeling.adoption import (
+    MIXED,
+    Adopted,
+    UserModel,
+    adopt,
+    check_agreement,
+    in_fitted_order,
+)
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import metrics_for
 from reportgen.modeling.problem import Problem, make_problem
-from reportgen.modeling.scorecard import fold_summary, scorecard, scored, tree_size
+from reportgen.modeling.scorecard import Scorecard, TrainingFit, fold_summary, scored, tree_size
 from reportgen.modeling.splits import check_classes
 from reportgen.results.data import Split
 from reportgen.results.document import Analysis
@@ -26,9 +34,13 @@ from reportgen.results.models import Model
 from reportgen.study import Question
 from reportgen.tables.dataset import Dataset
 from reportgen.tables.given import Given, given_data, stacked
+from reportgen.tables.leaks import duplicate_units
 from reportgen.workers import Workers
 
 Part = tuple[Any, Any]
+LEAST_UNSEEN_ROWS = 5
+# scikit-learn also counts the rows that no tree left out.
+OOB_TOLERANCE = 0.02
 
 
 def analyse_fitted(
@@ -38,14 +50,16 @@ def analyse_fitted(
     question = question.model_copy(
         update={"task": "classification" if user.classifies else "regression"}
     )
+    train, test = ((in_fitted_order(user, X, train[0]), y) for X, y in (train, test))
     given = _given(user, train, test, names, question)
     dataset, n_train = given.dataset, np.shape(train[0])[0]
     seen, unseen = np.split(np.arange(len(dataset.y)), [n_train])
     problem = _problem(user, dataset, question)
     check_classes(dataset, problem, [(seen, unseen)])
     model = adopt(user, given, problem)
+    held_out = HeldOut.of([model], [unseen], dataset)
+    check_agreement(model, test[0], held_out.X)
     with Workers(1) as workers:
-        held_out = HeldOut.of([model], [unseen], dataset)
         return _analysis(model, Rows(dataset, seen, unseen), held_out, question, workers)
 
 
@@ -64,7 +78,7 @@ def _problem(user: UserModel, dataset: Dataset, question: Question) -> Problem:
     metric = question.metric or (searched if searched in metrics_for(dataset.target.task) else None)
     problem = make_problem(dataset, question.model_copy(update={"metric": metric}))
     balanced = str(getattr(user.final, "class_weight", "")).startswith("balanced")
-    return replace(problem, balanced=balanced, screen=0, target_scale=1.0)
+    return replace(problem, tunes_threshold=False, balanced=balanced, screen=0, target_scale=1.0)
 
 
 def _analysis(
@@ -76,11 +90,11 @@ def _analysis(
     predicted = {own.name: own.predict(held_out.X) for own in (baseline, model)}
 
     def record(own: Fitted, **fields: Any) -> Model:
-        card = scorecard(own, X, y, with_oob=own.name == "forest" and own.estimator.oob_score)
+        card = _scorecard(own, X, y)
         outcome = scored(card, held_out.y, predicted[own.name], dataset.target)
         return Model(estimator=type(own.estimator).__name__, **outcome, **fields)
 
-    def disturbed(ranking: list[int]) -> Fields:
+    def disturbed(ranking: Ranking) -> Fields:
         probe = make_probe(problem, ranking, X, None)
         return {"sensitivity": noise_only(probe, held_out, None, len(y), workers)[0]}
 
@@ -89,13 +103,23 @@ def _analysis(
         _split(user, len(y), len(held_out.y), problem),
     )
     explainer = Explainer(
-        problem, rows, split, model, held_out, ranked, predicted["baseline"], workers
+        problem,
+        rows,
+        split,
+        model,
+        held_out,
+        ranked,
+        predicted["baseline"],
+        workers,
+        unseen=_unseen_rows(rows),
     )
     ranking = partial(
         explainer.ranking, None if MIXED in model.encoder.source else model, disturbed
     )
     rules = partial(
-        explainer.rules, {"tree": model} if model.name == "tree" else {}, question.rule_depth
+        explainer.rules,
+        {"tree": model} if model.name == "tree" and not user.target_transform else {},
+        question.rule_depth,
     )
     # One stage at a time: the user's model need not be safe to call from several threads.
     fields = {
@@ -106,10 +130,50 @@ def _analysis(
     fields["models"] = {
         "baseline": record(baseline, best_params={}, **fold_summary([])),
         model.name: record(
-            model, steps=user.step_names(), **settings_of(user), **tree_size(user.final)
+            model,
+            steps=user.step_names(),
+            **alterations(user),
+            **settings_of(user),
+            **tree_size(user.final),
         ),
     }
     return explainer.analysis(fields | {"cv_metric": search_metric(user) or problem.metric})
+
+
+def _scorecard(model: Fitted, X: np.ndarray, y: np.ndarray) -> Scorecard:
+    """The out-of-bag score is kept only if it equals the forest's own. It does not where a sampler
+    changed the rows, or where they come in another order."""
+    forest = model.estimator
+    if (
+        model.name == "forest"
+        and forest.oob_score is True
+        and len(forest.estimators_samples_[0]) <= len(y)
+    ):
+        with suppress(IndexError):
+            card = TrainingFit.of(model, X, y, with_oob=True).scorecard(model)
+            ours = (card.oob or {}).get("accuracy" if model.problem.classifies else "r2", np.nan)
+            was_resampled = isinstance(model, Adopted) and model.user.samplers
+            if abs(ours - forest.oob_score_) < OOB_TOLERANCE and not was_resampled:
+                return card
+    return TrainingFit.of(model, X, y, with_oob=False).scorecard(model)
+
+
+def _unseen_rows(rows: Rows) -> np.ndarray | None:
+    """Per test row, whether it is no copy of a training row; None if chance explains the copies."""
+    dataset = rows.dataset
+    units = duplicate_units(dataset.X, dataset.y)
+    if units is None or rows.test is None:
+        return None
+    unseen = ~np.isin(units[rows.test], units[rows.train])
+    y = dataset.y[rows.test][unseen]
+    if not unseen.all() and (len(y) < LEAST_UNSEEN_ROWS or np.ptp(y) == 0):
+        raise refusal(
+            f"{(~unseen).sum()} of the {len(unseen)} test rows are copies of training rows, so the "
+            "test says nothing about new data. Split before you oversample or fit.",
+            f"{len(unseen)} 个测试样本中有 {(~unseen).sum()} 个与训练样本完全相同，无法反映模型在新数据上的表现。"
+            "请先划分数据，再过采样或训练。",
+        )
+    return None if unseen.all() else unseen
 
 
 def _split(user: UserModel, n_train: int, n_test: int, problem: Problem) -> Split:

@@ -13,16 +13,20 @@ from reportgen.explain.importance import importances
 from reportgen.explain.outlines import NotRestatable
 from reportgen.explain.rules import Rows, explain_tree, surrogate
 from reportgen.explain.segments import worst_segment
+from reportgen.explain.sensitivity import Ranking
 from reportgen.findings import judge
+from reportgen.modeling.clusters import clusters_of, memory_of
 from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.evaluation import evaluate
 from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
+from reportgen.modeling.significance import Evidence, baseline_p, signed_errors, without_ranking
 from reportgen.modeling.splits import SEARCH_ROWS
 from reportgen.results.data import Split
 from reportgen.results.document import Analysis
+from reportgen.results.models import Evaluation
 from reportgen.thinning import thinned
 from reportgen.waiting import together
 from reportgen.workers import Workers
@@ -45,18 +49,58 @@ class Explainer:
     baseline: Prediction
     workers: Workers
     encoder: Encoder | None = None
+    folds: Evidence | None = None
+    """The cross-validated predictions of the training rows, where there is a test set too."""
+    unseen: np.ndarray | None = None
+    """For a user's own split: the test rows that are no copies of training rows."""
 
     def _train(self) -> tuple[np.ndarray, np.ndarray]:
         rows = thinned(self.rows.train, SEARCH_ROWS)
         return self.rows.dataset.X[rows], self.rows.dataset.y[rows]
 
     def evaluation(self) -> Fields:
-        subjects = self.held_out.units if self.split.unit == "subject" else None
+        dataset, rows = self.rows.dataset, self.held_out.rows
+        test, pooled = self._evidence()
+        # A score also depends on the spread of the target, so its interval needs that memory too.
+        everything = np.arange(len(dataset.y))
+        memory = max(
+            (pooled or test).memory, memory_of(dataset, everything, dataset.y.astype(float))
+        )
+        chosen = next(iter(self.ranked.values()))
+        clusters = clusters_of(dataset, rows, signed_errors(self.held_out.y, chosen), memory)
+        target = replace(dataset.target, y=self.held_out.y)
+        fields = self.workers.submit(evaluate, self.problem, target, self.ranked, clusters)
+        return {"evaluation": Evaluation(**self._against_baseline(test, pooled), **fields.result())}
+
+    def _evidence(self) -> tuple[Evidence, Evidence | None]:
+        """The held-out rows; and those together with the folds, if there are any besides."""
+        dataset, rows, folds = self.rows.dataset, self.held_out.rows, self.folds
+        chosen = next(iter(self.ranked.values()))
+        if folds is None:
+            return Evidence.of(dataset, rows, chosen, self.baseline), None
+        pooled = Evidence.of(
+            dataset,
+            np.r_[folds.rows, rows],
+            Prediction.joined([folds.model, chosen]),
+            without_ranking(Prediction.joined([folds.baseline, self.baseline])),
+        )
+        return Evidence.of(dataset, rows, chosen, self.baseline, pooled.memory), pooled
+
+    def _against_baseline(self, test: Evidence, pooled: Evidence | None) -> Fields:
+        if self.unseen is not None:
+            return self._on_unseen_rows(test, np.flatnonzero(self.unseen))
         # Under nested cross-validation the rows that score the models also chose among them.
-        n_compared = len(self.ranked) if self.split.scheme == "nested" else 1
-        target = replace(self.rows.dataset.target, y=self.held_out.y)
-        arguments = (self.problem, target, self.ranked, self.baseline, subjects, n_compared)
-        return {"evaluation": self.workers.submit(evaluate, *arguments).result()}
+        evidence = (None, test) if self.split.scheme == "nested" else (test, pooled)
+        arguments = (self.problem, *evidence, len(self.ranked), self.split.unit == "time")
+        p, record = self.workers.submit(baseline_p, *arguments).result()
+        return {"baseline_p": p, "pooled": record}
+
+    def _on_unseen_rows(self, test: Evidence, at: np.ndarray) -> Fields:
+        fresh = Evidence.of(self.rows.dataset, test.rows[at], test.model[at], test.baseline[at])
+        return {
+            "baseline_p": baseline_p(self.problem, fresh, None, 1, forward=False)[0],
+            "unseen": fresh.record(self.problem),
+        }
 
     def criteria(self) -> Fields:
         dataset, classifies = self.rows.dataset, self.problem.classifies
@@ -77,23 +121,22 @@ class Explainer:
             ]
         return {"trees": [tree for tree, _ in shown], "rules": [r for _, own in shown for r in own]}
 
-    def ranking(self, trees: Fitted | None, then: Callable[[list[int]], Fields]) -> Fields:
+    def ranking(self, trees: Fitted | None, then: Callable[[Ranking], Fields]) -> Fields:
         """Importances, and the stages that need to know the leading features."""
         found, checks = importances(
             self.problem, self.held_out, self._train(), trees, self.encoder, self.workers
         )
         position = {feature.name: at for at, feature in enumerate(self.problem.features)}
         # A feature that the model never uses has no curve and no rank worth testing.
-        ranking = [
-            position[own.feature]
-            for own in [own for own in found if own.permutation_sd] or found[:1]
-        ]
+        used = [own for own in found if own.permutation_sd] or found[:1]
+        losses = {position[own.feature]: own.permutation for own in used}
+        ranking = list(losses)
         chosen = next(iter(self.ranked.values()))
         return {
             "importances": found,
             "importance_checks": checks,
             "worst_segment": worst_segment(self.problem, self.held_out, chosen, ranking),
-            **gather([partial(then, ranking), partial(self._dependence, ranking)]),
+            **gather([partial(then, losses), partial(self._dependence, ranking)]),
         }
 
     def _dependence(self, ranking: list[int]) -> Fields:

@@ -3,15 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from reportgen.analysis.explained import Explainer, Fields, gather
 from reportgen.errors import refusal
 from reportgen.explain.rules import Rows
-from reportgen.explain.sensitivity import sensitivity
+from reportgen.explain.sensitivity import Ranking, sensitivity
 from reportgen.explain.shapley import EXPLAINABLE, shap_summary
 from reportgen.modeling import refits
-from reportgen.modeling.experiment import Experiment, Trained, best_of, threshold_metric
+from reportgen.modeling.experiment import Experiment, Trained, best_of, by_mean, threshold_metric
+from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.prediction import answer
 from reportgen.modeling.problem import make_problem
+from reportgen.modeling.separation import separation
+from reportgen.modeling.significance import Evidence
 from reportgen.modeling.specs import SINGLE_TREES, chosen_models, require_extra
 from reportgen.modeling.splits import make_plan
 from reportgen.results.document import Analysis
@@ -37,7 +42,7 @@ def make_experiment(dataset: Dataset, question: Question, workers: Workers) -> E
 def analyse(experiment: Experiment, done: Callable[[str], None]) -> Analysis:
     trained = experiment.run(done)
     order = best_of(trained, experiment.problem)
-    chosen, explainer = trained[order[0]], _explainer(experiment, trained, order)
+    chosen, explainer = trained[order[0]], make_explainer(experiment, trained, order)
     trees = {name: trained[name].fitted for name in order if name in SINGLE_TREES}
     impurity = next((trained[name].fitted for name in ("forest", "tree") if name in trained), None)
     fields = gather(
@@ -47,12 +52,14 @@ def analyse(experiment: Experiment, done: Callable[[str], None]) -> Analysis:
             explainer.criteria,
             partial(explainer.rules, trees, experiment.question.rule_depth),
             lambda: {"learning_curve": refits.learning_curve(experiment, chosen)},
-            lambda: {"separation": refits.separation(experiment, chosen)},
+            lambda: {"separation": separation(experiment, chosen)},
             lambda: {"forward": refits.forward_score(experiment, chosen, trained["baseline"])},
             partial(_shap, experiment, [trained[name] for name in order]),
         ]
     )
     fields["models"] = {name: own.record for name, own in trained.items()}
+    top = by_mean(trained, experiment.problem)[0]
+    fields["top_model"] = None if top == order[0] else top
     fields["screening"] = _screening(experiment, chosen)
     threshold = chosen.choice.threshold
     tuned_for = None if threshold is None else threshold_metric(experiment.problem)
@@ -60,7 +67,9 @@ def analyse(experiment: Experiment, done: Callable[[str], None]) -> Analysis:
     return explainer.analysis(fields, threshold=threshold, threshold_metric=tuned_for)
 
 
-def _explainer(experiment: Experiment, trained: dict[str, Trained], order: list[str]) -> Explainer:
+def make_explainer(
+    experiment: Experiment, trained: dict[str, Trained], order: list[str]
+) -> Explainer:
     plan, chosen = experiment.plan, trained[order[0]]
     return Explainer(
         problem=experiment.problem,
@@ -72,10 +81,17 @@ def _explainer(experiment: Experiment, trained: dict[str, Trained], order: list[
         baseline=trained["baseline"].test,
         workers=experiment.workers,
         encoder=trained["baseline"].fitted.encoder,
+        folds=None if plan.nested else _folds(experiment, chosen, trained["baseline"]),
     )
 
 
-def _predict_and_disturb(experiment: Experiment, chosen: Trained, ranking: list[int]) -> Fields:
+def _folds(experiment: Experiment, chosen: Trained, baseline: Trained) -> Evidence:
+    rows = np.concatenate([check for _, check in experiment.plan.folds])
+    model, floor = (Prediction.joined(own.tuned.predictions) for own in (chosen, baseline))
+    return Evidence.of(experiment.dataset, rows, model, floor)
+
+
+def _predict_and_disturb(experiment: Experiment, chosen: Trained, ranking: Ranking) -> Fields:
     answered, unlabelled = answer(experiment, chosen), experiment.dataset.unlabelled
     return {
         "predictions": answered and answered.record,

@@ -141,9 +141,9 @@ def inspect(
     from reportgen.tables.inspection import inspect as inspect_table
     from reportgen.tables.prepare import ask
 
-    questions = make_study(data, given(flags)).questions
-    for question in questions[:1] if as_json else questions:
-        seen = inspect_table(question)
+    study = make_study(data, given(flags))
+    for question in study.questions[:1] if as_json else study.questions:
+        seen = inspect_table(question, study.other_targets(question))
         if as_json:
             text = json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1)
             typer.echo(text.encode())

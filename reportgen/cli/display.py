@@ -88,11 +88,14 @@ def show_results(results: Document) -> None:
             words.score(own.test[analysis.metric])
             for own in (analysis.best, analysis.models["baseline"])
         )
+        tested = say(f"{split.n_test} held out", f"留出 {split.n_test} 行")
+        if split.scheme == "nested":
+            tested = words.held()
         show(say(
             f"{target}: {task}{positive}; {data.n_rows} rows, {len(data.features)} features; "
-            f"{split.n_test} held out, {split.folds} folds, seed {split.seed}.",
+            f"{tested}, {split.folds} folds, seed {split.seed}.",
             f"{target}：{task}{positive}；{data.n_rows} 行，{len(data.features)} 个特征；"
-            f"留出 {split.n_test} 行，{split.folds} 折，随机种子 {split.seed}。",
+            f"{tested}，{split.folds} 折，随机种子 {split.seed}。",
         ))  # fmt: skip
         for note in analysis_notes(analysis):
             show(note)

@@ -96,10 +96,10 @@ ANALYSIS = {
     ),
     "tune_threshold": _flag(
         bool,
-        "Tune the decision threshold on training folds.",
-        "在训练折上调整判定阈值。",
+        "Tune the decision threshold on training folds. [default: from classes of 2:1]",
+        "在训练折上调整判定阈值。[默认：两类之比达到 2:1 时]",
         None,
-        "--tune-threshold",
+        "--tune-threshold/--no-tune-threshold",
     ),
     "screen": _flag(
         float,

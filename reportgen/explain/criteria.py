@@ -1,6 +1,7 @@
 """How well each feature alone splits all labelled rows. Descriptive: no model uses it."""
 
 import numpy as np
+from scipy.stats import random_table
 
 from reportgen.modeling.quinlan import best_threshold, contingency, gain_and_ratio, information
 from reportgen.results.explanations import SplitCriterion
@@ -8,6 +9,7 @@ from reportgen.tables.features import Feature
 
 # Distinct values times classes; past this, neighbouring values are pooled to bound memory.
 MOST_TABLE_CELLS = 5_000_000
+CHANCE_TABLES = 20
 
 
 def impurity(criterion: str, y: np.ndarray) -> float:
@@ -59,7 +61,19 @@ def _for_classes(feature: Feature, x: np.ndarray, y: np.ndarray, n_rows: int) ->
         gain_ratio=ratio,
         gini=_gini(branches),
         threshold=threshold,
+        chance=_chance_gain(branches) if feature.levels else 0,
     )
+
+
+def _chance_gain(branches: np.ndarray) -> float:
+    """The mean gain when the same classes are dealt to the same branches at random."""
+    sizes, totals = branches.sum(axis=1).astype(int), branches.sum(axis=0).astype(int)
+    if totals.sum() > 20 * branches.size:
+        return float(
+            (len(sizes) - 1) * (np.count_nonzero(totals) - 1) / (2 * np.log(2) * totals.sum())
+        )
+    dealt = random_table(sizes, totals, seed=0).rvs(CHANCE_TABLES)
+    return float(np.mean([gain_and_ratio(own)[0] for own in dealt]))
 
 
 def _for_numbers(feature: Feature, x: np.ndarray, y: np.ndarray, n_rows: int) -> SplitCriterion:
@@ -73,4 +87,7 @@ def _for_numbers(feature: Feature, x: np.ndarray, y: np.ndarray, n_rows: int) ->
         at = gains.argmax()
         threshold, removed = (values[at] + values[at + 1]) / 2, gains[at]
     share = removed / (centred @ centred) * len(x) / n_rows if centred.any() else 0.0
-    return SplitCriterion(feature=feature.name, variance_explained=share, threshold=threshold)
+    chance = (len(values) - 1) / (len(y) - 1) if feature.levels else 0
+    return SplitCriterion(
+        feature=feature.name, variance_explained=share, threshold=threshold, chance=chance
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.explain.oppositions import opposition
 from reportgen.explain.shapes import shape_of
 from reportgen.modeling.fitting import Fitted
 from reportgen.results import cutoffs
@@ -28,11 +29,11 @@ class Averager:
     def rows(self, most: int) -> np.ndarray:
         return self.X[np.sort(np.random.default_rng(self.seed).permutation(len(self.X))[:most])]
 
-    def average(self, columns: list[int], points: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """(points, outputs): the mean prediction with the columns set to each point."""
+    def predictions(self, columns: list[int], points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """(points, rows, outputs), with the columns set to each point."""
         altered = np.tile(rows, (len(points), 1))
         altered[:, columns] = np.repeat(points, len(rows), axis=0)
-        return self.model.predict(altered).values.reshape(len(points), len(rows), -1).mean(axis=1)
+        return self.model.predict(altered).values.reshape(len(points), len(rows), -1)
 
     def grid(self, column: int, most: int) -> np.ndarray:
         x = self.X[:, column]
@@ -67,16 +68,21 @@ def dependence(averager: Averager, column: int) -> Dependence | None:
     grid, rows = averager.grid(column, GRID_POINTS), averager.rows(AVERAGED_ROWS)
     if len(grid) < 2:
         return None
-    averages = averager.average([column], grid[:, None], rows)
+    each = averager.predictions([column], grid[:, None], rows)
+    averages = each.mean(axis=1)
     output = averager.output(averages)
     flat = cutoffs.FLAT_PROBABILITY if target.classes else cutoffs.FLAT_SD * target.y.std()
+    shape = shape_of(None if feature.levels else grid, averages[:, output], flat)
+    moved = np.ptp(each[:, :, output], axis=0).mean()
     return Dependence(
         feature=feature.name,
         label=averager.label(output),
         grid=averager.named(column, grid),
         values=averages[:, output].tolist(),
         shares=_shares(averager.X[:, column], grid, bool(feature.levels)),
-        shape=shape_of(None if feature.levels else grid, averages[:, output], flat),
+        shape=shape,
+        opposition=opposition(each[:, :, output], rows, column, averager.features, flat),
+        moves_rows=shape.kind == "flat" and moved > 1.5 * flat,
         n_rows=len(rows),
     )
 
@@ -94,7 +100,7 @@ def interaction(averager: Averager, columns: list[int]) -> Interaction | None:
         return None
     points = np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1).reshape(-1, 2)
     rows = averager.rows(SURFACE_ROWS)
-    averages = averager.average(columns, points, rows)
+    averages = averager.predictions(columns, points, rows).mean(axis=1)
     output = averager.output(averages)
     surface = averages[:, output].reshape(len(grids[0]), -1)
     joint = surface - surface.mean(axis=0) - surface.mean(axis=1, keepdims=True) + surface.mean()

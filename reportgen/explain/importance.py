@@ -57,7 +57,7 @@ def importances(
         n_rows=len(held_out.y),
         n_repeats=REPEATS,
         impurity_model=trees.name if trees else None,
-        agreement=_agreement(table),
+        agreement=_agreement(table, is_linear=_is_linear(held_out.models[0])),
         correlated=_correlated(problem, X, list(table.index[:LEADING])),
     )
 
@@ -98,11 +98,17 @@ def rank_agreement(first: np.ndarray, second: np.ndarray) -> float | None:
     return float(pair.corr("spearman").iloc[0, 1])
 
 
-def _agreement(table: pd.DataFrame) -> dict[str, float]:
+def _is_linear(model: Fitted) -> bool:
+    final = model.estimator[-1] if hasattr(model.estimator, "steps") else model.estimator
+    return hasattr(final, "coef_")
+
+
+def _agreement(table: pd.DataFrame, is_linear: bool) -> dict[str, float]:
+    """A linear model agrees with linear rankings by construction, which confirms nothing."""
     found = {
         key.removesuffix("_rank"): rank_agreement(table["permutation"], sign * table[key])
         for key, sign in (("impurity", 1), ("linear", 1), ("rfe_rank", -1))
-        if key in table
+        if key in table and not (is_linear and key != "impurity")
     }
     return {key: value for key, value in found.items() if value is not None}
 

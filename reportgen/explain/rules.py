@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from reportgen.explain.criteria import impurity
 from reportgen.explain.outlines import Outline, Reader
 from reportgen.explain.regions import Region, merged
+from reportgen.explain.rule_intervals import mean_interval
 from reportgen.modeling.fitting import Fitted, Training, fit
 from reportgen.modeling.metrics import Prediction, score
 from reportgen.modeling.problem import Problem
@@ -48,7 +48,7 @@ def explain_tree(
     X = fitted.encoder.fill_by_group(rows.dataset.X)
     outline = _outline(Reader(fitted, rows.dataset.features), X, depth)
     criterion = _criterion(fitted)
-    counter = _Counter(name, criterion, rows, X)
+    counter = _Counter(name, criterion, rows, X, fitted.threshold)
     root, leaves = counter.node(outline, rows.train), list(_leaves(outline, []))
     shown = ShownTree(
         model=name,
@@ -58,7 +58,7 @@ def explain_tree(
         - sum(c.impurity * c.n_rows / root.n_rows for c in root.children or [root]),
         depth=max(len(path) for path, _ in leaves),
         complete=not any(leaf.cut_short for _, leaf in leaves),
-        agreement=_agreement(leaves, outline, chosen, rows, X),
+        agreement=_agreement(leaves, outline, chosen, rows, X, fitted.threshold),
     )
     found = [rule for path, leaf in leaves if path and (rule := counter.rule(merged(path), leaf))]
     return shown, _with_featured(sorted(found, key=lambda rule: -rule.n_rows))
@@ -72,7 +72,9 @@ def _with_featured(rules: list[Rule]) -> list[Rule]:
         picked = [by_strength[0], by_strength[-1]]
     else:
         by_strength = [
-            rule for rule in by_strength if (rule.lift or 0) > 1 and (rule.confidence or 0) > 0.5
+            rule
+            for rule in by_strength
+            if (rule.lift or 0) > (1 if (rule.confidence or 0) > 0.5 else 2)
         ]
         strongest = {rule.prediction: rule for rule in reversed(by_strength)}
         picked = [rule for rule in by_strength if rule is strongest[rule.prediction]]
@@ -120,6 +122,7 @@ def _agreement(
     chosen: Fitted,
     rows: Rows,
     X: np.ndarray,
+    threshold: float | None,
 ) -> float:
     own = rows.train if rows.test is None else rows.test
     own = thinned(own, AGREEMENT_ROWS)
@@ -127,7 +130,9 @@ def _agreement(
     for path, leaf in leaves:
         values[_covered(path, X[own])] = leaf.value
     metric = "accuracy" if rows.dataset.target.classes else "r2"
-    return float(score(metric, chosen.predict(rows.dataset.X[own]).point, Prediction.of(values)))
+    return float(
+        score(metric, chosen.predict(rows.dataset.X[own]).point, Prediction.of(values, threshold))
+    )
 
 
 @dataclass(frozen=True)
@@ -136,10 +141,14 @@ class _Counter:
     criterion: str
     rows: Rows
     X: np.ndarray
+    threshold: float | None
+
+    def _point(self, node: Outline) -> Any:
+        return Prediction.of(node.value, self.threshold).point.item()
 
     def _prediction(self, node: Outline) -> Any:
         classes = self.rows.dataset.target.classes
-        return classes[node.value.argmax()] if classes else float(node.value[0])
+        return classes[self._point(node)] if classes else float(self._point(node))
 
     def node(self, outline: Outline, rows: np.ndarray) -> Node:
         dataset, region = self.rows.dataset, outline.region
@@ -158,10 +167,16 @@ class _Counter:
         dataset, train, test = self.rows.dataset, self.rows.train, self.rows.test
         covered, classifies = _covered(path, self.X), bool(dataset.target.classes)
         # For a class rule, the mean of this column is the confidence.
-        outcome = dataset.y == leaf.value.argmax() if classifies else dataset.y
-        own = outcome[train[covered[train]]]
+        outcome = dataset.y == self._point(leaf) if classifies else dataset.y
+        members = train[covered[train]]
+        own = outcome[members].astype(float)
         if not len(own):
             return None
+        low, high = mean_interval(dataset, members, own)
+        measures: dict[str, Any] = {"mean": own.mean()}
+        if classifies:
+            lift = own.mean() / outcome[train].mean()
+            measures = {"hits": int(own.sum()), "confidence": own.mean(), "lift": lift}
         checked = None if test is None else outcome[test[covered[test]]]
         return Rule(
             model=self.model,
@@ -171,25 +186,7 @@ class _Counter:
             support=len(own) / len(train),
             test_rows=None if checked is None else len(checked),
             test_value=checked.mean() if checked is not None and len(checked) else None,
-            **(_confidence(own, outcome[train].mean()) if classifies else _mean(own)),
+            low=low,
+            high=high,
+            **measures,
         )
-
-
-def _confidence(right: np.ndarray, base_rate: float) -> dict[str, Any]:
-    hits = int(right.sum())
-    low, high = stats.binomtest(hits, len(right)).proportion_ci(method="wilson")
-    confidence = hits / len(right)
-    return {
-        "hits": hits,
-        "confidence": confidence,
-        "lift": confidence / base_rate,
-        "low": low,
-        "high": high,
-    }
-
-
-def _mean(y: np.ndarray) -> dict[str, Any]:
-    if len(y) < LEAST_INTERVAL_ROWS:
-        return {"mean": y.mean()}
-    margin = stats.t.ppf(0.975, len(y) - 1) * y.std(ddof=1) / np.sqrt(len(y))
-    return {"mean": y.mean(), "low": y.mean() - margin, "high": y.mean() + margin}

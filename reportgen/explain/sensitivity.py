@@ -11,6 +11,7 @@ from reportgen.explain.permutation import permutation_losses
 from reportgen.modeling.experiment import Choice, Experiment, Trained, fit_choice
 from reportgen.modeling.fitting import Fitted, Training
 from reportgen.modeling.heldout import HeldOut
+from reportgen.modeling.intervals import Bounds, within
 from reportgen.modeling.prediction import Answered
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.splits import SEARCH_ROWS, Pair
@@ -25,6 +26,9 @@ RANKED_FEATURES, RANKING_ROWS, RANKING_REPEATS = 6, 400, 3
 SCORED_ROWS = 5_000
 # The requested rows are predicted again some 25 times.
 REPEATED_ANSWERS = 10_000
+
+# The features' positions, most important first, each with its permutation importance.
+Ranking = dict[int, float]
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,16 @@ class Probe:
 
     problem: Problem
     columns: list[int]
+    importances: np.ndarray
+    """Of those columns, as the paper reports them."""
     donors: np.ndarray
     """Training rows, from which noise takes its spread and its categories."""
     requested: np.ndarray | None = None
     sample: np.ndarray | None = None
     """The positions of `requested` among all the rows to predict, if it holds only some."""
-    tolerance: float = 0
-    """How far a predicted number may move before it counts as changed."""
+    intervals: tuple[np.ndarray, np.ndarray] | None = None
+    """A predicted number counts as changed when it leaves its interval."""
+    bounds: Bounds = (None, None)
 
     def measure(self, held_out: HeldOut, answering: Fitted | None, noise: float = 0) -> Outcome:
         rng, repeats = np.random.default_rng(self.problem.seed), NOISE_REPEATS if noise else 1
@@ -81,35 +88,49 @@ class Probe:
         numbers = (X + level * spread * rng.standard_normal(X.shape)).clip(low, high)
         return np.where(has_levels, categories, numbers)
 
-    def top_feature(self, outcome: Outcome) -> str:
-        return self.problem.features[self.columns[outcome.losses.argmax()]].name
+    def top_feature(self, losses: np.ndarray) -> str:
+        return self.problem.features[self.columns[losses.argmax()]].name
+
+    def _flipped(self, reference: Outcome, outcome: Outcome) -> list[int] | None:
+        if outcome.answers is None:
+            return None
+        moved = outcome.answers != reference.answers
+        if self.intervals is not None:
+            answers = within(outcome.answers, self.bounds)
+            moved &= (answers < self.intervals[0]) | (answers > self.intervals[1])
+        rows = np.flatnonzero(moved.any(axis=0))
+        return (rows if self.sample is None else self.sample[rows]).tolist()
 
     def variation(self, reference: Outcome, outcome: Outcome, **label: Any) -> Variation:
-        flipped = None
-        if outcome.answers is not None:
-            moved = np.abs(outcome.answers - reference.answers) > self.tolerance
-            rows = np.flatnonzero(moved.any(axis=0))
-            flipped = (rows if self.sample is None else self.sample[rows]).tolist()
+        losses = outcome.losses
+        if label["kind"] != "seed":
+            # These are measured more roughly than the paper's ranking, but on the same rows and
+            # shuffles as the reference. So their change is what counts.
+            losses = self.importances + losses - reference.losses
         return Variation(
             score=outcome.score,
-            rank_agreement=rank_agreement(reference.losses, outcome.losses),
-            top_feature=self.top_feature(outcome),
-            flipped=flipped,
+            rank_agreement=rank_agreement(self.importances, losses),
+            top_feature=self.top_feature(losses),
+            flipped=self._flipped(reference, outcome),
             **label,
         )
 
 
 def make_probe(
-    problem: Problem, ranking: list[int], X: np.ndarray, answered: Answered | None
+    problem: Problem, ranking: Ranking, X: np.ndarray, answered: Answered | None
 ) -> Probe:
-    probe = Probe(problem, ranking[:RANKED_FEATURES], thinned(X, SCORED_ROWS))
+    columns = list(ranking)[:RANKED_FEATURES]
+    importances = np.array([ranking[column] for column in columns])
+    probe = Probe(problem, columns, importances, thinned(X, SCORED_ROWS))
     if answered is None:
         return probe
     rows = thinned(np.arange(len(answered.X)), REPEATED_ANSWERS)
     sample = rows if len(rows) < len(answered.X) else None
-    return replace(
-        probe, requested=answered.X[rows], sample=sample, tolerance=answered.record.half_width or 0
-    )
+    probe, record = replace(probe, requested=answered.X[rows], sample=sample), answered.record
+    if not record.lower:
+        return probe
+    intervals = np.array(record.lower)[rows], np.array(record.upper)[rows]
+    return replace(probe, intervals=intervals, bounds=answered.bounds)
 
 
 def noise_only(
@@ -121,7 +142,7 @@ def noise_only(
     )
     return Sensitivity(
         score=reference.score,
-        top_feature=probe.top_feature(reference),
+        top_feature=probe.top_feature(probe.importances),
         n_train=n_train,
         n_test=len(held_out.sample(SCORED_ROWS, probe.problem.classifies).y),
         n_ranked=len(probe.columns),
@@ -135,7 +156,7 @@ def noise_only(
 
 
 def sensitivity(
-    experiment: Experiment, chosen: Trained, ranking: list[int], answered: Answered | None
+    experiment: Experiment, chosen: Trained, ranking: Ranking, answered: Answered | None
 ) -> Sensitivity:
     plan, seed = experiment.plan, experiment.problem.seed
     probe = make_probe(
@@ -170,7 +191,10 @@ def _moves(chosen: Trained) -> list[tuple[str, Any]]:
     effects = chosen.record.search.effects if chosen.record.search else []
     moves, sign = [], chosen.fitted.problem.sign
     for effect in sorted(effects, key=lambda own: -np.ptp(own.scores))[:MOVED_PARAMETERS]:
-        at = effect.values.index(chosen.choice.params[effect.parameter])
+        value = chosen.choice.params.get(effect.parameter)
+        if value not in effect.values:
+            continue  # A random search never drew the loose value that a pruned tree is grown with.
+        at = effect.values.index(value)
         beside = [other for other in (at - 1, at + 1) if 0 <= other < len(effect.values)]
         moves.append(
             (effect.parameter, effect.values[min(beside, key=lambda o: sign * effect.scores[o])])

@@ -1,7 +1,7 @@
 """TreeSHAP values, summed over each original column's encoded columns."""
 
 import warnings
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.stats import rankdata
@@ -32,10 +32,14 @@ def shap_summary(fitted: Fitted, X: np.ndarray, target: Target) -> Shap:
         if not target.classes
         else target.classes[1 if target.task == "binary" else fitted.classes[output]]
     )
+    # With several classes, a booster's scores become probabilities only through the softmax.
+    boosted: Literal["log_odds", "class_score"] = (
+        "log_odds" if target.task == "binary" else "class_score"
+    )
     return Shap(
         model=fitted.name,
         label=label,
-        scale="target" if label is None else "probability" if averaging else "log_odds",
+        scale="target" if label is None else "probability" if averaging else boosted,
         features=[
             ShapFeature(
                 feature=features[at].name,

@@ -63,9 +63,8 @@ def prediction_rows(analysis: Analysis) -> list[Sequence[Any]]:
     answers = {"prediction": found.values} | {
         f"p_{label}": own for label, own in found.probabilities.items()
     }
-    if found.half_width is not None:
-        for name, side in (("lower", -1), ("upper", 1)):
-            answers[name] = [value + side * found.half_width for value in found.values]
+    if found.lower:
+        answers |= {"lower": found.lower, "upper": found.upper}
     names = [f"{name} (input)" if name in answers else name for name in found.identifiers]
     return [[*names, *answers], *zip(*found.identifiers.values(), *answers.values(), strict=True)]
 

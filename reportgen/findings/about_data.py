@@ -6,7 +6,7 @@ from reportgen.results.document import Analysis, Finding
 
 
 def separating_feature(analysis: Analysis) -> Finding | None:
-    if analysis.separation is None:
+    if analysis.separation is None or not analysis.separation.alone:
         return None
     alone = analysis.separation.alone
     feature = max(alone, key=alone.__getitem__)
@@ -20,6 +20,25 @@ def separating_feature(analysis: Analysis) -> Finding | None:
     )
 
 
+def separating_features(analysis: Analysis) -> Finding | None:
+    if analysis.separation is None or not analysis.separation.together:
+        return None
+    return weakness(
+        "features_separate",
+        features=analysis.separation.together,
+        score_with=analysis.best.test[analysis.metric],
+        score_without=analysis.separation.score_without,
+    )
+
+
+def seen_test_rows(analysis: Analysis) -> Finding | None:
+    unseen = analysis.evaluation.unseen
+    if unseen is None:
+        return None
+    n_copies = analysis.split.n_test - unseen.n_rows
+    return weakness("test_rows_seen", n_copies=n_copies, n_unseen=unseen.n_rows, score=unseen.score)
+
+
 def forward(analysis: Analysis) -> Finding | None:
     if analysis.forward is None:
         return None
@@ -30,6 +49,8 @@ def forward(analysis: Analysis) -> Finding | None:
 
 
 def small_sample(analysis: Analysis) -> Finding | None:
+    if analysis.split.too_few == "units" and analysis.split.unit == "subject":
+        return weakness("few_subjects", n_subjects=analysis.split.n_units)
     if analysis.split.too_few or analysis.data.n_rows < cutoffs.SMALL_SAMPLE_ROWS:
         return weakness(
             "small_sample", n_rows=analysis.data.n_rows, too_few=analysis.split.too_few or "rows"
@@ -80,6 +101,8 @@ def other_scale(analysis: Analysis) -> Finding | None:
 
 JUDGES = (
     separating_feature,
+    separating_features,
+    seen_test_rows,
     forward,
     small_sample,
     imbalance,

@@ -17,6 +17,19 @@ def rankings(analysis: Analysis) -> Finding | None:
     return weakness("importance_disagrees", method=method, lowest=agreement[method])
 
 
+def unstable_ranking(analysis: Analysis) -> Finding | None:
+    study = analysis.sensitivity
+    seeds = [variation for variation in study.variations if variation.kind == "seed"]
+    agreements = [own.rank_agreement for own in seeds if own.rank_agreement is not None]
+    rivals = list(
+        dict.fromkeys(own.top_feature for own in seeds if own.top_feature != study.top_feature)
+    )
+    lowest = min(agreements, default=None)
+    if not rivals and (lowest is None or lowest >= cutoffs.RANKS_AGREE):
+        return None
+    return weakness("ranking_unstable", lowest=lowest, rivals=rivals)
+
+
 def correlated(analysis: Analysis) -> Finding | None:
     for first, second, value in analysis.importance_checks.correlated:
         return weakness("correlated_features", first=first, second=second, correlation=value)
@@ -73,4 +86,4 @@ def flips(analysis: Analysis) -> Finding | None:
     return weakness("predictions_flip", rows=first, **evidence)
 
 
-JUDGES = (rankings, correlated, no_split, noise, parameters, seeds, flips)
+JUDGES = (rankings, unstable_ranking, correlated, no_split, noise, parameters, seeds, flips)

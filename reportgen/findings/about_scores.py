@@ -13,6 +13,9 @@ def against_baseline(analysis: Analysis) -> Finding:
     score, baseline = (
         own.test[analysis.metric] for own in (analysis.best, analysis.models["baseline"])
     )
+    tested_on = analysis.evaluation.pooled or analysis.evaluation.unseen
+    if tested_on is not None:
+        score, baseline = tested_on.score, tested_on.baseline
     if p < cutoffs.BASELINE_LEVEL:
         return strength("beats_baseline", p=p, score=score, baseline=baseline)
     return weakness("no_better_than_baseline", p=p, score=score, baseline=baseline)

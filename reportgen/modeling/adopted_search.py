@@ -46,7 +46,10 @@ def _plain(value: Any) -> Value:
 def _short(user: UserModel, params: dict[str, Any]) -> Params:
     """Without the prefix of the pipeline's last step."""
     prefix = f"{user.whole.steps[-1][0]}__" if hasattr(user.whole, "steps") else ""
-    return {key.removeprefix(prefix): _plain(value) for key, value in params.items()}
+    return {
+        key.removeprefix(prefix).removeprefix("regressor__"): _plain(value)
+        for key, value in params.items()
+    }
 
 
 def settings_of(user: UserModel) -> dict[str, Any]:
@@ -64,6 +67,29 @@ def settings_of(user: UserModel) -> dict[str, Any]:
     return {"best_params": best, "fixed_params": fixed, **_searched(user)}
 
 
+def alterations(user: UserModel) -> dict[str, Any]:
+    """The fields of a Model record that say how the model's training rows differed from ours."""
+    settings = user.final.get_params(deep=False)
+    weights = (
+        settings.get("class_weight")
+        or settings.get("class_weights")
+        or settings.get("auto_class_weights")
+    )
+    is_custom = bool(weights) and not (isinstance(weights, str) and weights.startswith("balanced"))
+    is_custom |= settings.get("scale_pos_weight") not in (None, 1) or bool(
+        settings.get("is_unbalance")
+    )
+    tree = getattr(user.final, "tree_", None)
+    if tree is not None and not weights and not user.samplers:
+        # Weights that were passed to fit() show only here.
+        is_custom = not np.allclose(tree.weighted_n_node_samples, tree.n_node_samples)
+    return {
+        "samplers": user.samplers,
+        "own_weights": is_custom,
+        "target_transform": user.target_transform,
+    }
+
+
 def _default(estimator: Any, key: str) -> Value:
     try:
         return _plain(type(estimator)().get_params(deep=False).get(key))
@@ -79,15 +105,18 @@ def _searched(user: UserModel) -> dict[str, Any]:
         sign * float(table[f"split{at}_test_{name}"][search.best_index_])
         for at in range(search.n_splits_)
     ]
-    means = sign * table[f"mean_test_{name}"]
-    tried = [_short(user, params) for params in table["params"]]
+    # A halving search lists its survivors again in each round. Only the first compares them all.
+    count = search.n_candidates_[0] if hasattr(search, "n_candidates_") else len(table["params"])
+    means = sign * table[f"mean_test_{name}"][:count]
+    tried = [_short(user, params) for params in table["params"][:count]]
     keys = dict.fromkeys(key for params in tried for key in params)
     space = {
         key: list(dict.fromkeys(params[key] for params in tried if key in params)) for key in keys
     }
     scored = [params for params, mean in zip(tried, means, strict=True) if np.isfinite(mean)]
+    strategy: Any = "grid" if hasattr(search, "param_grid") else "random"
     record = Search(
-        strategy="grid" if hasattr(search, "param_grid") else "random",
+        strategy="halving" if hasattr(search, "n_candidates_") else strategy,
         screening="folds",
         n_candidates=len(tried),
         n_finalists=1,

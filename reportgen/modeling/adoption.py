@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
@@ -41,14 +41,24 @@ class UserModel:
     search: Any
     transformers: list[Any]
     final: Any
+    samplers: list[str]
+    target_transform: str | None
 
     @classmethod
     def of(cls, fitted: Any) -> "UserModel":
         _check_usable(fitted)
         search = fitted if hasattr(fitted, "cv_results_") else None
         whole = fitted.best_estimator_ if search else fitted
-        *transformers, final = _steps(whole)
-        return cls(whole, search, [own for own in transformers if hasattr(own, "transform")], final)
+        *before, final = _steps(whole)
+        transform = None
+        if isinstance(final, TransformedTargetRegressor):
+            applied = final.func or final.transformer
+            transform = getattr(applied, "__name__", type(applied).__name__) if applied else None
+            *inner, final = _steps(final.regressor_)
+            before += inner
+        samplers = [type(own).__name__ for own in before if hasattr(own, "fit_resample")]
+        transformers = [own for own in before if hasattr(own, "transform")]
+        return cls(whole, search, transformers, final, samplers, transform)
 
     @property
     def classifies(self) -> bool:
@@ -65,7 +75,11 @@ class UserModel:
         )
 
     def encoded_columns(self, frame: pd.DataFrame) -> set[int]:
-        """Positions of the columns that go into a category encoder."""
+        """Positions of the columns that go into a category encoder, or that the model takes as such."""
+        if not self.transformers and hasattr(self.final, "get_cat_feature_indices"):
+            return set(self.final.get_cat_feature_indices())
+        if not self.transformers and getattr(self.final, "is_categorical_", None) is not None:
+            return set(np.flatnonzero(self.final.is_categorical_).tolist())
         first, positions = (
             next(iter(self.transformers), None),
             pd.Series(range(frame.shape[1]), frame.columns),
@@ -146,7 +160,7 @@ class Adopted(Fitted):
             return self.outcome(np.reshape(model.predict(data), (-1, 1)))
         raw = np.asarray(model.predict_proba(data))
         labels = (
-            pd.Index(model.classes_).get_indexer(model.predict(data))
+            pd.Index(model.classes_).get_indexer(np.ravel(model.predict(data)))
             if self.own_labels
             else raw.argmax(axis=1)
         )
@@ -165,6 +179,43 @@ def adopt(user: UserModel, given: Given, problem: Problem) -> Adopted:
     if model.name not in ("tree", "forest"):
         return model
     return replace(model, encoder=replace(encoder, source=_sources(model, dataset.X)))
+
+
+def in_fitted_order(user: UserModel, X: Any, X_train: Any) -> Any:
+    """LightGBM goes by position, and silently takes columns in another order for its own."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    fitted_on = getattr(
+        user.whole, "feature_names_in_", getattr(user.whole, "feature_names_", None)
+    )
+    # LightGBM also writes a space in a name as an underscore.
+    names = {str(name).replace(" ", "_"): name for name in X.columns}
+    for order in (fitted_on, getattr(X_train, "columns", None)):
+        wanted = [] if order is None else [str(name).replace(" ", "_") for name in order]
+        if len(wanted) == X.shape[1] and set(wanted) == set(names) and len(names) == len(wanted):
+            return X[[names[name] for name in wanted]]
+    return X
+
+
+def check_agreement(model: Adopted, X_test: Any, ours: np.ndarray) -> None:
+    """Every score is computed from our copy of the rows, so that must give the model's own answers."""
+    whole, found = model.user.whole, model.predict(ours)
+    answers = np.ravel(whole.predict(X_test))
+    if model.problem.classifies:
+        labels = np.array(model.given.dataset.target.classes, dtype=object)[found.point]
+        same = labels == np.array([tidy(label) for label in answers.tolist()], dtype=object)
+        chances = np.asarray(whole.predict_proba(X_test))
+        same &= np.isclose(found.values[:, model.classes], chances, atol=1e-5).all(axis=1)
+    else:
+        same = np.isclose(found.point, answers, rtol=1e-5, atol=1e-6 * np.abs(answers).max())
+    if not same.all():
+        raise refusal(
+            f"For {(~same).sum()} of the {len(same)} test rows, reportgen cannot repeat the model's own "
+            "predictions, so its scores would be wrong. The model must give the same answer for a "
+            "row every time, whatever the other rows and their index.",
+            f"{len(same)} 个测试样本中有 {(~same).sum()} 个无法复现模型自身的预测，得分将不可信。"
+            "模型对同一行的预测须每次相同，且与其他行及其索引无关。",
+        )
 
 
 def _class_codes(user: UserModel, given: Given) -> np.ndarray:

@@ -5,21 +5,15 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from reportgen.modeling.clusters import Clusters
 from reportgen.modeling.metrics import Prediction, area_under_roc, average_precision, class_counts
 from reportgen.modeling.problem import Problem
-from reportgen.modeling.uncertainty import (
-    bootstrap,
-    chance_p,
-    interval,
-    no_advantage_p,
-    resample_count,
-)
+from reportgen.modeling.uncertainty import bootstrap, interval, resample_count
 from reportgen.results.models import (
     Calibration,
     ClassCurve,
     ClassScore,
     Comparison,
-    Evaluation,
     Residuals,
 )
 from reportgen.tables.target import Target
@@ -33,42 +27,28 @@ CURVE_POINTS, PLOTTED_ROWS = 150, 1_000
 
 
 def evaluate(
-    problem: Problem,
-    target: Target,
-    ranked: dict[str, Prediction],
-    baseline: Prediction,
-    subjects: np.ndarray | None,
-    n_compared: int,
-) -> Evaluation:
-    """`target` holds the held-out rows, and `ranked` has the chosen model first.
-
-    The p-value is multiplied by `n_compared`, the number of models chosen among on these rows.
-    """
+    problem: Problem, target: Target, ranked: dict[str, Prediction], clusters: Clusters
+) -> dict[str, Any]:
+    """Fields of the Evaluation. `target` holds the held-out rows; `ranked` has the chosen model first."""
     (_, chosen), *others = ranked.items()
     y, metric, seed = target.y, problem.metric, problem.seed
-    names = dict.fromkeys((metric, *WITH_INTERVALS[problem.task]))
-    draws = {name: bootstrap(name, y, chosen, subjects, seed) for name in names}
-
-    def advantages(other: Prediction) -> np.ndarray:
-        return problem.sign * (draws[metric] - bootstrap(metric, y, other, subjects, seed))
-
-    p = max(no_advantage_p(advantages(baseline)), chance_p(problem, y, chosen))
-    comparisons = (
-        Comparison(
+    names = list(dict.fromkeys((metric, *WITH_INTERVALS[problem.task])))
+    wanted = [(name, chosen) for name in names] + [(metric, other) for _, other in others[:1]]
+    draws = bootstrap(wanted, y, clusters, seed, resample_count(len(y)))
+    fields = _classes(y, chosen, target, seed) if problem.classifies else _residuals(y, chosen)
+    fields["intervals"] = {
+        name: interval(own, clusters, name)
+        for name, own in zip(names, draws, strict=False)
+        if np.isfinite(own).any()
+    }
+    for name, other in others[:1]:
+        fields["comparison"] = Comparison(
             other=name,
             advantage=problem.sign * float(problem.score(y, chosen) - problem.score(y, other)),
-            interval=interval(advantages(other)),
+            interval=interval(problem.sign * (draws[0] - draws[-1]), clusters),
         )
-        for name, other in others
-    )
-    details = _classes(y, chosen, target, seed) if problem.classifies else _residuals(y, chosen)
-    return Evaluation(
-        intervals={name: interval(own) for name, own in draws.items() if np.isfinite(own).any()},
-        n_resamples=resample_count(len(y)),
-        baseline_p=min(p * n_compared, 1),
-        comparison=next(comparisons, None),
-        **details,
-    )
+    resampling = {"resampled": clusters.kind, "n_clusters": clusters.count}
+    return fields | resampling | {"n_resamples": resample_count(len(y))}
 
 
 def _classes(y: np.ndarray, predicted: Prediction, target: Target, seed: int) -> dict[str, Any]:

@@ -16,13 +16,14 @@ class HeldOut:
     """Per row, which of the models may predict it."""
     X: np.ndarray
     y: np.ndarray
-    units: np.ndarray
+    rows: np.ndarray
+    """Their places in the whole table."""
 
     @classmethod
     def of(cls, models: list[Fitted], parts: list[np.ndarray], dataset: Dataset) -> "HeldOut":
         rows = np.concatenate(parts)
         owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        return cls(models, owner, dataset.X[rows], dataset.y[rows], dataset.units[rows])
+        return cls(models, owner, dataset.X[rows], dataset.y[rows], rows)
 
     def predict(self, X: np.ndarray | None = None, rows: np.ndarray | None = None) -> Prediction:
         """Predict altered copies `X` of the given rows, or the rows as they are."""
@@ -42,5 +43,5 @@ class HeldOut:
         if classifies:
             rare = np.bincount(self.y)[self.y] <= size // 50
             rows = np.union1d(rows, np.flatnonzero(rare))
-        kept = {key: getattr(self, key)[rows] for key in ("owner", "X", "y", "units")}
+        kept = {key: getattr(self, key)[rows] for key in ("owner", "X", "y", "rows")}
         return replace(self, **kept)

@@ -7,13 +7,12 @@ import numpy as np
 
 from reportgen.modeling.experiment import Experiment, Trained, fit_choice
 from reportgen.modeling.fitting import Fitted
+from reportgen.modeling.intervals import LEVEL, Bounds, ErrorBand, within
 from reportgen.modeling.metrics import Prediction
 from reportgen.results.explanations import Predictions
 from reportgen.tables.dataset import Dataset
 from reportgen.tables.features import UNSEEN, to_matrix
 from reportgen.tables.unlabelled import identifiers
-
-INTERVAL_LEVEL = 0.9
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,7 @@ class Answered:
     record: Predictions
     X: np.ndarray
     fitted: Fitted
+    bounds: Bounds
 
 
 def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
@@ -45,7 +45,7 @@ def answer(experiment: Experiment, chosen: Trained) -> Answered | None:
             else _numbers(experiment, chosen, predicted)
         ),
     )
-    return Answered(record, X, fitted)
+    return Answered(record, X, fitted, dataset.record.target_bounds)
 
 
 def _origin(dataset: Dataset) -> str | None:
@@ -69,22 +69,23 @@ def _classes(dataset: Dataset, predicted: Prediction) -> dict[str, Any]:
 def _numbers(experiment: Experiment, chosen: Trained, predicted: Prediction) -> dict[str, Any]:
     """The interval comes from cross-validated errors, and is checked on other, held-out ones."""
     y = np.concatenate([experiment.dataset.y[check] for _, check in experiment.plan.folds])
-    half_width = _covering(np.abs(y - Prediction.joined(chosen.tuned.predictions).point))
-    errors, owner = np.abs(chosen.held_out.y - chosen.test.point), chosen.held_out.owner
-    widths: Any = half_width
-    if experiment.plan.nested:
-        widths = np.array([_covering(errors[owner != fold]) for fold in np.unique(owner)])[owner]
+    bounds, held_out = experiment.dataset.record.target_bounds, chosen.held_out
+    band = ErrorBand.of(Prediction.joined(chosen.tuned.predictions).point, y, bounds)
+    covered = []
+    for fold in np.unique(held_out.owner):
+        own, checked = held_out.owner == fold, band
+        if experiment.plan.nested:
+            checked = ErrorBand.of(chosen.test.point[~own], held_out.y[~own], bounds)
+        covered += checked.covers(chosen.test.point[own], held_out.y[own]).tolist()
+    lower, upper = band.around(predicted.point)
     return {
-        "values": predicted.point.tolist(),
-        "half_width": half_width,
-        "level": INTERVAL_LEVEL,
-        "coverage": float((errors <= widths).mean()),
+        "values": within(predicted.point, bounds).tolist(),
+        "lower": lower.tolist(),
+        "upper": upper.tolist(),
+        "half_width": float((upper - lower).mean() / 2),
+        "level": LEVEL,
+        "coverage": float(np.mean(covered)),
     }
-
-
-def _covering(errors: np.ndarray) -> float:
-    rank = min(int(np.ceil(INTERVAL_LEVEL * (len(errors) + 1))), len(errors))
-    return float(np.sort(errors)[rank - 1])
 
 
 def _unusual(dataset: Dataset, X: np.ndarray) -> dict[str, Any]:

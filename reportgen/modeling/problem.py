@@ -6,7 +6,12 @@ import numpy as np
 
 from reportgen.errors import choose, refusal
 from reportgen.modeling.metrics import ALIASES, METRICS, Prediction, metrics_for, score
-from reportgen.results.cutoffs import IMBALANCE_RATIO, RARE_POSITIVE_SHARE, USUAL_METRIC
+from reportgen.results.cutoffs import (
+    IMBALANCE_RATIO,
+    RARE_POSITIVE_SHARE,
+    THRESHOLD_RATIO,
+    USUAL_METRIC,
+)
 from reportgen.results.record import Task
 from reportgen.study import Question
 from reportgen.tables.dataset import Dataset
@@ -26,6 +31,8 @@ class Problem:
     seed: int
     balanced: bool = False
     target_scale: float = 1.0
+    tunes_threshold: bool = False
+    positive_is_rare: bool = True
     screen: float = 0
     """Keep this many features or, below 1, those with at least this importance. 0 keeps all."""
 
@@ -39,6 +46,21 @@ class Problem:
 
     def score(self, y: np.ndarray, predicted: Prediction) -> np.ndarray:
         return score(self.metric, y, predicted)
+
+    def merit(self, y: np.ndarray, predicted: Prediction) -> np.ndarray:
+        """(..., 2): the score, and the squared error of the probabilities, which breaks ties."""
+        own, error = self.score(y, predicted), 0.0
+        if self.classifies:
+            truth = y[:, None] == np.arange(self.n_outputs)
+            error = ((predicted.values - truth) ** 2).sum(axis=-1).mean(axis=-1)
+        return np.stack(np.broadcast_arrays(own, error), axis=-1)
+
+    def best_first(self, merits: np.ndarray) -> np.ndarray:
+        """Among equals, the earlier."""
+        scores, errors = merits.T
+        # A mean of fold scores is not exact, but errors may be tiny in any unit.
+        scores = scores.round(12) if self.classifies else scores
+        return np.lexsort((errors.round(12), -self.sign * scores))
 
 
 def make_problem(dataset: Dataset, question: Question) -> Problem:
@@ -54,6 +76,10 @@ def make_problem(dataset: Dataset, question: Question) -> Problem:
     favours_rare = metric in ("f1", "f1_macro", "recall", "balanced_accuracy")
     weigh = favours_rare and counts.max() >= IMBALANCE_RATIO * counts.min()
     wanted = {"auto": weigh and not question.tune_threshold, "balanced": True, "none": False}
+    balanced = task != "regression" and bool(wanted[question.class_weight])
+    # Class weights move the decision already, and accuracy is best near one half.
+    unequal = task == "binary" and counts.max() >= THRESHOLD_RATIO * counts.min()
+    by_default = unequal and not balanced and metric not in ("accuracy", "precision")
     default_screen = SCREEN_TO if n_features > SCREEN_ABOVE else 0
     screen = default_screen if question.screen is None else question.screen
     return Problem(
@@ -63,7 +89,11 @@ def make_problem(dataset: Dataset, question: Question) -> Problem:
         features=dataset.features,
         n_rows=len(dataset.y),
         seed=question.seed,
-        balanced=task != "regression" and bool(wanted[question.class_weight]),
+        balanced=balanced,
+        tunes_threshold=bool(
+            by_default if question.tune_threshold is None else question.tune_threshold
+        ),
+        positive_is_rare=bool(counts[-1] <= counts[0]),
         target_scale=dataset.record.target_scale,
         screen=screen if screen < n_features else 0,
     )

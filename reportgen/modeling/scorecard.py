@@ -1,13 +1,13 @@
 """Turns a fitted model and its predictions into its entry in the results."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.metrics import Prediction, all_scores
-from reportgen.modeling.oob import oob_report
+from reportgen.modeling.oob import OutOfBag, oob_report
 from reportgen.modeling.search import Tuned
 from reportgen.modeling.specs import SPECS
 from reportgen.results.models import Curve, Model
@@ -26,11 +26,33 @@ class Scorecard:
     oob_curve: Curve | None = None
 
 
-def scorecard(fitted: Fitted, X: np.ndarray, y: np.ndarray, with_oob: bool) -> Scorecard:
-    predicted = fitted.predict(X)
-    oob = oob_report(fitted, X, y) if with_oob else ()
-    scores = all_scores(fitted.problem.task, y, predicted)
-    return Scorecard(len(y), scores, confusion(y, predicted), *oob)
+@dataclass(frozen=True)
+class TrainingFit:
+    """A model's outputs on its own training rows. They are scored once its threshold is known."""
+
+    y: np.ndarray
+    predicted: Prediction
+    oob: OutOfBag | None
+
+    @classmethod
+    def of(cls, fitted: Fitted, X: np.ndarray, y: np.ndarray, with_oob: bool) -> "TrainingFit":
+        return cls(y, fitted.predict(X), oob_report(fitted, X, y) if with_oob else None)
+
+    def scorecard(self, fitted: Fitted) -> Scorecard:
+        def decided(predicted: Prediction) -> Prediction:
+            if fitted.threshold is None:
+                return predicted
+            return Prediction.of(predicted.values, fitted.threshold)
+
+        task, predicted, oob = fitted.problem.task, decided(self.predicted), self.oob
+        card = Scorecard(
+            len(self.y), all_scores(task, self.y, predicted), confusion(self.y, predicted)
+        )
+        if oob is None:
+            return card
+        return replace(
+            card, oob=all_scores(task, oob.y, decided(oob.predicted)), oob_curve=oob.curve
+        )
 
 
 def confusion(y: np.ndarray, predicted: Prediction) -> np.ndarray | None:

@@ -60,8 +60,8 @@ def screen(name: str, arena: Arena) -> Screened:
     screening = SPECS[name].screening if shared else "folds"
     if screening == "oob" and arena.bag_units is None:
         screening = "cuts"
-    scores, known = _sweep(name, candidates, shared, screening, arena)
-    ranking = np.argsort(-arena.problem.sign * scores, kind="stable")
+    merits, known = _sweep(name, candidates, shared, screening, arena)
+    scores, ranking = merits[:, 0], arena.problem.best_first(merits)
     finalists, curves = [candidates[at] for at in ranking[: SPECS[name].finalists]], None
     if name == "tree":
         curves = tree_curves(
@@ -84,13 +84,13 @@ def screen(name: str, arena: Arena) -> Screened:
     return Screened(finalists, known, search if space else None, curves)
 
 
-def is_settled(screened: Screened, arena: Arena) -> bool:
+def is_settled(screened: Screened) -> bool:
     """Whether cross-validating the finalists can no longer change the model."""
-    return len(screened.finalists) == 1 and not arena.question.tune_threshold
+    return len(screened.finalists) == 1
 
 
 def confirm(name: str, screened: Screened, arena: Arena) -> Tuned:
-    if is_settled(screened, arena) and not arena.reported:
+    if is_settled(screened) and not arena.reported and not arena.problem.tunes_threshold:
         return Tuned(screened.finalists[0], [], [], None, None)
     best = _cross_validate(name, screened.finalists, screened.known, arena)
     return Tuned(*best, screened.search, screened.curves)
@@ -120,14 +120,14 @@ def _sweep(
     calls = [
         (name, [candidates[m] for m in members], arena.problem, *parts[at]) for members, at in runs
     ]
-    scores = np.zeros((len(candidates), len(parts)))
+    merits = np.zeros((len(candidates), 2, len(parts)))
     known: Known = {}
     results: list[sweeps.Swept] = arena.workers.map(sweep, calls)
     for (members, at), swept in zip(runs, results, strict=True):
-        scores[members, at] = swept.scores
+        merits[members, :, at] = swept.merits
         for m, found in (swept.exact | swept.begun).items():
             known[_key(candidates[members[m]]), at] = found
-    return mean_of_defined(scores), known
+    return mean_of_defined(merits), known
 
 
 def mean_of_defined(scores: np.ndarray) -> np.ndarray:
@@ -151,14 +151,14 @@ def _cross_validate(
     predictions = [
         [own.result() if isinstance(own, Future) else own for own in row] for row in started
     ]
-    scores = np.array(
+    merits = np.array(
         [
-            [arena.problem.score(fold.y, each) for fold, each in zip(arena.folds, own, strict=True)]
+            [arena.problem.merit(fold.y, each) for fold, each in zip(arena.folds, own, strict=True)]
             for own in predictions
         ]
     )
-    best = int((arena.problem.sign * mean_of_defined(scores)).argmax())
-    return finalists[best], scores[best].tolist(), predictions[best]
+    best = arena.problem.best_first(mean_of_defined(merits.swapaxes(1, 2)))[0]
+    return finalists[best], merits[best, :, 0].tolist(), predictions[best]
 
 
 def effects(space: Space, candidates: list[Params], scores: np.ndarray, sign: int) -> list[Effect]:

@@ -39,6 +39,8 @@ class Spec:
     most_rows: int = 2_000_000
     encoding: Literal["one_hot", "means", "levels"] = "one_hot"
     """Of categories. A booster's time grows with its columns, so it takes one per feature."""
+    complexity: int = 3
+    """Of models that predict equally well, the one with the lowest is chosen."""
     predicted_at_once: int = 20_000
     standardised: bool = False
     class_weight: str | None = "balanced"
@@ -124,6 +126,7 @@ SPECS = {
         space=_linear_space,
         most_rows=200_000,
         standardised=True,
+        complexity=1,
     ),
     "tree": Spec(
         "sklearn.tree",
@@ -134,6 +137,7 @@ SPECS = {
         screening="cuts",
         shared=("max_depth", "min_samples_split"),
         finalists=5,
+        complexity=2,
     ),
     "forest": Spec(
         "reportgen.modeling.forests",
@@ -159,7 +163,7 @@ SPECS = {
         # It walks the rows once per tree, which is three times faster while they stay in cache.
         predicted_at_once=4_000,
     ),
-    "id3": Spec(QUINLAN, "ID3", None, most_rows=50_000, encoding="levels"),
+    "id3": Spec(QUINLAN, "ID3", None, most_rows=50_000, encoding="levels", complexity=2),
     "c45": Spec(
         QUINLAN,
         "C45",
@@ -167,6 +171,7 @@ SPECS = {
         space=lambda _: {"confidence": [0.05, 0.25], "min_cases": [10, 2]},
         most_rows=50_000,
         encoding="levels",
+        complexity=2,
     ),
     "lightgbm": Spec("lightgbm", "LGBMClassifier", "LGBMRegressor", _lightgbm_fixed, _extra_space),
     "xgboost": Spec(

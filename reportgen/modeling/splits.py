@@ -33,6 +33,8 @@ class Splitter:
     classifies: bool
     forward: bool
     seed: int
+    subjects: np.ndarray | None = None
+    """Those that a forward split must keep apart."""
 
     def holdout(self, share: float) -> Pair:
         rows = np.arange(len(self.y))
@@ -94,7 +96,18 @@ class Splitter:
         return units, pd.factorize(self.y[rarest_first[first]])[0]
 
     def _pair(self, rows: np.ndarray, first: np.ndarray, second: np.ndarray) -> Pair:
-        return rows[np.isin(self.units[rows], first)], rows[np.isin(self.units[rows], second)]
+        train, test = (
+            rows[np.isin(self.units[rows], first)],
+            rows[np.isin(self.units[rows], second)],
+        )
+        if self.subjects is None:
+            return train, test
+        # Of the subjects on both sides, half keep their earlier rows, and half their later ones.
+        shared = np.intersect1d(self.subjects[train], self.subjects[test])
+        shared = np.random.default_rng(self.seed).permutation(shared)
+        tested, trained = np.array_split(shared, 2)
+        train = train[~np.isin(self.subjects[train], tested)]
+        return train, test[~np.isin(self.subjects[test], trained)]
 
 
 @dataclass(frozen=True)
@@ -115,7 +128,8 @@ class Plan:
 
 def make_plan(dataset: Dataset, problem: Problem, question: Question) -> Plan:
     forward = dataset.unit_kind == "time"
-    splitter = Splitter(dataset.y, dataset.units, problem.classifies, forward, question.seed)
+    apart = dataset.subjects if dataset.subjects_apart else None
+    splitter = Splitter(dataset.y, dataset.units, problem.classifies, forward, question.seed, apart)
     _check_size(dataset)
     nested_for = None if forward else _shortage(dataset)
     everything = np.arange(len(dataset.y))
@@ -124,13 +138,16 @@ def make_plan(dataset: Dataset, problem: Problem, question: Question) -> Plan:
     else:
         held_out = [splitter.holdout(question.test_size)]
         train = held_out[0][0]
+    _check_parts(held_out)
     search_rows = splitter.sample(train, SEARCH_ROWS)
     folds = splitter.folds(search_rows, question.folds)
+    _check_parts(folds)
     check_classes(dataset, problem, [*held_out, *folds])
     record = Split(
         scheme="nested" if nested_for else "holdout",
         too_few=nested_for,
         unit=dataset.unit_kind,
+        subjects_apart=dataset.subjects_apart,
         n_units=len(np.unique(dataset.units)),
         n_train=len(train),
         n_test=sum(len(test) for _, test in held_out),
@@ -144,6 +161,15 @@ def make_plan(dataset: Dataset, problem: Problem, question: Question) -> Plan:
         seed=question.seed,
     )
     return Plan(splitter, train, held_out, search_rows, folds, record)
+
+
+def _check_parts(pairs: list[Pair]) -> None:
+    if any(len(rows) == 0 for pair in pairs for rows in pair):
+        raise refusal(
+            "Too few rows are left to test later rows of other subjects. Use fewer --folds, or only "
+            "one of --group and --time.",
+            "样本不足以同时按时间向前划分并隔开各个体。请减小 --folds，或只使用 --group 与 --time 之一。",
+        )
 
 
 def _units_per_class(dataset: Dataset) -> dict[str, int]:

@@ -21,7 +21,7 @@ MOST_KEPT_TREES = 3_000
 
 @dataclass(frozen=True)
 class Swept:
-    scores: np.ndarray
+    merits: np.ndarray
     exact: dict[int, Prediction]
     """The predictions of those candidates whose real fit would give just the same."""
     begun: dict[int, Fitted] = field(default_factory=dict)
@@ -30,7 +30,7 @@ class Swept:
 
 def sweep_folds(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
     exact = [fold_prediction(name, params, problem, fold) for params in candidates]
-    return Swept(np.array([problem.score(fold.y, each) for each in exact]), dict(enumerate(exact)))
+    return Swept(np.array([problem.merit(fold.y, each) for each in exact]), dict(enumerate(exact)))
 
 
 def sweep_cuts(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
@@ -40,7 +40,7 @@ def sweep_cuts(name: str, candidates: list[Params], problem: Problem, fold: Fold
         GrownTree(tree) for tree in getattr(fitted.estimator, "estimators_", [fitted.estimator])
     ]
     total: Any = sum(tree.values(tree.ends(candidates), X) for tree in trees)
-    return Swept(problem.score(fold.y, fitted.outcome(total / len(trees))), {})
+    return Swept(problem.merit(fold.y, fitted.outcome(total / len(trees))), {})
 
 
 def sweep_oob(
@@ -56,7 +56,7 @@ def sweep_oob(
         votes[rows] += 1
     voted = votes > 0
     predicted = fitted.outcome(total[:, voted] / votes[voted, None])
-    return Swept(problem.score(training.y[voted], predicted), {})
+    return Swept(problem.merit(training.y[voted], predicted), {})
 
 
 def out_of_bag(fitted: Fitted, units: np.ndarray) -> list[tuple[Any, np.ndarray]]:
@@ -86,7 +86,7 @@ def sweep_stages(name: str, candidates: list[Params], problem: Problem, fold: Fo
     exact = {at: predicted[np.array(at)] for at, count in enumerate(rounds) if count in stages}
     small = booster.n_iter_ * booster.n_trees_per_iteration_ <= MOST_KEPT_TREES
     begun = {at: fitted for at in range(len(candidates)) if small and at not in exact}
-    return Swept(problem.score(fold.y, predicted), exact, begun)
+    return Swept(problem.merit(fold.y, predicted), exact, begun)
 
 
 def resumed_prediction(begun: Fitted, params: Params, fold: Fold) -> Prediction:

@@ -10,10 +10,10 @@ ERROR_METRICS = ("rmse", "mse", "mae", "log_loss")
 WARNINGS = (
     *("no_better_than_baseline", "single_feature_separates", "target_sum_kept", "forward_drop"),
     *("weak_fit", "overfit", "small_sample", "weak_minority", "unusual_predictions"),
-    "other_scale",
+    *("other_scale", "features_separate", "few_subjects", "test_rows_seen"),
 )
 # A mean this many SDs from the median shows in a histogram as a long tail.
-SKEW_SD = 0.15
+SKEW_SD, SKEW_LEAST_VALUES = 0.15, 10
 # Stricter than 5%, since a false "the model works" spoils every later section.
 BASELINE_LEVEL = 0.01
 # Below these a model ranks or explains too little to act on. 0.7 is the usual floor for an AUC.
@@ -38,6 +38,12 @@ IMBALANCE_RATIO = 3
 RARE_POSITIVE_SHARE = 0.10
 # One column that removes this share of the baseline's errors leaves little for a model to do.
 SEPARATING_ERROR_REDUCTION, SEPARATING_R2 = 0.85, 0.95
+# Several columns explain 95% in many honest tables, so together they must leave almost nothing.
+JOINTLY_SEPARATING_R2 = 0.98
+# From 2:1, a threshold of one half misses much of the smaller class.
+THRESHOLD_RATIO = 2
+# A simpler model is preferred only if it is at most this far behind; for errors, as a share.
+SIMPLER_MODEL_GAP = 0.02
 # A class of which under 60% is found is missed nearly as often as not.
 WEAK_RECALL = 0.6
 # Probabilities off by five points on average should not be quoted as risks.

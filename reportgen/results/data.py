@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.cutoffs import SKEW_SD
+from reportgen.results.cutoffs import SKEW_LEAST_VALUES, SKEW_SD
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import ColumnType, Record, Text
 
@@ -48,6 +48,11 @@ class Column(Record):
     offset: float = 0.0
     scale: float = 1.0
     """Models see (value - offset) * scale, so that extreme magnitudes survive float32."""
+
+    @property
+    def skew(self) -> int:
+        """As its summary's, but a code or a short scale has no tail."""
+        return self.summary.skew if self.summary and self.n_distinct > SKEW_LEAST_VALUES else 0
 
 
 class Naming(Record):
@@ -104,6 +109,8 @@ class Split(Record):
     """What ruled out a test set: `rows`, `units` or the rows of a `class`."""
     unit: Literal["row", "duplicates", "subject", "time"]
     """What stays together on one side of every split."""
+    subjects_apart: bool = False
+    """Whether a forward split also keeps each subject on one side."""
     n_units: int
     n_train: int
     n_test: int
@@ -135,7 +142,10 @@ class Data(Record):
     histogram: Histogram | None = None
     correlation: Correlation | None = None
     target_parts: dict[str, int] = {}
-    """Columns that add up to the target, with their signs."""
+    """Columns that give the target: with their signs in a sum, or their powers in a product."""
+    target_form: Literal["sum", "product"] = "sum"
+    target_bounds: tuple[float | None, float | None] = (None, None)
+    """The least and the greatest value that a numeric target can have."""
     target_scale: float = 1.0
     preparation: Preparation
     noun: Text | None = None

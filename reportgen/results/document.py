@@ -38,6 +38,8 @@ class Analysis(Record):
     target: str
     metric: str
     best_model: str
+    top_model: str | None = None
+    """The model with the best mean, where a simpler one that it could not beat was chosen."""
     classes: list[str] = []
     positive: str | None = None
     balanced: bool = False

@@ -57,7 +57,7 @@ class Rule(Record):
     mean: float | None = None
     low: float | None = None
     high: float | None = None
-    """95% interval of the confidence or the mean, treating rows as independent."""
+    """95% interval of the confidence or the mean, allowing for subjects and time."""
     test_rows: int | None = None
     test_value: float | None = None
     """Confidence or mean among the test rows that the rule covers."""
@@ -72,6 +72,12 @@ class SplitCriterion(Record):
     gini: float | None = None
     variance_explained: float | None = None
     threshold: float | None = None
+    chance: float = 0
+    """The gain or the share of variance that a category's many levels would give by chance."""
+
+    @property
+    def beyond_chance(self) -> float:
+        return (self.information_gain or self.variance_explained or 0) - self.chance
 
 
 class Importance(Record):
@@ -115,7 +121,7 @@ class ShapFeature(Record):
 class Shap(Record):
     model: str
     label: str | None
-    scale: Literal["probability", "log_odds", "target"]
+    scale: Literal["probability", "log_odds", "class_score", "target"]
     features: list[ShapFeature]
 
 
@@ -131,6 +137,17 @@ class Shape(Record):
     """Where most of the change lies in the one step to the next position."""
 
 
+class Opposition(Record):
+    """A feature moves the prediction up in one part of the rows, and down in the other."""
+
+    start: int
+    end: int
+    """The two positions on the curve's grid that are compared."""
+    conditions: tuple[Condition, Condition]
+    changes: tuple[float, float]
+    """The mean change of the prediction in each part: first the rise, then the fall."""
+
+
 class Dependence(Record):
     feature: str
     label: str | None
@@ -140,6 +157,9 @@ class Dependence(Record):
     shares: list[float]
     """Share of training rows nearest to each grid value."""
     shape: Shape
+    opposition: Opposition | None = None
+    moves_rows: bool = False
+    """Whether single predictions move although the mean is flat."""
     n_rows: int
 
 
@@ -187,7 +207,10 @@ class Predictions(Record):
     identifiers: dict[str, list[str]]
     values: list[float] | list[str]
     probabilities: dict[str, list[float]] = {}
+    lower: list[float] = []
+    upper: list[float] = []
     half_width: float | None = None
+    """Half the mean width of the intervals."""
     level: float | None = None
     coverage: float | None = None
     """Share of held-out rows that such an interval covered."""

@@ -17,6 +17,13 @@ def _from_format_1(values: Values) -> None:
         for steps in (question["data"]["preparation"], question.get("prediction_preparation")):
             if steps:
                 _preparation_from_format_1(steps)
+        if question["split"]["unit"] == "subject":
+            question["evaluation"] |= {"resampled": "subjects"}
+        # All intervals had one width.
+        answers = question.get("predictions")
+        if answers and answers["half_width"] is not None:
+            answers["lower"] = [value - answers["half_width"] for value in answers["values"]]
+            answers["upper"] = [value + answers["half_width"] for value in answers["values"]]
 
 
 def _preparation_from_format_1(steps: Values) -> None:

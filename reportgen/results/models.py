@@ -19,7 +19,7 @@ class Effect(Record):
 
 
 class Search(Record):
-    strategy: Literal["grid", "random"]
+    strategy: Literal["grid", "random", "halving"]
     screening: Literal["folds", "cuts", "oob", "stages"]
     """Full fits; cutting one grown tree; out-of-bag rows; a booster's staged predictions."""
     n_candidates: int
@@ -58,6 +58,12 @@ class Model(Record):
     """The size of sample that a fit on more rows would take."""
     steps: list[str] = []
     """The preprocessing classes in a user's own pipeline."""
+    samplers: list[str] = []
+    """Those that add or remove training rows, such as SMOTE."""
+    own_weights: bool = False
+    """Whether a user's model weighted classes or rows in a way of its own."""
+    target_transform: str | None = None
+    """What a user's model applied to the target before fitting."""
     thresholds: list[float] = []
     """Where tuned: the final model's decision threshold, then that of each held-out part."""
     search: Search | None = None
@@ -75,6 +81,20 @@ class Model(Record):
         """Whether a split sees only some features. A regression forest's default is all."""
         value = (self.fixed_params | self.best_params).get("max_features")
         return value is not None and not (isinstance(value, float) and value == 1)
+
+    @property
+    def is_fitted_on_other_rows(self) -> bool:
+        """Whether counts of the real training rows differ from those that the model saw."""
+        return bool(self.samplers or self.own_weights or self.target_transform)
+
+    @property
+    def main_error(self) -> Literal["misses", "false_alarms"] | None:
+        """Of two classes: the kind of mistake that is clearly commoner, if one is."""
+        (_, alarms), (misses, _) = self.confusion_matrix or [[0, 0], [0, 0]]
+        fewer, more = sorted((alarms, misses))
+        if more < 1.5 * fewer or more - fewer <= 2 * (more + fewer) ** 0.5:
+            return None
+        return "misses" if misses > alarms else "false_alarms"
 
     @property
     def commonest_error(self) -> tuple[int, int, int] | None:
@@ -146,12 +166,27 @@ class Segment(Record):
     overall_error: float
 
 
+class Pooled(Record):
+    """The cross-validated and the test predictions together."""
+
+    n_rows: int
+    score: float
+    baseline: float
+
+
 class Evaluation(Record):
     """The chosen model on held-out rows."""
 
     intervals: dict[str, Interval]
     n_resamples: int
+    resampled: Literal["rows", "duplicates", "subjects", "blocks"] = "rows"
+    """What the bootstrap drew: single rows, or whole clusters of them."""
+    n_clusters: int = 0
     baseline_p: float
+    pooled: Pooled | None = None
+    """What the p-value rests on, where the test set alone left it open."""
+    unseen: Pooled | None = None
+    """For a user's own split with copies of training rows in the test set: the other test rows."""
     comparison: Comparison | None = None
     threshold: float | None = None
     threshold_metric: str | None = None
@@ -164,11 +199,17 @@ class Evaluation(Record):
 
 
 class Separation(Record):
-    """Columns that each nearly give the target away."""
+    """Columns that nearly give the target away."""
 
     alone: Scores
     """Cross-validated accuracy or R² of a small tree on that column only."""
+    together: list[str] = []
+    """Columns that do so only with each other."""
     score_without: float | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.alone, *self.together]
 
 
 class Forward(Record):

@@ -1,5 +1,6 @@
 """Assembles a question's prepared table, roles and target into the arrays that models take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,13 +35,16 @@ class Dataset:
     moments: np.ndarray | None = None
     """Each row's place in time, where a column orders the rows."""
     unlabelled: Unlabelled | None = None
+    subjects: np.ndarray | None = None
+    subjects_apart: bool = False
+    """Whether a forward split must keep the subjects apart as well."""
 
     @property
     def y(self) -> np.ndarray:
         return self.target.y
 
 
-def load_dataset(question: Question) -> Dataset:
+def load_dataset(question: Question, other_targets: Sequence[str] = ()) -> Dataset:
     prepared = prepare(question)
     if prepared.target is None:
         raise refusal(
@@ -50,7 +54,7 @@ def load_dataset(question: Question) -> Dataset:
     rule, labelled = prepared.rule(prepared.target), prepared.labelled
     ask(prepared.questions([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
-    reasons, parts = assign_reasons(prepared, question)
+    reasons, parts = assign_reasons(prepared, question, other_targets)
     target = read_target(labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question)
     reasons |= absent_features(reasons, unlabelled)
@@ -59,17 +63,29 @@ def load_dataset(question: Question) -> Dataset:
     X = to_matrix(labelled, features)
     times = with_role(reasons, "time")
     moments = _moments(labelled[times[0]]) if times else None
-    units, kind = _units(labelled, reasons, X, target, moments)
+    groups = with_role(reasons, "group")
+    subjects = _subjects(labelled[groups[0]]) if groups else None
+    units, kind = _units(X, target, subjects, moments if "time" in reasons.values() else None)
+    # Predicting known subjects' later rows is fair, unless each has one answer throughout.
+    apart = (
+        kind == "time"
+        and subjects is not None
+        and (
+            question.group is not None
+            or bool(pd.Series(target.y).groupby(subjects).nunique().max() == 1)
+        )
+    )
     record = describe(prepared, reasons, features, target, question).model_copy(
         update={
-            "target_parts": parts,
+            "target_parts": parts.columns,
+            "target_form": parts.form,
             "mismatches": mismatches(labelled, unlabelled.frame, with_role(reasons, "feature"))
             if unlabelled
             else [],
             "n_duplicates": len(X) - int(units.max()) - 1 if kind == "duplicates" else 0,
         }
     )
-    return Dataset(X, features, target, units, kind, record, moments, unlabelled)
+    return Dataset(X, features, target, units, kind, record, moments, unlabelled, subjects, apart)
 
 
 def absent_features(reasons: Reasons, unlabelled: Unlabelled | None) -> Reasons:
@@ -104,18 +120,18 @@ def _moments(column: pd.Series) -> np.ndarray:
     return np.unique(numbers_of(column.ffill().bfill()), return_inverse=True)[1]
 
 
+def _subjects(column: pd.Series) -> np.ndarray:
+    known = pd.factorize(column)[0]
+    # A row without a subject is a subject of its own.
+    return np.where(known < 0, known.max() + np.cumsum(known < 0), known)
+
+
 def _units(
-    labelled: pd.DataFrame,
-    reasons: Reasons,
-    X: np.ndarray,
-    target: Target,
-    moments: np.ndarray | None,
+    X: np.ndarray, target: Target, subjects: np.ndarray | None, forward: np.ndarray | None
 ) -> tuple[np.ndarray, UnitKind]:
-    if moments is not None and "time" in reasons.values():
-        return moments, "time"
-    for group in with_role(reasons, "group"):
-        known = pd.factorize(labelled[group])[0]
-        # A row without a subject is a subject of its own.
-        return np.where(known < 0, known.max() + np.cumsum(known < 0), known), "subject"
+    if forward is not None:
+        return forward, "time"
+    if subjects is not None:
+        return subjects, "subject"
     copies = duplicate_units(X, target.y)
     return (np.arange(len(X)), "row") if copies is None else (copies, "duplicates")

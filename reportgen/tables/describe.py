@@ -13,7 +13,7 @@ from reportgen.tables.names import find_level
 from reportgen.tables.prepare import Prepared, as_labels
 from reportgen.tables.roles import Reasons, role_of, with_role
 from reportgen.tables.tally import Tally
-from reportgen.tables.target import Target
+from reportgen.tables.target import Target, possible_range
 from reportgen.thinning import thinned
 
 LISTED_LEVELS = 5
@@ -47,6 +47,7 @@ def describe(
         histogram=_histogram(target.y) if is_regression else None,
         correlation=_correlation(labelled, features, target),
         target_scale=target_scale,
+        target_bounds=possible_range(target, prepared.rule(target.name)),
         preparation=prepared.record,
         noun=question.noun,
         naming=_naming(prepared),

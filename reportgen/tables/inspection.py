@@ -1,5 +1,6 @@
 """What `inspect` shows: how a file is read and how each column would be used."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from reportgen.errors import InputError
@@ -47,11 +48,11 @@ class Inspection(Record):
     """What would stop a run."""
 
 
-def inspect(question: Question) -> Inspection:
+def inspect(question: Question, other_targets: Sequence[str] = ()) -> Inspection:
     sheets, table = _survey(question)
     prepared = prepare(question, table)
     frame, tallies = prepared.frame, prepared.tallies
-    reasons, _ = assign_reasons(prepared, question)
+    reasons, _ = assign_reasons(prepared, question, other_targets)
     is_given = question.predict is not None or question.predict_sheet is not None
     unlabelled = read_unlabelled(prepared, question) if is_given else None
     reasons |= absent_features(reasons, unlabelled)

@@ -1,15 +1,19 @@
 """Gives each column its role, with the reason."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from reportgen.errors import quoted, refusal
 from reportgen.results.data import Role
 from reportgen.study import Question
-from reportgen.tables.identifiers import unusable_reason
-from reportgen.tables.kinds import column_type
-from reportgen.tables.leaks import target_parts
+from reportgen.tables.identifiers import is_in_order, unusable_reason
+from reportgen.tables.kinds import column_type, numbers_of
+from reportgen.tables.leaks import Parts, target_parts
 from reportgen.tables.names import find_column, matches
 from reportgen.tables.prepare import Prepared
+from reportgen.tables.subjects import is_label, subject_columns
+from reportgen.thinning import thinned
 
 NO_COLUMN = ("none", "no", "false", "off", "无")
 ROLES: dict[str, Role] = {
@@ -22,6 +26,7 @@ ROLES: dict[str, Role] = {
     "identifier": "identifier",
     "row_number": "identifier",
 }
+COMPARED_ROWS, FOLLOWS_TIME = 5_000, 0.9
 Reasons = dict[str, str]
 
 
@@ -33,8 +38,10 @@ def with_role(reasons: Reasons, role: Role) -> list[str]:
     return [name for name, reason in reasons.items() if role_of(reason) == role]
 
 
-def assign_reasons(prepared: Prepared, question: Question) -> tuple[Reasons, dict[str, int]]:
-    """A reason code per column, and the columns that add up to the target."""
+def assign_reasons(
+    prepared: Prepared, question: Question, other_targets: Sequence[str] = ()
+) -> tuple[Reasons, Parts]:
+    """A reason code per column, and the columns that give the target by a formula."""
     frame, labelled, target = prepared.frame, prepared.labelled, prepared.target
     # Filters and blank targets leave gaps in row numbers, so those are sought among all rows.
     unusable = {name: unusable_reason(name, frame, own) for name, own in prepared.tallies.items()}
@@ -43,9 +50,10 @@ def assign_reasons(prepared: Prepared, question: Question) -> tuple[Reasons, dic
         tally = prepared.labelled_tallies[name]
         if len(tally) + bool(tally.n_missing) == 1:
             reasons[name] = "constant"
-    for name, rule in prepared.rules.items():
-        if (rule.type or rule.levels) and reasons[name] in ("too_many_levels", "subject"):
-            reasons[name] = "used"
+    typed_by_hand = [name for name, rule in prepared.rules.items() if rule.type or rule.levels]
+    reasons |= {name: "used" for name in typed_by_hand if reasons[name] == "too_many_levels"}
+    answers = [found[0] for name in other_targets if len(found := matches(name, frame)) == 1]
+    reasons |= dict.fromkeys(answers, "other_target")
     for step in prepared.record.derived:
         if step.unpacked:
             reasons[step.inputs[0]] = "unpacked"
@@ -54,8 +62,8 @@ def assign_reasons(prepared: Prepared, question: Question) -> tuple[Reasons, dic
     if target is not None:
         _check_target(target, unusable[target], reasons, frame[target])
         reasons[target] = "target"
-    _keep_one(reasons, "orders_rows", "other_date", list(frame.columns))
-    _settle_subjects(reasons, labelled, question)
+    _settle_dates(reasons, frame)
+    _settle_subjects(reasons, prepared, question, typed_by_hand)
     return reasons, _drop_target_parts(reasons, labelled, target)
 
 
@@ -89,10 +97,9 @@ def _requested(question: Question, frame: pd.DataFrame, reasons: Reasons) -> Rea
         kept, "kept"
     )
     group, time = (_named(value, frame) for value in (question.group, question.time))
-    if group and time:
+    if group and group == time:
         raise refusal(
-            "Give --group or --time, not both: a forward split cannot also keep subjects apart.",
-            "--group 与 --time 不能同时使用：按时间向前划分无法同时隔开各个体。",
+            "--group and --time name the same column.", "--group 与 --time 不能是同一列。"
         )
     if time and (column_type(frame[time]) == "category" or frame[time].isna().any()):
         raise refusal(
@@ -119,25 +126,46 @@ def _check_target(target: str, unusable: str | None, reasons: Reasons, column: p
         )
 
 
-def _keep_one(reasons: Reasons, reason: str, otherwise: str, preferred: list[str]) -> None:
-    holders = [name for name in preferred if reasons[name] == reason]
-    first = 0 if "time" in reasons.values() else 1
-    reasons |= dict.fromkeys(holders[first:], otherwise)
+def _settle_dates(reasons: Reasons, frame: pd.DataFrame) -> None:
+    """One column gives the time. Other dates are features, unless they only follow it."""
+    dates = [name for name, reason in reasons.items() if reason == "orders_rows"]
+    if not dates:
+        return
+    complete_first = sorted(
+        dates,
+        key=lambda name: (
+            frame[name].isna().mean() > 0.05,
+            not is_in_order(numbers_of(frame[name])),
+        ),
+    )
+    main = next((name for name, reason in reasons.items() if reason == "time"), complete_first[0])
+    sample = thinned(frame[list(dict.fromkeys([main, *dates]))], COMPARED_ROWS).rank()
+    for name in dates:
+        if name != main:
+            follows = (
+                abs(sample[name].corr(sample[main])) > FOLLOWS_TIME
+                if sample.dropna().nunique().min() > 1
+                else False
+            )
+            reasons[name] = "other_date" if follows else "used"
+    if reasons[main] == "orders_rows" and frame[main].isna().mean() > 0.5:
+        reasons[main] = "used"
 
 
-def _settle_subjects(reasons: Reasons, labelled: pd.DataFrame, question: Question) -> None:
-    candidates = [name for name, reason in reasons.items() if reason == "subject"]
-    if question.group is None:
-        # The coarsest subjects contain the finer ones.
-        _keep_one(
-            reasons,
-            "subject",
-            "identifier",
-            sorted(candidates, key=lambda name: labelled[name].nunique()),
-        )
-    else:
-        named = _named(question.group, labelled)
-        reasons |= {name: "identifier" for name in candidates if name != named}
+def _settle_subjects(
+    reasons: Reasons, prepared: Prepared, question: Question, typed_by_hand: list[str]
+) -> None:
+    labelled, named = prepared.labelled, _named(question.group, prepared.labelled)
+    eligible = ("used", "too_many_levels", "free_text")
+    usable = [
+        name for name, why in reasons.items() if why in eligible and name not in typed_by_hand
+    ]
+    found = subject_columns(prepared.frame, prepared.tallies, usable, prepared.target)
+    for name in found:
+        if question.group is None and name == found[0]:
+            reasons[name] = "subject"
+        elif name != named and is_label(name, prepared.tallies[name]):
+            reasons[name] = "identifier"
     for group in with_role(reasons, "group"):
         subjects = labelled[group].nunique()
         for name in [name for name, reason in reasons.items() if reason == "used"]:
@@ -149,17 +177,16 @@ def _settle_subjects(reasons: Reasons, labelled: pd.DataFrame, question: Questio
                 reasons[name] = "names_subject" if one_each else "used"
 
 
-def _drop_target_parts(
-    reasons: Reasons, labelled: pd.DataFrame, target: str | None
-) -> dict[str, int]:
+def _drop_target_parts(reasons: Reasons, labelled: pd.DataFrame, target: str | None) -> Parts:
+    first = Parts()
     if target is None or column_type(labelled[target]) != "number":
-        return {}
-    first: dict[str, int] = {}
+        return first
     while True:
         numbers = [n for n in with_role(reasons, "feature") if column_type(labelled[n]) == "number"]
         parts = target_parts(labelled[numbers], labelled[target])
-        first = first or parts
-        dropped = [name for name in parts if reasons[name] != "kept"]
+        first = first if first.columns else parts
+        dropped = [name for name in parts.columns if reasons[name] != "kept"]
         if not dropped:
             return first
-        reasons |= dict.fromkeys(dropped, "sums_to_target")
+        reason = "sums_to_target" if parts.form == "sum" else "multiplies_to_target"
+        reasons |= dict.fromkeys(dropped, reason)

@@ -1,5 +1,6 @@
 """Decides the task and the classes from the target column."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +16,11 @@ from reportgen.tables.prepare import as_labels
 
 MOST_WHOLE_NUMBER_CLASSES = 10
 YES = ("1", "yes", "y", "true", "是")
+SHARE_NAME = re.compile(r"(?i)%|percent|pct|share|score|率|占比|分数|得分|成绩")
+# Rating scales end at these.
+SCALE_TOPS = (5, 7, 9, 10, 20)
+# Many rows at the very end of the range show that it is a ceiling or a floor.
+PILED_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -92,3 +98,28 @@ def _positive(labels: pd.Series, wanted: str | None) -> str:
     if wanted is not None:
         return find_level(wanted, counts.index, str(labels.name))
     return next((label for label in counts.index if fold(label) in YES), counts.idxmin())
+
+
+def possible_range(target: Target, rule: ColumnRule) -> tuple[float | None, float | None]:
+    """What a numeric target can be, as far as its values show; None for an open end."""
+    if target.task != "regression":
+        return None, None
+    if rule.bounds is not None:
+        least, most = (None if end == "none" else end for end in rule.bounds)
+        return least, most
+    y = target.y
+    low, high = float(y.min()), float(y.max())
+    at_low, at_high = ((y == end).sum() >= max(PILED_SHARE * len(y), 3) for end in (low, high))
+    # Counts pile up at 0 and thin out; ratings do not.
+    is_scale = not (y % 1).any() and low >= 0 and high in SCALE_TOPS and np.median(y) >= high / 2.5
+    if is_scale:
+        return min(low, 1.0), high
+    floor = low if at_low and (low <= 0 or len(np.unique(y)) > 20) else 0.0 if low >= 0 else None
+    if at_high and len(np.unique(y)) > 20:
+        return floor, high
+    if low >= 0 and 0.5 < high <= 1:
+        return floor, 1.0
+    is_percentage = (
+        low >= 0 and 10 < high <= 100 and (high == 100 or SHARE_NAME.search(target.name))
+    )
+    return floor, 100.0 if is_percentage else None

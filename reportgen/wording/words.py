@@ -10,10 +10,13 @@ from reportgen.results.data import Naming
 from reportgen.results.document import Analysis
 from reportgen.results.explanations import Condition, ShownTree, Variation
 from reportgen.results.preparation import Derived, Filtered
+from reportgen.wording.formulas import in_words
 from reportgen.wording.numbers import Number, clock_time, day
 from reportgen.wording.terms import Terms
 
 LISTED_NAMES = 8
+# Such as months, but not ms or Celsius.
+ENGLISH_PLURAL = re.compile(r"[a-z]{2,}[^isu]s")
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,8 @@ class Words(Terms):
         return self.term("words.among", some=some, count=len(shown))
 
     def expression(self, step: Derived | Filtered) -> str:
-        """A filter's or a derived column's expression, with display names for its columns."""
-        inputs = "|".join(map(re.escape, sorted(step.inputs, key=len, reverse=True)))
-        # Quoted text is matched too, so that it is left as it is.
-        pieces = rf"""'[^']*'|"[^"]*"|`([^`]*)`|(?<!\w)({inputs})(?!\w)|[<>]="""
-
-        def shown(piece: re.Match[str]) -> str:
-            if column := piece[1] or piece[2]:
-                return self.plain_name(column)
-            return {"<=": "≤", ">=": "≥"}.get(piece[0], piece[0])
-
-        return re.sub(pieces, shown, step.expression)
+        """A filter's or a derived column's expression in words and signs, with display names."""
+        return in_words(step.formula, self)
 
     def titled(self, column: str) -> str:
         """A column's display name with its unit, for axes and tables."""
@@ -94,6 +88,8 @@ class Words(Terms):
 
     def _with_unit(self, column: str, text: str) -> str:
         unit = self.own(self._naming(column).unit)
+        if unit and text == "1" and ENGLISH_PLURAL.fullmatch(unit):
+            unit = unit.removesuffix("es" if unit.endswith(("ches", "xes")) else "s")
         return f"{text}{'' if unit == '%' else ' '}{unit}" if unit else text
 
     def amount(self, value: float) -> str:
@@ -131,6 +127,12 @@ class Words(Terms):
         """Two printed values as "between a and b", or as one if they are the same."""
         return self.term("words.always" if low == high else "words.between", low=low, high=high)
 
+    def change(self, before: str, after: str) -> str:
+        """Two printed values as "goes from a to b", or as "stays at a" if they are the same."""
+        return self.term(
+            "words.stays" if before == after else "words.goes", before=before, after=after
+        )
+
     def gap(self, first: float, second: float, metric: str | None = None) -> Number:
         """How far apart two scores are as printed, so that a reader's subtraction agrees."""
         shown = (float(self.score(own, metric).replace("−", "-")) for own in (first, second))
@@ -161,6 +163,8 @@ class Words(Terms):
         if column.n_distinct == 2 and column.summary and (test.low is None) != (test.high is None):
             only = column.summary.min if test.low is None else column.summary.max
             return "is", {"levels": self.value(test.feature, only)}
+        if column.summary and test.low is None and test.high == column.summary.min == 0:
+            return "is", {"levels": self.value(test.feature, 0.0)}  # Not "at most 0".
         if column.whole and isinstance(test.high, float) and test.low == test.high - 1:
             return "is", {"levels": self.value(test.feature, test.high)}
         ends = (("low", test.low), ("high", test.high))

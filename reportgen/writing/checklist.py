@@ -38,8 +38,19 @@ def _shares(document: Numbered, from_team: Counter[str]) -> list[list[Any]]:
     for name, text in texts.items():
         team = min(from_team[name] / len(text), 1)
         stock = max(len(FILLED_IN.sub("", text)) / len(text) - team, 0)
-        rows.append([name, len(text), percent(stock, 0), percent(team, 0)])
+        rows.append(
+            [_section_title(name, document.edition), len(text), percent(stock, 0), percent(team, 0)]
+        )
     return rows
+
+
+def _section_title(key: str, edition: Edition) -> str:
+    """A question's own sections have keys such as q2-data."""
+    question, name = re.fullmatch(r"(?:q(\d+)-)?(.*)", key).groups()  # type: ignore[union-attr]
+    title = edition.terms.values["sections"].get(name, name)
+    return (
+        f"{title} ({edition.terms.term('words.question', number=question)})" if question else title
+    )
 
 
 def _untranslated(results: Document, edition: Edition) -> list[str]:

@@ -58,6 +58,7 @@ WORD_FUNCTIONS = (
         "best_at",
         "gap",
         "between",
+        "change",
         "worked_split",
     ),
 )

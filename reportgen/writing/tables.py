@@ -71,6 +71,9 @@ def criteria(words: Words) -> list[Row]:
         if words.analysis.classes
         else ("variance_explained",)
     )
+    shows_chance = any(
+        own.chance > max(own.beyond_chance / 4, 0.01) for own in words.analysis.split_criteria[:8]
+    )
     return [
         {
             "feature": words.plain_name(own.feature),
@@ -78,6 +81,9 @@ def criteria(words: Words) -> list[Row]:
             if own.threshold is None
             else words.value(own.feature, own.threshold, False),
             **{key: words.numbers.fixed(getattr(own, key), 4) for key in keys},
+            "by_chance": words.numbers.fixed(own.chance, 4)
+            if shows_chance and own.chance
+            else ABSENT,
         }
         for own in words.analysis.split_criteria
     ]
@@ -151,12 +157,16 @@ def _cross_validated(words: Words, model: Model) -> str:
 
 
 def models(words: Words) -> list[Row]:
-    analysis, metric = words.analysis, words.analysis.metric
+    analysis, metric, cv_heading = words.analysis, words.analysis.metric, "cv"
+    if analysis.cv_metric != metric:
+        cv_heading = "=" + words.term(
+            "words.with_unit", name=words.term("labels.cv"), unit=words.metric(analysis.cv_metric)
+        )
     return [
         {
             "model": words.model(name),
             "train": words.score(model.train.get(metric)),
-            "cv": _cross_validated(words, model),
+            cv_heading: _cross_validated(words, model),
             "oob": words.score((model.oob or {}).get(metric)),
             "nested" if analysis.split.scheme == "nested" else "test": words.score(
                 model.test.get(metric)
@@ -267,7 +277,7 @@ def predictions(words: Words) -> list[Row]:
                 "probability": words.numbers.percent(found.probabilities[value][at]),
             }
         else:
-            ends = (words.response(value + side * found.half_width, False) for side in (-1, 1))
+            ends = (words.response(end[at], False) for end in (found.lower, found.upper))
             row |= {
                 "predicted": words.response(value, False),
                 "prediction_interval": _span(words, *ends),

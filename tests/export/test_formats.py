@@ -205,7 +205,7 @@ def test_the_teams_text_survives_and_counts(tmp_path, engine):
     assert all(words in text for words in ("1~5与6~9不同", "图1示意", "表1自制表", "如图2所示"))
     assert slot.read_bytes() == own.encode("gbk")
     assert re.search(
-        r"problem .*\| +[1-9]\d% +\|$",
+        r"问题重述与分析 .*\| +[1-9]\d% +\|$",
         (tmp_path / "zh/checklist.md").read_text(encoding="utf-8"),
         re.MULTILINE,
     )

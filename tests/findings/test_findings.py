@@ -44,6 +44,12 @@ CASES = {
     "single_feature_separates": {
         "separation": {"alone": {"月费": 0.98, "年龄": 0.97}, "score_without": 0.7}
     },
+    "features_separate": {
+        "separation": {"alone": {}, "together": ["月费", "年龄"], "score_without": 0.7}
+    },
+    "test_rows_seen": {"evaluation.unseen": {"n_rows": 20, "score": 0.6, "baseline": 0.5}},
+    "few_subjects": {"split.too_few": "units", "split.unit": "subject", "data.group": "客户编号"},
+    "ranking_unstable": {"variations.rank_agreement": -0.09},
     "forward_drop": {"data.time": "客户编号", "forward": {"score": 0.55, **FORWARD}},
     "forward_holds": {"data.time": "客户编号", "forward": {"score": 0.9, **FORWARD}},
     "small_sample": {"split.too_few": "units", "split.scheme": "nested"},

@@ -73,7 +73,7 @@ def test_a_shuffled_target_is_no_better_than_the_baseline(task, n):
     assert results.finding("no_better_than_baseline") and (results.split.scheme == "nested") == (
         n < 150
     )
-    assert "no evidence that the model is better" in prose(results, sections="abstract")
+    assert "no evidence that the model predicts better" in prose(results, sections="abstract")
     assert not any(
         words in prose(results, length="full")
         for words in ("relies most", "costs most", "The rule covers", "Strengths")
@@ -115,7 +115,7 @@ def test_prediction_intervals_cover_new_rows():
     found = reportgen.analyze(
         table.assign(y=table.y.mask(table.index >= 1000)), "y", models="linear", jobs=1
     ).predictions
-    covered = np.abs(np.array(found.values) - table.y[1000:]) <= found.half_width
+    covered = table.y[1000:].between(found.lower, found.upper)
     assert covered.mean() == pytest.approx(0.9, abs=0.04) and found.coverage == pytest.approx(
         0.9, abs=0.06
     )

@@ -124,7 +124,8 @@ def test_rows_that_were_never_out_of_bag_are_masked():
         problem,
         Training.of(problem, loaded.X, loaded.y),
     )
-    assert oob_report(forest, loaded.X, loaded.y)[0]["accuracy"] == 1
+    found = oob_report(forest, loaded.X, loaded.y)
+    assert len(found.y) < len(loaded.y) and (found.predicted.point == found.y).all()
 
 
 def test_imputation_and_encoding_see_only_training_rows():

@@ -178,7 +178,7 @@ def test_new_rows_are_read_as_the_labelled_ones_were(tmp_path):
         for at in range(1, 30)
     )
     new = text_file(tmp_path, "kind;x;day\n1;5.100;03/04/2020\n", "new.csv")
-    loaded = dataset(text_file(tmp_path, "kind;x;day;y\n" + rows), predict=new)
+    loaded = dataset(text_file(tmp_path, "kind;x;day;y\n" + rows), predict=new, keep="day")
     row = to_matrix(loaded.unlabelled.frame, loaded.features)[0]
     assert (loaded.features[0].levels[int(row[0])], row[1], day_text(row[2])) == (
         "01",

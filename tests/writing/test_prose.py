@@ -107,5 +107,5 @@ def test_english_steps_use_display_names_and_no_chinese_sheet_names(tmp_path):
         **QUICK,
     )
     english = prose(results, "en")
-    assert "weight ≥ 1 or sort == 'kind'" in english and not CJK.search(english)
+    assert "weight ≥ 1 or sort = kind" in english and not CJK.search(english)
     assert all(name in prose(results, "zh") for name in ("表一", "表二", "表三"))

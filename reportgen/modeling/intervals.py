@@ -1,0 +1,50 @@
+"""Prediction intervals whose ends follow the errors that similar predictions had."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+LEVEL = 0.9
+# Fewer neighbours than this would leave each end to one or two errors.
+LEAST_NEIGHBOURS, NEIGHBOUR_SHARE, KNOTS = 59, 0.15, 13
+
+Bounds = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True)
+class ErrorBand:
+    """How far below and above a prediction the truth may lie, along the predictions."""
+
+    predictions: np.ndarray
+    below: np.ndarray
+    above: np.ndarray
+    bounds: Bounds
+
+    @classmethod
+    def of(cls, predicted: np.ndarray, actual: np.ndarray, bounds: Bounds) -> "ErrorBand":
+        predicted = within(predicted, bounds)
+        order = np.argsort(predicted, kind="stable")
+        predicted, errors = predicted[order], (actual - predicted)[order]
+        size = min(max(LEAST_NEIGHBOURS, int(NEIGHBOUR_SHARE * len(errors))), len(errors))
+        starts = np.unique(np.linspace(0, len(errors) - size, KNOTS).astype(int))
+        # Of n errors, the kth from each end leaves out k / (n + 1) of new ones.
+        rank = max(int((1 - LEVEL) / 2 * (size + 1) + 1e-9), 1)
+        windows = np.sort([errors[start : start + size] for start in starts])
+        middles = predicted[starts + size // 2]
+        return cls(middles, windows[:, rank - 1], windows[:, -rank], bounds)
+
+    def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        predicted = within(predicted, self.bounds)
+        below = np.minimum(np.interp(predicted, self.predictions, self.below), 0)
+        above = np.maximum(np.interp(predicted, self.predictions, self.above), 0)
+        return within(predicted + below, self.bounds), within(predicted + above, self.bounds)
+
+    def covers(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
+        lower, upper = self.around(predicted)
+        slack = 1e-9 * np.abs(actual)
+        return (lower - slack <= actual) & (actual <= upper + slack)
+
+
+def within(values: np.ndarray, bounds: Bounds) -> np.ndarray:
+    least, most = bounds
+    return values.clip(-np.inf if least is None else least, np.inf if most is None else most)
