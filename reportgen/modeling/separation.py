@@ -82,7 +82,8 @@ def separating_sets(
         found += enough + [
             at
             for at in spare
-            if _trial(choice, problem, X, y, folds, sorted([*strongest, at]))[0] >= needed
+            if _trial(choice, problem, X, y, folds, sorted([*strongest, at]))[0]
+            >= _needed_together(problem)
         ]
     return found
 

@@ -13,23 +13,17 @@ NOTE = re.compile(r"(notes?|source|备注|注|说明|(数据|资料)?来源)\d*[
 DASHES = re.compile(r"[-–—/=]*")
 # These can be real categories too, so they count only at the end and where they do not recur.
 TOTALS = {
-    *(
-        "合计",
-        "总计",
-        "小计",
-        "总和",
-        "平均值",
-        "均值",
-        "标准差",
-        "方差",
-        "最大值",
-        "最小值",
-        "中位数",
-    ),
+    *("合计", "总计", "小计", "总和", "平均值", "均值", "标准差", "方差", "中位数", "众数", "极差"),
+    *("最大值", "最小值", "最高分", "最低分", "平均分", "及格率", "优秀率", "变异系数"),
     *("total", "totals", "subtotal", "grandtotal"),
-}
+}  # fmt: skip
 # And these only in a column of names.
-STATISTICS = {"平均", "sum", "average", "mean", "median", "min", "max", "sd", "std", "count"}
+STATISTICS = {
+    *("平均", "最高", "最低", "sum", "average", "avg", "mean", "median", "count", "variance"),
+    *("min", "max", "minimum", "maximum", "sd", "std", "stdev", "stddev", "sem", "cv", "cv%"),
+}
+# Yearbooks number their columns in a row under the header: 甲, 乙, 1, 2, 3.
+LABEL_NUMBERS = ("", "甲", "乙", "丙", "丁", "栏次")
 
 
 def sample_rows(
@@ -38,10 +32,20 @@ def sample_rows(
     body = _without_repeated_headers(grid, header, body)
     if len(body) > 1 and all(DASHES.fullmatch(tidy(cell)) for cell in grid.cells[body[0]]):
         body = body[1:]  # A rule under the header, or a row of units in which no column has one.
+    if len(body) > 1 and _numbers_the_columns([tidy(cell) for cell in grid.cells[body[0]]]):
+        body = body[1:]
     end = len(body)
     while end > 1 and _is_footer(grid, filled, header, body[:end], keeps_totals):
         end -= 1
     return body[:end]
+
+
+def _numbers_the_columns(cells: list[str]) -> bool:
+    numbers = [name_key(cell) for cell in cells if cell not in LABEL_NUMBERS]
+    counting = [str(at + 1) for at in range(len(numbers))]
+    in_brackets = numbers == [name_key(f"({own})") for own in counting] and numbers != counting
+    has_label = any(cell in LABEL_NUMBERS[1:] for cell in cells)
+    return len(numbers) >= 3 and (in_brackets or (has_label and numbers == counting))
 
 
 def _word(cell: object) -> str:

@@ -19,7 +19,7 @@ from reportgen.tables.names import same_width
 from reportgen.tables.raw import Cells
 from reportgen.tables.spelling.dates import to_dates
 from reportgen.tables.spelling.numbers import Typed, scaled, take_apart
-from reportgen.tables.units import CLOCKS, PERCENT
+from reportgen.tables.units import CLOCKS, PERCENT, unit_in_name
 
 # Where these are kept as categories, the paper says so.
 LIKE_MISSING = ("na", "n/a", "nan", "null")
@@ -119,7 +119,7 @@ def _scale(groups: scales.Groups, request: Request) -> scales.Scale:
     if request.trained is not None:
         trained = request.trained
         return scales.scale_as_trained(groups, trained.reading, trained.values.to_numpy())
-    return scales.choose_scale(groups)
+    return scales.choose_scale(groups, unit_in_name(request.name))
 
 
 def _dates(texts: list[str], _: np.ndarray, request: Request) -> Converted:

@@ -12,6 +12,9 @@ from reportgen.tables.spelling.dates import AS_EXPORTED, OPEN_ORDER, YEAR_FIRST,
 
 EPOCH, DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
 DATE_WORDS = {"date", "dt", "day", "week", "month", "time", "timestamp", "datetime", "dob", "ts"}
+# Such as "response time", "time (s)" and "sales to date".
+AMOUNT_WORDS = {"response", "reaction", "run", "running", "elapsed", "wait", "total", "to", "per"}
+DURATION_WORDS = {"s", "ms", "sec", "seconds", "min", "minutes"}
 CHINESE_DATE_NAME = re.compile("(日期|时间|年月|月份|时间戳|生日)$")
 # 1950 to 2050 as Excel's day numbers; 2001 to 2033 as seconds and as milliseconds since 1970.
 EXCEL_DAYS = (18_264, 54_789)
@@ -28,6 +31,8 @@ def are_dates(numbers: np.ndarray, name: str) -> bool:
     low, high = known[0], known[-1]
     last_word = (words_of(name) or [""])[-1]
     is_named = bool({last_word, *words_of(name)[:1]} & DATE_WORDS or CHINESE_DATE_NAME.search(name))
+    if AMOUNT_WORDS & set(words_of(name)) or (last_word in DURATION_WORDS and high < 1e9):
+        is_named = False
     if any(first <= low and high <= last for first, last in COUNTS_OF_TIME):
         is_whole = not (known % 1).any()
         return (is_named and (is_whole or high <= EXCEL_DAYS[1])) or (

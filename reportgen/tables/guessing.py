@@ -118,6 +118,8 @@ def guess_type(counts: Counts, decimal: str, is_target: bool) -> ColumnType:
     total, n_numbers = sum(known.values()), sum(known[text] for text in numbers)
     enough = min(LEAST_TYPED_SHARE * total, total - 1) if total > 4 else max(total, 1)
     dates = [text for text in known if text not in numbers and values.is_date(text)]
+    if all(map(_is_season, dates)):
+        dates = []
     as_numbers = filter(DATE_AS_NUMBER.fullmatch, known)
     if dates and sum(known[text] for text in {*dates, *as_numbers}) >= enough:
         return "date"
@@ -132,6 +134,12 @@ def guess_type(counts: Counts, decimal: str, is_target: bool) -> ColumnType:
     return "number"
 
 
+def _is_season(text: str) -> bool:
+    """2005-06 beside 2006-07 is no June."""
+    found = re.fullmatch(r"(\d{4})[-/](\d\d)", text)
+    return found is not None and (int(found[1]) + 1) % 100 == int(found[2])
+
+
 def _measurements(counts: Counts, decimal: str, few: bool) -> dict[str, Typed]:
     """The texts that are numbers. A few values such as 4G and 5G are labels, as are 12A and 12B."""
     typed = {text: own for text in counts if (own := take_apart(text, decimal))}
@@ -139,6 +147,13 @@ def _measurements(counts: Counts, decimal: str, few: bool) -> dict[str, Typed]:
     for text, own in typed.items():
         by_unit[own.unit] += counts[text]
     total = sum(counts.values())
+    has_fractions = any(own.value != own.value.to_integral_value() for own in typed.values())
+    if has_fractions and not few and any(set(by_unit) <= set(own) for own in units.COMPASS):
+        return typed
+    # Flats 2M and 10B: amounts in K, M and B would have fractions, or three digits.
+    are_short = not has_fractions and all(abs(own.value) < 100 for own in typed.values())
+    if are_short and len(by_unit) > 1 and all(re.fullmatch("[A-Z]", unit) for unit in by_unit):
+        return {}
     common = [unit for unit, count in by_unit.items() if count > STRAY_SHARE * total]
     unknown = [unit for unit in common if not units.is_known(unit)]
     lettered = any((len(unit) == 1 and unit.isascii()) or unit in ORDINALS for unit in unknown)

@@ -21,6 +21,7 @@ UNIT = r"(?:[^\W\d]|%){0,4}"
 COMPOUNDS = {
     r"(?i)^孕?(\d+) ?(?:w|wk|weeks?|周)? ?(?:(?:\+|(?<=\D)) ?([0-6]) ?(?:d|days?|天)?)?$": 7,
     r"(?i)^(\d+) ?(?:'|′|ft)(?: ?(\d\d?) ?(?:\"|″|''|in)?)?$": 12,
+    r"^(\d+) ?['′](?: ?(\d\d?(?:\.\d+)?) ?(?:\"|″|''|′′)?)?$": 60,
     r"(?i)^(\d+) ?(?:h|hr|小时)(?: ?(\d\d?) ?(?:m|min|分钟?)?)?$": 60,
     r"(?i)^(\d+) ?(?:m|min|分)(?: ?(\d\d?) ?(?:s|sec|秒))?$": 60,
     r"(?i)^(\d+) ?(?:y|岁|年)(?: ?(\d\d?) ?(?:m|个月))?$": 12,
@@ -71,8 +72,10 @@ def _group(source: Formula, pattern: str, wanted: int) -> Formula:
 
 def _compound(texts: pd.Series, source: Formula, chinese: bool) -> Recipe:
     for pattern, size in COMPOUNDS.items():
-        large, small = (own.notna().mean() for _, own in texts.str.extract(pattern).items())
-        if large >= LEAST_SHARE and small > 0.1:
+        large, small = (own.astype(float) for _, own in texts.str.extract(pattern).items())
+        # 5'11 is a height, but 3'49 is a running time.
+        fits = (small >= size).mean() <= 0.02
+        if large.notna().mean() >= LEAST_SHARE and small.notna().mean() > 0.1 and fits:
             rest = applied("fill", _group(source, pattern, 2), constant(0.0))
             value = applied(
                 "+", _group(source, pattern, 1), applied("/", rest, constant(float(size)))

@@ -6,6 +6,7 @@ A bare number among others can mean two things. Beside 1.2万, 8500 is 8500; bes
 
 import json
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from reportgen.errors import quoted, say
 from reportgen.results.preparation import Reading
 from reportgen.tables.units import (
     CLOCKS,
+    COMPASS,
     LETTER_MULTIPLES,
     PERCENT,
     SIZES,
     is_known,
     is_money,
     meaning,
+    unit_in_name,
 )
 
 # A unit on fewer cells than this is a slip: its cells are reported, and stop nothing.
@@ -42,7 +45,8 @@ class Scale:
     """Units that the user must relate to each other."""
 
 
-def choose_scale(groups: Groups) -> Scale:
+def choose_scale(groups: Groups, named_unit: str | None) -> Scale:
+    """`named_unit` is the one in the column's name."""
     total = sum(map(len, groups.values()))
     # Zero is zero in any unit, and is often typed without one.
     usual = {unit: own for unit, own in groups.items() if unit or own.any()}
@@ -50,17 +54,38 @@ def choose_scale(groups: Groups) -> Scale:
     for unit in [own for own in usual if own.isascii() and not is_known(own)]:
         if len(usual[unit]) < len(groups.get("", ())) / 5:
             del usual[unit]
-    scale = _one_scale(usual)
-    if scale is None:
+    one_scale = partial(_in_named_unit, named_unit) if named_unit and "" in usual else _one_scale
+    scale = one_scale(usual)
+    # Another currency is never a slip of the pen.
+    if scale is None and len({meaning(own).base for own in usual if is_money(own)}) < 2:
         common = {
             unit: own for unit, own in usual.items() if len(own) > max(STRAY_SHARE * total, 1)
         }
-        scale = _one_scale(common) if common else None
+        scale = one_scale(common) if common else None
     if scale is None:
         return Scale(dict.fromkeys(groups, 1.0), unclear=list(usual))
     factors = scale.factors if "" in usual or "" not in groups else scale.factors | {"": 1.0}
     strays = [unit for unit in scale.strays if len(groups[unit]) < total / 2]
     return Scale(factors, scale.unit, strays)
+
+
+def _in_named_unit(named_unit: str, groups: Groups) -> Scale | None:
+    """Under 金额(万元), 1.12亿 is 11200. Under 体重(kg), 175斤 is 87.5."""
+    named, factors = meaning(named_unit, letters_multiply=False), {"": 1.0}
+    is_measure = named.base in SIZES
+    for unit in filter(None, groups):
+        own = meaning(unit, letters_multiply=not is_measure)
+        if own.base not in (named.base, "") and (named.base or not is_money(unit)):
+            return None
+        is_multiple_only = not own.base and (is_measure or named.size == 1)
+        factors[unit] = own.size if is_multiple_only else own.size / named.size
+        # Under 金额(万元), 8500 beside 1.2万 may not be in 万 after all.
+        if factors[unit] == 1 and "" in groups and not _alike(groups[""], groups[unit]):
+            return None
+    return Scale(
+        factors,
+        strays=[unit for unit in groups if unit and factors[unit] == 1 and not is_money(unit)],
+    )
 
 
 def _one_scale(groups: Groups) -> Scale | None:
@@ -71,6 +96,13 @@ def _one_scale(groups: Groups) -> Scale | None:
         return _percentages(groups)
     if set(units) <= set(CLOCKS):
         return _times(groups)
+    for signs in COMPASS:
+        if set(units) <= set(signs) and (len(units) > 1 or "°" in units[0]):
+            return Scale({unit: signs.get(unit, 1.0) for unit in groups})
+    return _with_units(groups, units)
+
+
+def _with_units(groups: Groups, units: list[str]) -> Scale | None:
     # m is a million only among other such letters, and w is 万 only beside something.
     letters = {unit.lower() for unit in units} & LETTER_MULTIPLES.keys()
     meanings = {
@@ -81,6 +113,8 @@ def _one_scale(groups: Groups) -> Scale | None:
         return None
     if not bases or all(map(is_money, bases)) or _has_a_multiple(units):
         return _amounts(groups, {unit: own.size for unit, own in meanings.items()})
+    if any(not own.base for own in meanings.values()):
+        return None  # 540M beside 1.3G are neither millions nor grams.
     main = units[0]
     factors = {unit: own.size / meanings[main].size for unit, own in meanings.items()}
     if "" not in groups:
@@ -148,6 +182,8 @@ def _times(groups: Groups) -> Scale | None:
 def scale_as_trained(groups: Groups, reading: Reading, trained: np.ndarray) -> Scale:
     """The scale that puts rows to predict into the units of the labelled rows."""
     known = reading.factors or {"": 1.0}
+    if "" in known and (named_unit := unit_in_name(reading.name)):
+        known = {named_unit: known[""]} | known
     factors, strays = {}, []
     for unit, numbers in groups.items():
         options = _conversions(unit, known, reading.unit)
@@ -209,7 +245,7 @@ def _nearest(factors: list[float], numbers: np.ndarray, others: np.ndarray) -> f
 def question_about(name: str, scale: Scale, examples: dict[str, str]) -> str:
     units = list(dict.fromkeys(scale.unclear))[:6]
     cells = quoted(examples[unit] for unit in units if unit in examples)
-    line = ", ".join(f"{json.dumps(unit, ensure_ascii=False)} = 1" for unit in units)
+    line = ", ".join(f"{json.dumps(unit, ensure_ascii=False)} = …" for unit in units)
     return say(
         f"“{name}” has numbers in units that cannot be compared, such as {cells}. In a study file "
         f'(reportgen init), give each unit\'s factor under [columns."{name}"]: convert = {{ {line} }}'

@@ -16,7 +16,7 @@ from reportgen.thinning import spaced, thinned
 TOTAL_NAMES = re.compile(r"(合计|总计|小计|总和|汇总|平均值|均值|subtotal|grandtotal):?")
 # A brand or a film can be called this too, so these words only add to the evidence.
 TOTAL_WORDS = re.compile(
-    r"合计|总计|小计|共计|汇总|总和|平均|均值|全国|\b((sub)?totals?|sum|mean|average)\b|^all\b"
+    r"合计|总计|小计|共计|汇总|总和|平均|均值|全 *[国省市县校班]|\b((sub)?totals?|sum|mean|average)\b|^all\b"
 )
 MOST_COLUMNS, LABEL_COLUMNS = 12, 3
 LEAST_ROWS = 4
@@ -76,6 +76,7 @@ def without_totals(table: RawTable, decimal: str) -> RawTable:
             found = summing_rows(X, np.zeros_like(words))
         is_total[found] = True
         is_total |= _category_of_totals(X, labels) | _labelled_at_the_end(X, words)
+        is_total |= _labelled_at_the_end(X[::-1], words[::-1])[::-1]
     if not is_total.any() or (~is_total).sum() < 2:
         return table
     return _only(table, ~is_total)

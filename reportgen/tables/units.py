@@ -1,5 +1,6 @@
 """What the units that are typed after numbers mean."""
 
+import re
 from typing import NamedTuple
 
 
@@ -11,6 +12,10 @@ class Meaning(NamedTuple):
 
 PERCENT = {"%": 0.01, "‰": 0.001}
 CLOCKS = ("h:mm", "h:mm:ss")
+COMPASS = (
+    {"N": 1.0, "S": -1.0, "°N": 1.0, "°S": -1.0},
+    {"E": 1.0, "W": -1.0, "°E": 1.0, "°W": -1.0},
+)
 CURRENCIES = {
     **dict.fromkeys(("¥", "元", "块", "rmb", "cny", "yuan", "元¥"), "¥"),
     **dict.fromkeys(("$", "us$", "usd", "美元"), "$"),
@@ -63,6 +68,7 @@ SIZES: dict[str, dict[float, str]] = {
         86_400: "day days 天",
         604_800: "week weeks 周",
     },
+    "byte": {2**10: "kb", 2**20: "mb", 2**30: "gb", 2**40: "tb"},
     "month": {1: "month months 个月", 12: "year years 岁"},
 }
 MEASURES = {
@@ -71,6 +77,12 @@ MEASURES = {
     for size, units in sizes.items()
     for unit in units.split()
 }
+
+
+# 金额(万元), 体重/kg and weight_kg. After an underscore, "min" and "in" are more often words.
+IN_NAME = re.compile(
+    r"[(（\[](?:单位[:：])? ?([^()（）\[\]]+)[)）\]]$|/([^/]+)$|_(kg|lbs?|[ckm]m|ms|usd)$"
+)
 
 
 def meaning(unit: str, letters_multiply: bool = True) -> Meaning:
@@ -105,3 +117,13 @@ def is_plain(unit: str) -> bool:
 
 def is_known(unit: str) -> bool:
     return is_plain(unit) or unit in CLOCKS or unit.lower() in MEASURES or meaning(unit).size != 1
+
+
+def unit_in_name(name: str) -> str | None:
+    """The measure, currency or multiple that a column's name gives to its bare numbers."""
+    if name.lower() in ("年龄", "age"):
+        return "岁"
+    found = IN_NAME.search(name)
+    unit = found[found.lastindex or 0].strip() if found else ""
+    size, base = meaning(unit, letters_multiply=False)
+    return unit if base in SIZES or base in CURRENCIES or size != 1 else None

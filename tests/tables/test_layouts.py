@@ -232,3 +232,20 @@ def test_inspect_shows_both_files_and_says_nothing_of_columns_left_out(tmp_path)
     seen = json.loads(cli("inspect", *files, "-t", "y", "--json").stdout)
     kinds = {own["column"]: own["kind"] for own in seen["to_predict"]["mismatches"]}
     assert kinds == {"colour": "levels", "size": "scale", "age": "blank"}
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([], [["平均分", 70, 71, 69], ["最高分", 99, 98, 97], ["及格率", 0.9, 0.8, 0.7]]),
+        ([], [["AVG", 70, 71, 69], ["STDEV", 9.1, 8.2, 7.3], ["CV%", 13, 12, 11]]),
+        ([["全  国", 2100, 2150, 2080]], []),
+        ([["甲", 1, 2, 3]], []),
+        ([["(1)", "(2)", "(3)", "(4)"]], []),
+    ],
+)
+def test_a_grade_sheet_or_a_yearbook_keeps_only_its_samples(tmp_path, above, below):
+    scores = np.random.default_rng(0).integers(40, 100, (30, 3)).tolist()
+    rows = [[f"name {at}", *own] for at, own in enumerate(scores)]
+    path = workbook(tmp_path, {"s": [["who", "a", "b", "c"], *above, *rows, *below]})
+    assert typed(path).frame[["a", "b", "c"]].to_numpy().tolist() == scores

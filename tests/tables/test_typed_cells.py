@@ -12,6 +12,7 @@ from support import QUICK, column, csv_file, dataset, prose, synthetic, text_fil
 import reportgen
 from reportgen import InputError
 from reportgen.tables.names import matches
+from reportgen.tables.prepare import ask
 from reportgen.tables.spelling.numbers import scaled, take_apart
 from reportgen.wording.numbers import clock_time
 
@@ -35,6 +36,9 @@ NUMBERS = {
     "% beside fractions": (["51%", "0.48", "56%", "0.44"], [0.51, 0.48, 0.56, 0.44]),
     "kg and g": ([*each("{}kg"), "500 g", "750g"], [*SIZES, 0.5, 0.75]),
     "cm and m": ([*each("1{}cm"), "1.7m", "1.65m"], [100 + n for n in SIZES] + [170, 165]),
+    "other minus signs": (["零下4", "12-", "△63", *each("{}")], [-4, -12, -63, *SIZES]),
+    "latitudes": ([*each("{}.5N"), "5.2S", "7.1S"], [*(n + 0.5 for n in SIZES), -5.2, -7.1]),
+    "bytes": ([*each("{}MB"), "1.5GB", "2GB"], [*SIZES, 1536, 2048]),
     "yuan": (["¥5", "6元", "7", "RMB 8"], [5, 6, 7, 8]),
     "brackets": (["(185)", "1,200", "($2,500.50)", "（7）"], [-185, 1200, -2500.5, -7]),
     "clock": ([*each("7:{}", range(10, 30)), "26:30"], [7 + n / 60 for n in range(10, 30)] + [26.5]),
@@ -306,3 +310,68 @@ def test_relabel_turns_an_odd_cell_into_a_number(tmp_path):
 def test_part_of_a_name_matches_whole_words(typed_name, expected):
     names = ["humidity", "user_id", "upgrade_cost", "SalePrice (USD)", "x10", "二氧化硅(SiO2)"]
     assert matches(typed_name, names) == expected
+
+
+def first_column(name, cells, **settings):
+    prepared = typed(pd.DataFrame({name: cells, "other": 1.5}), **settings)
+    ask(prepared.questions([name]))
+    return prepared.frame[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "expected"),
+    [
+        ("金额(万元)", "1.12亿", 11_200),
+        ("金额(万元)", "50万", 50),
+        ("体重(kg)", "175斤", 87.5),
+        ("weight_kg", "100 lbs", 45.359237),
+        ("身高/cm", "0.5m", 50),
+        ("年龄", "6个月", 0.5),
+    ],
+)
+def test_bare_numbers_are_in_the_unit_that_the_name_gives(name, cell, expected):
+    assert first_column(name, [cell, *each("{}")]).tolist() == pytest.approx([expected, *SIZES])
+    table = pd.DataFrame({name: SIZES, "y": np.sin(SIZES)})
+    new = dataset(table, predict=pd.DataFrame({name: [cell]}), keep=[name]).unlabelled.frame
+    assert new[name].tolist() == pytest.approx([expected])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("价格(元)", each("{}") + each("${}")),
+        ("price", [*each("${}"), "HK$50"]),
+        ("size", each("{}0M") + each("1.{}G")),
+    ],
+)
+def test_unlike_units_are_never_merged(name, cells):
+    with pytest.raises(InputError, match=r"convert = \{ \S+ = …"):
+        first_column(name, cells)
+
+
+@pytest.mark.parametrize("name", ["Time (s)", "time_ms", "response_time", "sales to date"])
+def test_an_amount_under_a_name_like_a_dates_stays_a_number(name):
+    assert first_column(name, [30_000 + n**2 for n in SIZES]).dtype == float
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{year}-{(year + 1) % 100:02}" for year in range(2001, 2020)],
+        [f"{n}{letter}" for n in range(1, 15) for letter in "BM"],
+    ],
+)
+def test_seasons_and_flats_are_categories(cells):
+    assert first_column("x", cells).astype(str).tolist() == cells
+
+
+def test_a_day_may_end_at_24():
+    found = first_column("x", ["2024-03-01 23:00", "2024-03-01 24:00"])
+    assert found.diff().iloc[1] == pd.Timedelta(hours=1)
+
+
+@pytest.mark.parametrize(("smalls", "size"), [(range(12), 12), (range(0, 60, 5), 60)])
+def test_a_prime_is_feet_or_minutes(smalls, size):
+    cells = [f"4'{small:02}" for small in smalls]
+    found = typed(pd.DataFrame({"x": cells, "other": 1.5})).frame["x (number)"]
+    assert found.tolist() == pytest.approx([4 + small / size for small in smalls])

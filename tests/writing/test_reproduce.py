@@ -223,3 +223,11 @@ def test_other_files_with_a_total(tmp_path, reproduces, saving):
     results = reportgen.analyze(table if saving == "frame" else path, "y", **QUICK)
     assert results.data.n_rows == 300
     reproduces(results, path)
+
+
+def test_a_forward_split_that_keeps_subjects_apart(tmp_path, reproduces):
+    table = synthetic("regression", 600).assign(who=np.arange(600) % 60, day=np.arange(600) // 6)
+    path = csv_file(tmp_path, table)
+    results = reportgen.analyze(path, "y", group="who", time="day", **QUICK)
+    reproduces(results, path)
+    assert "only their later ones" in prose(results) and "较晚的记录" in prose(results, "zh")

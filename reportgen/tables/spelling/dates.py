@@ -41,7 +41,11 @@ def to_dates(cells: list[str], order: str = "mdy") -> pd.Series:
     # A log can hold a million distinct time stamps, which need no respelling.
     if not all(map(AS_EXPORTED.fullmatch, filter(None, cells))):
         cells = [_respelled(bare_date(cell), order) for cell in cells]
-    return pd.Series(pd.to_datetime(cells, format="mixed", errors="coerce").as_unit("us"))
+    texts = pd.Series(cells, dtype="str")
+    ends_a_day = texts.str.endswith((" 24:00", " 24:00:00"))
+    texts[ends_a_day] = texts[ends_a_day].str.replace(" 24:", " 00:")
+    dates = pd.to_datetime(texts, format="mixed", errors="coerce").dt.as_unit("us")
+    return dates.mask(ends_a_day, dates + pd.Timedelta(days=1))
 
 
 def _respelled(text: str, order: str) -> str:

@@ -18,6 +18,7 @@ GROUPED = {
     ",": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?"),
 }
 SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d\d\d(?!\d))")
+OTHER_MINUS = re.compile(r"(?:零下|△) ?(\d.*)|([\d.,]+)-")
 # Excel shows a duration of more than a day as a date in January 1900.
 CLOCK = re.compile(
     r"(?:(?P<days>\d+) days?,? |1900-01-(?P<excel_days>\d\d) )?"
@@ -38,6 +39,8 @@ def take_apart(cell: str, decimal: str = ".") -> Typed | None:
     """None if the cell holds no number."""
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     text = SPACED_THOUSANDS.sub("", text)
+    if negative := OTHER_MINUS.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
     if time := CLOCK.fullmatch(text):
         return Typed(_hours(time), "h:mm:ss" if time["third"] else "h:mm", frozenset())
     # Accountants put a negative amount in brackets.
