@@ -39,6 +39,8 @@ from reportgen.workers import Workers
 
 Part = tuple[Any, Any]
 LEAST_UNSEEN_ROWS = 5
+# Real tables have the odd repeated row, which moves no score.
+LEAST_COPIES, LEAST_COPIED_SHARE = 2, 0.02
 # scikit-learn also counts the rows that no tree left out.
 OOB_TOLERANCE = 0.02
 
@@ -165,15 +167,17 @@ def _unseen_rows(rows: Rows) -> np.ndarray | None:
     if units is None or rows.test is None:
         return None
     unseen = ~np.isin(units[rows.test], units[rows.train])
+    if (~unseen).sum() < max(LEAST_COPIES, LEAST_COPIED_SHARE * len(unseen)):
+        return None
     y = dataset.y[rows.test][unseen]
-    if not unseen.all() and (len(y) < LEAST_UNSEEN_ROWS or np.ptp(y) == 0):
+    if len(y) < LEAST_UNSEEN_ROWS or np.ptp(y) == 0:
         raise refusal(
             f"{(~unseen).sum()} of the {len(unseen)} test rows are copies of training rows, so the "
             "test says nothing about new data. Split before you oversample or fit.",
             f"{len(unseen)} 个测试样本中有 {(~unseen).sum()} 个与训练样本完全相同，无法反映模型在新数据上的表现。"
             "请先划分数据，再过采样或训练。",
         )
-    return None if unseen.all() else unseen
+    return unseen
 
 
 def _split(user: UserModel, n_train: int, n_test: int, problem: Problem) -> Split:

@@ -22,7 +22,13 @@ from reportgen.modeling.fitting import Fitted
 from reportgen.modeling.heldout import HeldOut
 from reportgen.modeling.metrics import Prediction
 from reportgen.modeling.problem import Problem
-from reportgen.modeling.significance import Evidence, baseline_p, signed_errors, without_ranking
+from reportgen.modeling.significance import (
+    Choices,
+    Evidence,
+    baseline_p,
+    signed_errors,
+    without_ranking,
+)
 from reportgen.modeling.splits import SEARCH_ROWS
 from reportgen.results.data import Split
 from reportgen.results.document import Analysis
@@ -51,6 +57,8 @@ class Explainer:
     encoder: Encoder | None = None
     folds: Evidence | None = None
     """The cross-validated predictions of the training rows, where there is a test set too."""
+    n_settings: int = 1
+    """How many settings of the chosen model those folds chose among."""
     unseen: np.ndarray | None = None
     """For a user's own split: the test rows that are no copies of training rows."""
 
@@ -91,14 +99,15 @@ class Explainer:
             return self._on_unseen_rows(test, np.flatnonzero(self.unseen))
         # Under nested cross-validation the rows that score the models also chose among them.
         evidence = (None, test) if self.split.scheme == "nested" else (test, pooled)
-        arguments = (self.problem, *evidence, len(self.ranked), self.split.unit == "time")
+        choices = Choices(len(self.ranked), self.n_settings)
+        arguments = (self.problem, *evidence, choices, self.split.unit == "time")
         p, record = self.workers.submit(baseline_p, *arguments).result()
         return {"baseline_p": p, "pooled": record}
 
     def _on_unseen_rows(self, test: Evidence, at: np.ndarray) -> Fields:
         fresh = Evidence.of(self.rows.dataset, test.rows[at], test.model[at], test.baseline[at])
         return {
-            "baseline_p": baseline_p(self.problem, fresh, None, 1, forward=False)[0],
+            "baseline_p": baseline_p(self.problem, fresh, None, Choices(), forward=False)[0],
             "unseen": fresh.record(self.problem),
         }
 

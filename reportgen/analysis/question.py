@@ -71,6 +71,7 @@ def make_explainer(
     experiment: Experiment, trained: dict[str, Trained], order: list[str]
 ) -> Explainer:
     plan, chosen = experiment.plan, trained[order[0]]
+    search = chosen.record.search
     return Explainer(
         problem=experiment.problem,
         rows=Rows(experiment.dataset, plan.train, None if plan.nested else plan.held_out[0][1]),
@@ -82,6 +83,7 @@ def make_explainer(
         workers=experiment.workers,
         encoder=trained["baseline"].fitted.encoder,
         folds=None if plan.nested else _folds(experiment, chosen, trained["baseline"]),
+        n_settings=search.n_candidates if search and not plan.nested else 1,
     )
 
 

@@ -81,7 +81,7 @@ def dependence(averager: Averager, column: int) -> Dependence | None:
         values=averages[:, output].tolist(),
         shares=_shares(averager.X[:, column], grid, bool(feature.levels)),
         shape=shape,
-        opposition=opposition(each[:, :, output], rows, column, averager.features, flat),
+        opposition=opposition(each[:, :, output], grid, rows, column, averager.features, flat),
         moves_rows=shape.kind == "flat" and moved > 1.5 * flat,
         n_rows=len(rows),
     )

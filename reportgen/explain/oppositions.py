@@ -9,12 +9,19 @@ from reportgen.results.explanations import Opposition
 from reportgen.tables.features import Feature
 
 LEAST_SHARE = 0.1
+# Each part needs real rows towards both ends, or its change is the model's guess.
+LEAST_ROWS_AT_AN_END = 8
 # The two parts must account for most of the differences among the rows' changes.
 LEAST_EXPLAINED = 0.5
 
 
 def opposition(
-    each: np.ndarray, rows: np.ndarray, column: int, features: list[Feature], flat: float
+    each: np.ndarray,
+    grid: np.ndarray,
+    rows: np.ndarray,
+    column: int,
+    features: list[Feature],
+    flat: float,
 ) -> Opposition | None:
     """`each` is (grid points, rows): every row's prediction along the column's grid."""
     end = len(each) - 1
@@ -23,11 +30,14 @@ def opposition(
     changes = each[end] - each[0]
     if min((changes > flat).mean(), (changes < -flat).mean()) < LEAST_SHARE:
         return None
+    x, middle = rows[:, column], (grid[0] + grid[end]) / 2
+    ends = (x == grid[0], x == grid[end]) if features[column].levels else (x < middle, x > middle)
     best, found = LEAST_EXPLAINED * changes.var(), None
     for other, feature in enumerate(features):
         for parts in _divisions(other, feature, rows[:, other]) if other != column else ():
             inside = [part.contains(rows) for part in parts]
-            if min(own.mean() for own in inside) < LEAST_SHARE:
+            fewest = min((own & side).sum() for own in inside for side in ends)
+            if min(own.mean() for own in inside) < LEAST_SHARE or fewest < LEAST_ROWS_AT_AN_END:
                 continue
             means = [float(changes[own].mean()) for own in inside]
             explained = inside[0].mean() * inside[1].mean() * (means[0] - means[1]) ** 2

@@ -17,7 +17,9 @@ def mean_interval(
     if dataset.subjects is not None and len(np.unique(dataset.subjects[rows])) == 1:
         return None, None  # One subject shows nothing of the others.
     values = values.astype(float)
-    clusters = clusters_of(dataset, rows, values, memory_of(dataset, rows, values))
+    # A rule's own rows have gaps in time, which hide some of the series' memory.
+    whole = memory_of(dataset, np.arange(len(dataset.y)), dataset.y.astype(float))
+    clusters = clusters_of(dataset, rows, values, max(memory_of(dataset, rows, values), whole))
     if dataset.target.classes:
         return _wilson(values, clusters)
     if len(rows) < LEAST_INTERVAL_ROWS:

@@ -32,6 +32,8 @@ def worst_segment(
     if not parts or not errors.any():
         return None
     error, n_rows, region = max(parts, key=lambda part: part[0])
+    if error <= errors.mean():
+        return None  # The worst rows are in groups too small to name.
     condition = region.record(problem.features, X)
     return Segment(condition=condition, n_rows=n_rows, error=error, overall_error=errors.mean())
 

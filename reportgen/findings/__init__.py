@@ -12,6 +12,7 @@ VOID_WITHOUT_SKILL = {
     "correlated_features",
     "weak_segment",
     "weak_fit",
+    "another_ahead",
     "more_data_helps",
     "learning_levelled",
 }

@@ -1,6 +1,6 @@
 """Verdicts on how well the chosen model predicts."""
 
-from reportgen.findings.verdicts import is_error, loss, note, strength, weakness
+from reportgen.findings.verdicts import is_error, loss, notable, note, strength, weakness
 from reportgen.results import cutoffs
 from reportgen.results.document import Analysis, Finding
 
@@ -37,6 +37,23 @@ def against_runner_up(analysis: Analysis) -> Finding | None:
     return weakness("runner_up_ahead", **evidence) if high < 0 else note("models_tied", **evidence)
 
 
+def against_the_rest(analysis: Analysis) -> Finding | None:
+    """The runner-up is that of cross-validation; a third model may lead on the held-out rows."""
+    comparison = analysis.evaluation.comparison
+    if comparison is None:
+        return None
+    own = analysis.best.test[analysis.metric]
+    scores = {
+        name: model.test[analysis.metric]
+        for name, model in analysis.models.items()
+        if name != "baseline"
+    }
+    leader = max(scores, key=lambda name: loss(analysis, scores[name], own))
+    if leader == comparison.other or loss(analysis, scores[leader], own) <= notable(analysis):
+        return None
+    return weakness("another_ahead", other=leader, score=scores[leader])
+
+
 def _usual_scores(analysis: Analysis) -> tuple[str, float, float]:
     metric = cutoffs.USUAL_METRIC[analysis.task]
     metric = metric if metric in analysis.best.test else "accuracy"
@@ -50,6 +67,11 @@ def fit_gap(analysis: Analysis) -> Finding:
     errs_more = metric == "r2" and 1 - test > cutoffs.OVERFIT_ERROR_RATIO**2 * (1 - train)
     if train - test > cutoffs.OVERFIT_GAP / (2 if errs_more else 1):
         return weakness("overfit", **evidence)
+    main_train, main_test = (
+        own[analysis.metric] for own in (analysis.best.train, analysis.best.test)
+    )
+    if not is_error(analysis) and main_train - main_test > cutoffs.OVERFIT_GAP:
+        return weakness("overfit", metric=analysis.metric, train=main_train, test=main_test)
     if train < cutoffs.WEAK_SCORE[analysis.task]:
         return weakness("underfit", **evidence)
     return strength("generalises", **evidence)
@@ -146,6 +168,7 @@ def learning(analysis: Analysis) -> Finding | None:
 JUDGES = (
     against_baseline,
     against_runner_up,
+    against_the_rest,
     fit_level,
     fit_gap,
     fold_spread,

@@ -126,6 +126,7 @@ def _leaves(step: Any) -> Iterator[Any]:
     for own in _steps(step):
         if isinstance(own, ColumnTransformer):
             yield from (leaf for _, inner, _ in own.transformers for leaf in _leaves(inner))
+            yield from _leaves(own.remainder)
         elif hasattr(own, "transform"):
             yield own
 

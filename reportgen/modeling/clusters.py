@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.tables.dataset import Dataset
 
 # Blocks are this many times as long as the series' memory, but never fewer than four.
-BLOCK_MEMORIES, LEAST_BLOCKS = 2, 4
+BLOCK_MEMORIES, LEAST_BLOCKS = 4, 4
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,10 @@ class Clusters:
         return max(sizes.sum() ** 2 / (sizes**2).sum(), 2.0)
 
     def variance_of_mean(self, values: np.ndarray) -> float:
+        """By the jackknife, which leaves out one cluster at a time."""
         totals = np.bincount(self.codes, values - values.mean())
-        return float((totals**2).sum() / len(values) ** 2 * self.count / max(self.count - 1, 1))
+        shifts = totals / np.maximum(len(values) - np.bincount(self.codes), 1)
+        return float((shifts**2).sum() * (self.count - 1) / self.count)
 
 
 def memory(moments: np.ndarray, values: np.ndarray) -> float:

@@ -6,7 +6,13 @@ import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from reportgen.modeling.clusters import Clusters
-from reportgen.modeling.metrics import Prediction, area_under_roc, average_precision, class_counts
+from reportgen.modeling.metrics import (
+    Prediction,
+    area_under_roc,
+    average_precision,
+    class_counts,
+    score,
+)
 from reportgen.modeling.problem import Problem
 from reportgen.modeling.uncertainty import bootstrap, interval, resample_count
 from reportgen.results.models import (
@@ -37,15 +43,16 @@ def evaluate(
     draws = bootstrap(wanted, y, clusters, seed, resample_count(len(y)))
     fields = _classes(y, chosen, target, seed) if problem.classifies else _residuals(y, chosen)
     fields["intervals"] = {
-        name: interval(own, clusters, name)
+        name: interval(own, float(score(name, y, chosen)), clusters, name)
         for name, own in zip(names, draws, strict=False)
         if np.isfinite(own).any()
     }
     for name, other in others[:1]:
+        advantage = problem.sign * float(problem.score(y, chosen) - problem.score(y, other))
         fields["comparison"] = Comparison(
             other=name,
-            advantage=problem.sign * float(problem.score(y, chosen) - problem.score(y, other)),
-            interval=interval(problem.sign * (draws[0] - draws[-1]), clusters),
+            advantage=advantage,
+            interval=interval(problem.sign * (draws[0] - draws[-1]), advantage, clusters),
         )
     resampling = {"resampled": clusters.kind, "n_clusters": clusters.count}
     return fields | resampling | {"n_resamples": resample_count(len(y))}
@@ -101,12 +108,25 @@ def _thinned(label: str, x: np.ndarray, y: np.ndarray, area: np.ndarray) -> Clas
     )
 
 
+def _groups(stated: np.ndarray, called: np.ndarray) -> np.ndarray:
+    """From the lowest probability up. Classes stay apart, or their opposite errors would cancel."""
+    labels = np.zeros(len(stated), int)
+    classes = np.unique(called)
+    for at, code in enumerate(classes):
+        own = stated[called == code]
+        count = np.clip(len(own) // 30, max(3 // len(classes), 1), max(10 // len(classes), 1))
+        cuts = np.quantile(own, np.linspace(0, 1, count + 1)[1:-1])
+        labels[called == code] = 10 * at + np.searchsorted(cuts, own)
+    codes = np.unique(labels, return_inverse=True)[1]
+    means = np.bincount(codes, stated) / np.bincount(codes)
+    return means.argsort().argsort()[codes]
+
+
 def _calibration(y: np.ndarray, predicted: Prediction, seed: int) -> Calibration:
     binary = predicted.values.shape[1] == 2
     stated = predicted.values[:, 1] if binary else predicted.values.max(axis=1)
     happened = y == (1 if binary else predicted.values.argmax(axis=1))
-    cuts = np.quantile(stated, np.linspace(0, 1, np.clip(len(y) // 30, 3, 10) + 1)[1:-1])
-    bins = np.unique(np.searchsorted(cuts, stated), return_inverse=True)[1]
+    bins = _groups(stated, np.zeros(len(y), int) if binary else predicted.values.argmax(axis=1))
     counts = np.bincount(bins)
     means, observed = np.bincount(bins, stated) / counts, np.bincount(bins, happened) / counts
     simulated = np.random.default_rng(seed).binomial(counts, means.clip(0, 1), (500, len(counts)))

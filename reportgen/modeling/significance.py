@@ -75,10 +75,30 @@ def without_ranking(baseline: Prediction) -> Prediction:
     )
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What was chosen by the same predictions that are now the evidence."""
+
+    n_models: int = 1
+    n_settings: int = 1
+
+    def p(self, problem: Problem, z: float) -> float:
+        if problem.metric == "r2" or problem.sign < 0:
+            # Fitted noise makes errors larger than the baseline's, so no setting gains by it.
+            return min(self.n_models * float(special.ndtr(-z)), 1)
+        # Neighbouring settings predict alike, and count as far fewer independent tries.
+        tries = self.n_models * self.n_settings**0.5
+        return min(tries * float(special.ndtr(-z / FOLD_INFLATION)), 1)
+
+
 def baseline_p(
-    problem: Problem, test: Evidence | None, pooled: Evidence | None, n_compared: int, forward: bool
+    problem: Problem,
+    test: Evidence | None,
+    pooled: Evidence | None,
+    choices: Choices,
+    forward: bool,
 ) -> tuple[float, Pooled | None]:
-    """`test` played no part in any choice. `pooled` has folds that chose among `n_compared` models.
+    """`test` played no part in any choice. `pooled` has the folds that made the `choices`.
 
     Gives the one-sided p-value, and what the pooled rows showed if it rests on them.
     """
@@ -88,5 +108,4 @@ def baseline_p(
     # A model that fails on the latest rows does not predict the future, whatever it did before.
     if forward and test_z <= 0:
         return 0.5, None
-    p = min(n_compared * special.ndtr(-pooled.z(problem) / FOLD_INFLATION), 1)
-    return float(p), pooled.record(problem) if test else None
+    return choices.p(problem, pooled.z(problem)), pooled.record(problem) if test else None

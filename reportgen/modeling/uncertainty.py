@@ -74,7 +74,9 @@ def _widening(clusters: Clusters) -> float:
     )
 
 
-def interval(draws: np.ndarray, clusters: Clusters, metric: str | None = None) -> Interval:
+def interval(
+    draws: np.ndarray, observed: float, clusters: Clusters, metric: str | None = None
+) -> Interval:
     """The 95% interval. With a `metric`, it is widened on a scale that keeps it within its range."""
     low, middle, high = np.nanquantile(draws, [0.025, 0.5, 0.975])
     if low == high:
@@ -83,10 +85,18 @@ def interval(draws: np.ndarray, clusters: Clusters, metric: str | None = None) -
     if metric == "r2" or (metric and METRICS[metric].sign < 0):
         errors, usual = _as_error(metric, ends), _as_error(metric, middle)
         widened = usual * (errors / usual) ** factor if usual > 0 else errors
+        if metric == "r2" and clusters.kind != "rows" and errors.min() > 0:
+            # A few clusters show too little of the target's variance, and a resample still less.
+            # So the resamples' lean towards a low R² is not passed on.
+            reach = np.sqrt(errors[0] / errors[1]) ** factor
+            widened = (1 - observed) * np.array([reach, 1 / reach])
         ends = _as_error(metric, widened)
+    elif metric:
+        # On this scale a share varies equally near 1 and near one half.
+        angles, usual = np.arcsin(np.sqrt(ends.clip(0, 1))), np.arcsin(np.sqrt(min(middle, 1)))
+        ends = np.sin((usual + factor * (angles - usual)).clip(0, np.pi / 2)) ** 2
     else:
         ends = middle + factor * (ends - middle)
-        ends = ends.clip(0, 1) if metric else ends
     return Interval(low=ends[0], high=ends[1])
 
 

@@ -13,7 +13,7 @@ WARNINGS = (
     *("other_scale", "features_separate", "few_subjects", "test_rows_seen"),
 )
 # A mean this many SDs from the median shows in a histogram as a long tail.
-SKEW_SD, SKEW_LEAST_VALUES = 0.15, 10
+SKEW_SD, SKEW_LEAST_VALUES, LEAST_SKEWNESS = 0.15, 10, 0.3
 # Stricter than 5%, since a false "the model works" spoils every later section.
 BASELINE_LEVEL = 0.01
 # Below these a model ranks or explains too little to act on. 0.7 is the usual floor for an AUC.

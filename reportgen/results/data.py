@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.results.cutoffs import SKEW_LEAST_VALUES, SKEW_SD
+from reportgen.results.cutoffs import LEAST_SKEWNESS, SKEW_LEAST_VALUES, SKEW_SD
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import ColumnType, Record, Text
 
@@ -18,12 +18,14 @@ class Summary(Record):
     min: float
     median: float
     max: float
+    skewness: float | None = None
 
     @property
     def skew(self) -> int:
-        """1 if the mean lies well above the median, -1 if well below, else 0."""
+        """1 if the mean lies well above the median and the tail is on that side; -1 below; or 0."""
         gap = self.mean - self.median
-        return (gap > SKEW_SD * self.sd) - (gap < -SKEW_SD * self.sd)
+        side = (gap > SKEW_SD * self.sd) - (gap < -SKEW_SD * self.sd)
+        return side if self.skewness is None or side * self.skewness > LEAST_SKEWNESS else 0
 
 
 class Column(Record):

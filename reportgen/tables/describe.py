@@ -89,7 +89,11 @@ def _summary(tally: Tally) -> Summary:
     values = tally.values / unit
     mean = (values * counts).sum() / n
     sd = np.sqrt(((values - mean) ** 2 * counts).sum() / max(n - 1, 1))
-    return Summary(mean=mean * unit, sd=sd * unit, min=low, median=tally.median, max=high)
+    standard = (values - mean) / (sd or 1)
+    skewness = (standard * standard * standard) @ counts / n
+    return Summary(
+        mean=mean * unit, sd=sd * unit, min=low, median=tally.median, max=high, skewness=skewness
+    )
 
 
 def _histogram(y: np.ndarray) -> Histogram:

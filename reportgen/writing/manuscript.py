@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from jinja2 import UndefinedError
 from markupsafe import Markup
 
 from reportgen.errors import choose, refusal
@@ -175,9 +176,14 @@ class Manuscript:
             check_blocks(self.environment, file)
         return self.environment.get_template(file)
 
+    def _builtin(self, name: str) -> Any:
+        names = [f"builtin/{language}/{name}.md.j2" for language in self.edition.lineage]
+        return self.environment.select_template(names)
+
     def write(self, name: str = "paper", **variables: Any) -> str:
         with located(self.environment):
-            phrases = vars(self._template("phrases").module)
+            # The built-in sections need their phrases, whichever of them a team's own file has.
+            phrases = vars(self._builtin("phrases").module) | vars(self._template("phrases").module)
             self.environment.globals.update(
                 {k: v for k, v in phrases.items() if not k.startswith("_")}
             )
@@ -296,7 +302,14 @@ class Manuscript:
         evidence = self.found(*codes)
         if evidence is None:
             return Markup()
-        return Markup(self._template(file).render(e=evidence, part=evidence["code"]).strip())
+        template, code = self._template(file), evidence["code"]
+        try:
+            return Markup(template.render(e=evidence, part=code).strip())
+        except UndefinedError:
+            if code in template.blocks:
+                raise
+            # A team's own file need not have a block for every finding.
+            return Markup(self._builtin(file).render(e=evidence, part=code).strip())
 
     def verdict(self, *codes: str) -> Markup:
         """The sentences of verdicts.md.j2 for the first of these findings that was made."""

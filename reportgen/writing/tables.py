@@ -59,7 +59,11 @@ def fields(words: Words) -> list[Row]:
 def statistics(words: Words) -> list[Row]:
     return [
         {"feature": words.titled(column.name)}
-        | {key: words.value(column.name, value, unit=False) for key, value in column.summary}
+        | {
+            key: words.value(column.name, value, unit=False)
+            for key, value in column.summary
+            if key != "skewness"
+        }
         for column in _by_importance(words)
         if column.summary and column.type == "number"
     ]

@@ -16,6 +16,7 @@ CASES = {
     "clear_winner": {"evaluation.comparison.interval": {"low": 0.01, "high": 0.03}},
     "models_tied": {"evaluation.comparison.interval": {"low": -0.01, "high": 0.03}},
     "runner_up_ahead": {"evaluation.comparison.interval": {"low": -0.03, "high": -0.01}},
+    "another_ahead": {"models.tree.test.roc_auc": 0.99},
     "generalises": {"best.train.roc_auc": 0.89, "best.test.roc_auc": 0.8},
     "overfit": {"best.train.roc_auc": 0.91, "best.test.roc_auc": 0.8},
     "underfit": {"best.train.roc_auc": 0.69, "best.test.roc_auc": 0.66},

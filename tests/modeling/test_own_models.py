@@ -85,7 +85,7 @@ def test_copies_of_training_rows_earn_nothing():
 def test_a_custom_scorers_column_has_its_own_heading():
     scorer = make_scorer(max_error, greater_is_better=False)
     results = written_up(GridSearchCV(Ridge(), {"alpha": [0.1, 10]}, scoring=scorer), NUMBER)
-    assert "Cross-validation (custom score)" in results.tables("en")["models"].columns
+    assert "Cross-validation (Custom score)" in results.tables("en")["models"].columns
 
 
 def test_a_halving_search_counts_each_candidate_once():

@@ -194,6 +194,8 @@ def test_a_long_file_is_described_as_pandas_describes_it(tmp_path):
     for own in numbers:
         column = table[own.name]
         expected = column.agg(["mean", "std", "min", "median", "max"]).tolist()
-        assert [*own.summary.model_dump().values()] == pytest.approx(expected, rel=1e-12)
+        assert [*own.summary.model_dump(exclude={"skewness"}).values()] == pytest.approx(
+            expected, rel=1e-12
+        )
         assert (own.n_missing, own.n_distinct) == (column.isna().sum(), column.nunique())
     assert list(text.levels.items()) == list(table["c"].value_counts().items())

@@ -176,3 +176,12 @@ def test_both_languages_have_the_same_blocks_and_terms():
 def test_the_reference_page_is_current_and_complete():
     assert (PROJECT / "docs/template-reference.md").read_text(encoding="utf-8") == reference()
     assert not re.search(r"`: None$", reference(), re.MULTILINE)
+
+
+def test_own_files_need_not_have_every_finding_or_phrase(tmp_path):
+    override(tmp_path, "{% macro held_out() %}on our test set{% endmacro %}", "en/phrases.md.j2")
+    blocks = (
+        "{{ self[part]() }}{% if false %}{% block beats_baseline %}We won.{% endblock %}{% endif %}"
+    )
+    text = prose(stored("binary"), templates=override(tmp_path, blocks, "en/verdicts.md.j2"))
+    assert all(words in text for words in ("We won.", "on our test set", "in training"))
