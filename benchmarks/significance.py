@@ -27,6 +27,8 @@ from reportgen.workers import Workers
 SUBJECT_ROWS, MEMORY, FEATURES, FRESH_ROWS = 10, 0.9, 4, 20_000
 ROWS = {"independent": 300, "30 subjects": 30 * SUBJECT_ROWS, "time": 600}
 SETTINGS = {"independent": {}, "30 subjects": {"group": "who"}, "time": {"time": "when"}}
+# The rare class has 7% of the rows.
+CUTS = {"binary": 0, "rare class": 1.48}
 # The first feature's share of the variance behind the target.
 NONE, WEAK, CLEAR = 0.0, 0.1, 0.4
 
@@ -45,7 +47,7 @@ def series(kind, rng, n_rows):
 def table(kind, task, effect, rng, n_rows):
     X = pd.DataFrame({f"x{at}": series(kind, rng, n_rows) for at in range(FEATURES)})
     y = np.sqrt(effect) * X.x0 + np.sqrt(1 - effect) * series(kind, rng, n_rows)
-    return X.assign(y=(y > 0).astype(int) if task == "binary" else y)
+    return X.assign(y=(y > CUTS[task]).astype(int) if task in CUTS else y)
 
 
 def trial(kind, task, effect, models, seed):
@@ -90,7 +92,7 @@ def main(count="400", models="linear,tree"):
             return np.nanmean(np.array(list(outcomes), float), axis=0)
 
         for kind in ROWS:
-            for task in ("binary", "regression"):
+            for task in ["binary", "regression"] + ["rare class"] * (kind == "independent"):
                 noise = rates(kind, task, NONE, int(count))
                 weak, clear = (rates(kind, task, own, int(count) // 2) for own in (WEAK, CLEAR))
                 shares = [noise[0], weak[0], clear[0], *((weak + clear) / 2)[1:]]

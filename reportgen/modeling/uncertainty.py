@@ -124,9 +124,14 @@ def advantage_z(
     return float(-special.ndtri(stats.t.sf(observed / max(spread, TINY), count - 1)))
 
 
+def _evened(metric: str, scores: np.ndarray) -> np.ndarray:
+    """Average precision varies in proportion to itself, and its logarithm does not."""
+    return np.log(np.maximum(scores, TINY)) if metric == "average_precision" else scores
+
+
 def _advantage(metric: str, model: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     if metric != "r2" and METRICS[metric].sign > 0:
-        return model - baseline
+        return _evened(metric, model) - _evened(metric, baseline)
     # Errors are compared as a ratio: their difference swings with the baseline's own error.
     errors, floor = _as_error(metric, model), _as_error(metric, baseline)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -147,7 +152,9 @@ def chance_z(
         places = rng.permuted(np.tile(np.arange(clusters.count), (size, 1)), axis=1)
         rows = places if clusters.kind == "rows" else np.argsort(places[:, codes], kind="stable")
         scores.append(score(metric, y[rows], quick))
-    by_chance = np.concatenate(scores)
-    lead = METRICS[metric].sign * (score(metric, y, predicted) - np.nanmean(by_chance))
+    by_chance, observed = (
+        _evened(metric, own) for own in (np.concatenate(scores), score(metric, y, predicted))
+    )
+    lead = METRICS[metric].sign * (observed - np.nanmean(by_chance))
     spread = np.nanstd(by_chance)
     return float(lead / spread) if lead > 0 and spread > 0 else 0.0
