@@ -104,7 +104,11 @@ class Candidate:
             if name != self.name and column_type(frame[name]) != "category":
                 steps = np.diff(numbers_of(frame[name]))
                 inside, across = steps[same], steps[~same]
-                is_regular = len(np.unique(inside)) <= 6 or column_type(frame[name]) == "date"
+                # Even steps, or the same few occasions for everyone.
+                is_shared = frame[name].nunique() <= np.bincount(self.codes).max()
+                is_regular = (
+                    len(np.unique(inside)) <= 6 or is_shared or column_type(frame[name]) == "date"
+                )
                 rises = (inside >= 0).mean() > 0.97 and (inside > 0).sum() >= len(across)
                 if is_regular and rises and (across < 0).mean() > 0.8:
                     return True
@@ -126,11 +130,9 @@ class Candidate:
             return bool(is_distinct or (self.has_counter(frame) and of_target >= RELATED))
         if usual >= ALIKE or (of_target >= FIXED and has_small_groups):
             return True
-        if (
-            most >= FIXED
-            and of_target >= (RELATED if self.in_blocks else ALIKE)
-            and has_small_groups
-        ):
+        numbers_blocks = self.is_number and self.in_blocks and self.tally.values[-1] <= 1.1 * count
+        tells_target = of_target >= (RELATED if self.in_blocks else ALIKE)
+        if most >= FIXED and has_small_groups and (tells_target or numbers_blocks):
             return True
         if looks_coded and (self.in_blocks or (has_small_groups and not self.is_number)):
             return True

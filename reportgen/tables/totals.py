@@ -125,7 +125,7 @@ def _labelled_at_the_end(X: np.ndarray, words: np.ndarray) -> np.ndarray:
     start = len(X) - int(np.argmin(words[::-1]))
     if start < len(X) and words[:start].sum() <= MOST_OTHER_TOTALS < start:
         tops = X[start:] > 2 * np.fmax.reduce(X[:start])
-        found[start:] = (tops.sum(axis=1) > (~np.isnan(X[start:])).sum(axis=1) / 2).any()
+        found[start:] = (tops.sum(axis=1) > (~np.isnan(X[start:])).sum(axis=1) / 4).any()
     return found
 
 
