@@ -1,4 +1,4 @@
-"""Takes the rows of totals out of a table, by their numbers first and their labels second."""
+"""Takes headings and totals out of a table; totals by their numbers first and their labels second."""
 
 import re
 from functools import cached_property
@@ -80,6 +80,25 @@ def without_totals(table: RawTable, decimal: str) -> RawTable:
     if not is_total.any() or (~is_total).sum() < 2:
         return table
     return _only(table, ~is_total)
+
+
+def without_headings(table: RawTable) -> RawTable:
+    """A row with nothing but a label, such as 东部地区, heads the rows under it."""
+    first, *others = table.columns.values()
+    if (
+        len(others) < LABEL_COLUMNS
+        or len(table.rows) > LONGEST_GROUP
+        or first.numbers() is not None
+    ):
+        return table
+    is_heading = np.ones(len(table.rows), bool)
+    for column in others:
+        is_heading &= Distinct.of(column).per_row() == ""
+        if not is_heading.any():
+            return table
+    # At the end, such rows are new samples that wait for their values.
+    is_heading[len(is_heading) - int(np.argmin(is_heading[::-1])) :] = False
+    return _only(table, ~is_heading) if 0 < is_heading.mean() < 0.3 else table
 
 
 def _number_columns(table: RawTable, decimal: str) -> list[np.ndarray]:

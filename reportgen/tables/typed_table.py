@@ -14,7 +14,7 @@ from reportgen.tables.distinct import Distinct
 from reportgen.tables.guessing import decimal_mark
 from reportgen.tables.raw import RawTable
 from reportgen.tables.threads import by_column
-from reportgen.tables.totals import without_totals
+from reportgen.tables.totals import without_headings, without_totals
 
 Rules = dict[str, ColumnRule]
 FEW_COLUMNS = 50
@@ -49,6 +49,7 @@ def typed(
     decimal = question.decimal or decimal_mark(table, like[0].source.decimal if like else None)
     if question.totals == "skip":
         table = without_totals(table, decimal)
+        table = table if like else without_headings(table)
     trained: Mapping[str, TypedColumn] = {
         name: column for other in reversed(like) for name, column in other.columns.items()
     }

@@ -23,6 +23,12 @@ def reading_notes(steps: Preparation, used: Iterable[str]) -> Iterator[str]:
     """Nothing is said of columns that were left out."""
     for typed, name in steps.matched.items():
         yield say(f"“{typed}” is taken for the column “{name}”.", f"“{typed}”对应到列“{name}”。")
+    encoding = steps.source.encoding
+    if encoding and not encoding.lower().startswith(("utf", "ascii")):
+        yield say(
+            f"The file is not UTF-8, and is read as {encoding}. If its text looks wrong, give --encoding.",
+            f"文件不是 UTF-8 编码，按 {encoding} 读取；若出现乱码，请用 --encoding 指定。",
+        )
     if rows := steps.source.note_rows:
         shown = ", ".join(map(str, rows[:10])) + " …" * (len(rows) > 10)
         yield say(

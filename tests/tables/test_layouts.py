@@ -15,6 +15,7 @@ from support import cli, csv_file, dataset, needs, synthetic, text_file, typed, 
 from reportgen import InputError, limits
 from reportgen.study import Question
 from reportgen.tables.inspection import inspect
+from reportgen.wording.notes import reading_notes
 
 
 def sales(n=60, seed=0):
@@ -249,3 +250,16 @@ def test_a_grade_sheet_or_a_yearbook_keeps_only_its_samples(tmp_path, above, bel
     rows = [[f"name {at}", *own] for at, own in enumerate(scores)]
     path = workbook(tmp_path, {"s": [["who", "a", "b", "c"], *above, *rows, *below]})
     assert typed(path).frame[["a", "b", "c"]].to_numpy().tolist() == scores
+
+
+def test_a_row_that_only_heads_others_is_no_sample(tmp_path):
+    rows = [[f"city {at}", at * at, 7 * at % 11, at % 5] for at in range(20)]
+    sheet = [["place", "a", "b", "c"], *rows[:9], ["东部地区"], *rows[9:]]
+    prepared = typed(workbook(tmp_path, {"s": sheet}))
+    assert len(prepared.frame) == 20 and prepared.record.source.note_rows == [11]
+
+
+def test_a_guessed_encoding_is_named(tmp_path):
+    path = text_file(tmp_path, "city,x\n東京都,1\n大阪府,2\n", encoding="shift_jis")
+    assert "--encoding" in "".join(reading_notes(typed(path).record, []))
+    assert typed(path, encoding="shift_jis").frame.city.iloc[0] == "東京都"
