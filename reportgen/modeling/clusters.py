@@ -38,7 +38,10 @@ class Clusters:
         """By the jackknife, which leaves out one cluster at a time."""
         totals = np.bincount(self.codes, values - values.mean())
         shifts = totals / np.maximum(len(values) - np.bincount(self.codes), 1)
-        return float((shifts**2).sum() * (self.count - 1) / self.count)
+        variance = float((shifts**2).sum() * (self.count - 1) / self.count)
+        # The end of one block still resembles the start of the next, which hides this share.
+        hidden = 1 / (2 * BLOCK_MEMORIES) if self.kind == "blocks" else 0
+        return variance / (1 - hidden)
 
 
 def memory(moments: np.ndarray, values: np.ndarray) -> float:
