@@ -42,8 +42,11 @@ def unpacking(column: pd.Series) -> list[Derived]:
         return []
     source = Formula(operation="column", value=name)
     chinese = bool(re.search("[\u4e00-\u9fff]", name))
-    for packing, unpack in PACKINGS.items():
-        recipe = unpack(texts, source, chinese)
+    # Most text columns hold names, and one look at their first characters spares every pattern.
+    starts_with_digit = np.mean([text.lstrip("$¥￥孕")[:1].isdigit() for text in texts.tolist()])
+    possible: list[Packing] = list(PACKINGS) if starts_with_digit >= LEAST_SHARE else ["ticks"]
+    for packing in possible:
+        recipe = PACKINGS[packing](texts, source, chinese)
         if recipe:
             return [
                 Derived(
