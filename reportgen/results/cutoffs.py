@@ -43,7 +43,7 @@ JOINTLY_SEPARATING_R2 = 0.98
 # From 2:1, a threshold of one half misses much of the smaller class.
 THRESHOLD_RATIO = 2
 # A simpler model is preferred only if it is at most this far behind; for errors, as a share.
-SIMPLER_MODEL_GAP = 0.02
+SIMPLER_MODEL_GAP = 0.005
 # A class of which under 60% is found is missed nearly as often as not.
 WEAK_RECALL = 0.6
 # Probabilities off by five points on average should not be quoted as risks.

@@ -64,7 +64,12 @@ def decimal_mark(table: RawTable, usual: str | None = None) -> str:
 
 def has_thousands_points(texts: list[str]) -> bool:
     """1.370 beside 850: a program that pads decimals with zeros would have written 850.000."""
-    dotted = [values.digits_of(text) for text in texts if "." in text]
+    if all("." in text for text in texts if text):
+        return False
+    dotted = [
+        values.digits_of(text)
+        for text in spaced(np.array([own for own in texts if "." in own], object), 100)
+    ]
     if not dotted or not all(map(values.THREE_DECIMALS.fullmatch, dotted)):
         return False
     whole = [int(own) for own in map(values.digits_of, texts) if own.isascii() and own.isdigit()]

@@ -59,6 +59,8 @@ def unusable_reason(name: str, frame: pd.DataFrame, tally: Tally) -> str | None:
         return "empty"
     if len(tally) == 1 and (not tally.n_missing or kind != "category"):
         return "constant"
+    if kind == "category" and len(tally) < FEW_LEVELS and tally.n_missing > tally.n_known:
+        return None  # Three pools of three grades are no identifiers.
     if kind == "category":
         return _text_reason(name, tally.values[:200], tally.counts)
     if kind == "date":

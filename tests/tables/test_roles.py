@@ -25,6 +25,7 @@ RNG = np.random.default_rng(1)
         ("day", pd.date_range("2020-01-01", periods=N)[::-1], "orders_rows"),
         ("病历号", np.arange(N) // 6 + 1, "subject"),
         ("USERID", np.arange(N) // 6 + 1, "subject"),
+        ("pool", ["good", "fair", "poor"] + [None] * (N - 3), None),
         ("NO", RNG.integers(5, 60, N), None),
         ("地区代码", RNG.integers(1, 10, N), None),
         ("place", [f"District {at}" for at in RNG.integers(0, 20, N)], None),
