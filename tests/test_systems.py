@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import tomllib
+import types
 from importlib import metadata
 
 import pytest
@@ -145,8 +146,9 @@ def test_every_imported_package_is_declared():
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("figure", ["flow", "tree"])
-def test_diagrams_need_no_graphviz_library(monkeypatch, task, figure):
-    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+@pytest.mark.parametrize("failed_import", [None, types.ModuleType("pygraphviz")])
+def test_diagrams_need_no_graphviz_library(monkeypatch, task, figure, failed_import):
+    monkeypatch.setitem(sys.modules, "pygraphviz", failed_import)
     words = Edition.of(Library(), "en", Paper()).words(stored(task))
     (diagram,) = FIGURES[figure](words).panels
     for box in diagram.boxes:

@@ -12,7 +12,8 @@ GAP, RANK_GAP = 4.0, 16.0
 def place(sizes: list[Pair], edges: Edges, sideways: bool) -> tuple[list[Pair], Pair]:
     """Each box's centre, and the size of the whole. Parents come before their children."""
     try:
-        import pygraphviz
+        # By name: while another thread fails to import it, a plain import gives an empty module.
+        from pygraphviz import AGraph
     except ImportError:
         # Its wheel for Linux expects GLib and X11, which a bare system lacks.
         return place_plainly(sizes, edges, sideways)
@@ -24,7 +25,7 @@ def place(sizes: list[Pair], edges: Edges, sideways: bool) -> tuple[list[Pair], 
     for at, (across, down) in enumerate(sizes):
         graph.node(str(at), "", width=str(across / 72), height=str(down / 72))
     graph.edges((str(parent), str(child)) for parent, child in edges)
-    placed = pygraphviz.AGraph(string=graph.source)
+    placed = AGraph(string=graph.source)
     placed.layout("dot")
     centres = [placed.get_node(at).attr["pos"].split(",") for at in range(len(sizes))]
     across, down = map(float, placed.graph_attr["bb"].split(",")[2:])
