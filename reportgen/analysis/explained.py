@@ -15,7 +15,7 @@ from reportgen.explain.rules import Rows, explain_tree, surrogate
 from reportgen.explain.segments import worst_segment
 from reportgen.explain.sensitivity import Ranking
 from reportgen.findings import judge
-from reportgen.modeling.clusters import clusters_of, memory_of
+from reportgen.modeling.clusters import clusters_of, target_memory
 from reportgen.modeling.encoding import Encoder
 from reportgen.modeling.evaluation import evaluate
 from reportgen.modeling.fitting import Fitted
@@ -70,10 +70,7 @@ class Explainer:
         dataset, rows = self.rows.dataset, self.held_out.rows
         test, pooled = self._evidence()
         # A score also depends on the spread of the target, so its interval needs that memory too.
-        everything = np.arange(len(dataset.y))
-        memory = max(
-            (pooled or test).memory, memory_of(dataset, everything, dataset.y.astype(float))
-        )
+        memory = max((pooled or test).memory, target_memory(dataset))
         chosen = next(iter(self.ranked.values()))
         clusters = clusters_of(dataset, rows, signed_errors(self.held_out.y, chosen), memory)
         target = replace(dataset.target, y=self.held_out.y)

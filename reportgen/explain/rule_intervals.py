@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from reportgen.modeling.clusters import Clusters, clusters_of, memory_of
+from reportgen.modeling.clusters import Clusters, clusters_of, memory_of, target_memory
 from reportgen.modeling.intervals import within
 from reportgen.tables.dataset import Dataset
 
@@ -18,8 +18,8 @@ def mean_interval(
         return None, None  # One subject shows nothing of the others.
     values = values.astype(float)
     # A rule's own rows have gaps in time, which hide some of the series' memory.
-    whole = memory_of(dataset, np.arange(len(dataset.y)), dataset.y.astype(float))
-    clusters = clusters_of(dataset, rows, values, max(memory_of(dataset, rows, values), whole))
+    memory = max(memory_of(dataset, rows, values), target_memory(dataset))
+    clusters = clusters_of(dataset, rows, values, memory)
     if dataset.target.classes:
         return _wilson(values, clusters)
     if len(rows) < LEAST_INTERVAL_ROWS:

@@ -89,3 +89,9 @@ def _blocks(moments: np.ndarray, remembered: float) -> Clusters:
 
 def memory_of(dataset: Dataset, rows: np.ndarray, values: np.ndarray) -> float:
     return 1.0 if dataset.moments is None else memory(dataset.moments[rows], values)
+
+
+def target_memory(dataset: Dataset) -> float:
+    if dataset.moments is None:
+        return 1.0
+    return memory(dataset.moments, dataset.y.astype(float))

@@ -1,6 +1,7 @@
 """Finds the few columns that, alone or together, nearly give the target away."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -59,32 +60,26 @@ def separating_sets(
     columns: list[int],
 ) -> list[int]:
     """Without one such set, another may give the same answer, so the search goes on."""
+    trial, least = partial(_trial, choice, problem, X, y, folds), _needed_together(problem)
     found: list[int] = []
     for _ in range(MOST_SETS):
         remaining = [at for at in columns if at not in found]
         if len(remaining) < 2:
             break
-        skill, losses = _trial(choice, problem, X, y, folds, remaining, ranked=True)
-        if skill < _needed_together(problem):
+        skill, losses = trial(remaining, ranked=True)
+        if skill < least:
             break
         order = [remaining[at] for at in np.argsort(-losses, kind="stable")]
         # The columns must give about as much as all of them do.
-        needed = max(_needed_together(problem), skill - cutoffs.NOTABLE_CHANGE)
+        needed = max(least, skill - cutoffs.NOTABLE_CHANGE)
         sizes = range(2, min(MOST_TOGETHER, len(order)) + 1)
         sets = (sorted(order[:size]) for size in sizes)
-        enough = next(
-            (own for own in sets if _trial(choice, problem, X, y, folds, own)[0] >= needed), None
-        )
+        enough = next((own for own in sets if trial(own)[0] >= needed), None)
         if enough is None:
             break
         # Where any three of four columns will do, the fourth belongs with them.
         strongest, spare = order[: len(enough) - 1], order[len(enough) : MOST_TOGETHER + 1]
-        found += enough + [
-            at
-            for at in spare
-            if _trial(choice, problem, X, y, folds, sorted([*strongest, at]))[0]
-            >= _needed_together(problem)
-        ]
+        found += enough + [at for at in spare if trial(sorted([*strongest, at]))[0] >= least]
     return found
 
 
