@@ -15,14 +15,16 @@ import pandas as pd
 from scipy.signal import lfilter
 from threadpoolctl import threadpool_limits
 
-from reportgen.analysis.question import make_experiment, make_explainer
 from reportgen.errors import InputError
-from reportgen.explain.rule_intervals import mean_interval
-from reportgen.modeling.experiment import best_of
-from reportgen.results.cutoffs import BASELINE_LEVEL
-from reportgen.study import Question
-from reportgen.tables.dataset import load_dataset
-from reportgen.workers import Workers
+from reportgen.kinds.predict.analysis import held_out_predictions, make_experiment
+from reportgen.kinds.predict.data.dataset import load_dataset
+from reportgen.kinds.predict.evaluate.evaluation import evaluate
+from reportgen.kinds.predict.explain.rule_intervals import mean_interval
+from reportgen.kinds.predict.records.cutoffs import BASELINE_LEVEL
+from reportgen.kinds.predict.search.choosing import best_of
+from reportgen.kinds.predict.search.training import train_models
+from reportgen.kinds.predict.settings import PredictQuestion
+from reportgen.running.run import Run
 
 SUBJECT_ROWS, MEMORY, FEATURES, FRESH_ROWS = 10, 0.9, 4, 20_000
 ROWS = {"independent": 300, "30 subjects": 30 * SUBJECT_ROWS, "time": 600}
@@ -55,15 +57,20 @@ def trial(kind, task, effect, models, seed):
     rng, rows = np.random.default_rng([seed, int(effect * 100)]), np.arange(ROWS[kind])
     labels = {"30 subjects": {"who": rows // SUBJECT_ROWS}, "time": {"when": rows}}.get(kind, {})
     data = table(kind, task, effect, rng, len(rows)).assign(**labels)
-    question = Question(data=data, target="y", models=models, seed=seed, **SETTINGS[kind])
-    with Workers(1) as workers, threadpool_limits(1):
+    question = PredictQuestion(data=data, target="y", models=models, seed=seed, **SETTINGS[kind])
+    with Run() as run, threadpool_limits(1):
         try:
-            experiment = make_experiment(load_dataset(question), question, workers)
+            experiment = make_experiment(load_dataset(question), question)
         except InputError:
             return [np.nan] * 3  # A stretch of time with one class only.
-        trained = experiment.run(lambda _: None)
+        trained = train_models(experiment, run)
         order = best_of(trained, experiment.problem)
-        found = make_explainer(experiment, trained, order).evaluation()["evaluation"]
+        found = evaluate(
+            held_out_predictions(
+                experiment, [trained[name] for name in order], trained["baseline"]
+            ),
+            None,
+        )
         fresh, problem = table(kind, task, effect, rng, FRESH_ROWS), experiment.problem
         y, X = fresh.pop("y").to_numpy(), fresh.to_numpy()
         fitted = trained[order[0]].held_out.models

@@ -26,7 +26,7 @@ from common import (
 STAGES = """
 import json, sys, time
 start, marks = time.perf_counter(), {}
-from reportgen.processes import tune_this_process
+from reportgen.running.processes import tune_this_process
 tune_this_process()
 from pathlib import Path
 from reportgen import pipeline, study
@@ -57,7 +57,7 @@ def stage_times(table, scratch):
     marks = json.loads(
         measure(sys.executable, "-c", STAGES, DATA / file, target, scratch / "stages").output
     )
-    read, explained, written = (marks.pop(stage) for stage in ("read", "explain", "write"))
+    read, explained, written = (marks.pop(stage) for stage in ("read", "answer", "write"))
     fitted = max(marks.values())
     stages = {
         "start and read": read,

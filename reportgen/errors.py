@@ -36,6 +36,15 @@ def refusal(english: str, chinese: str) -> InputError:
     return InputError(say(english, chinese))
 
 
+def altered_results(text: str) -> InputError:
+    """For a stored word that would be printed as code, and that no run could have stored."""
+    return refusal(
+        f"These results were altered: reportgen never writes “{text[:60]}” there. "
+        "Run the analysis again.",
+        f"结果文件被改动过：reportgen 不会在该处写入“{text[:60]}”。请重新运行分析。",
+    )
+
+
 def quoted(names: Iterable[object], most: int = 12) -> str:
     shown = [f"“{name}”" for name in names]
     return say(", ", "、").join(shown[:most]) + (" …" if len(shown) > most else "")

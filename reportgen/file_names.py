@@ -39,3 +39,8 @@ def file_within(folder: Path, name: str) -> Path | None:
     if not path.is_relative_to(folder) or not is_within(path, folder) or not path.is_file():
         return None
     return path.resolve()
+
+
+def is_toml(data: object) -> bool:
+    """Whether this names a study or batch file, and not a table."""
+    return isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"

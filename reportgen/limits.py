@@ -50,3 +50,17 @@ DERIVED_TEXT = Limit(
     "Join less text.",
     "请减少拼接的文本。",
 )
+CHAPTER_MEGABYTES = Limit(
+    15,
+    "megabytes of text, pictures and code in one chapter",
+    "一章中文字、图片和程序的大小（MB）",
+    "Contests allow about 20 for the whole paper, so save the pictures smaller.",
+    "竞赛允许的整篇论文约为 20 MB，请把图片存得小一些。",
+)
+CHAPTER_TABLE_CELLS = Limit(
+    5_000,
+    "cells in a chapter's table",
+    "正文表格的单元格数",
+    "Show a part of it in the paper.",
+    "请只在正文中列出一部分。",
+)

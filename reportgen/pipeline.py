@@ -1,103 +1,79 @@
-"""The two halves of the product, `analyze` and `render`, and `run`, which is one after the other.
+"""The two halves of the product, `analyze` and `render`, and `run`, which is one after the other."""
 
-The stages are imported where they start: rendering must not load scikit-learn, and helper
-processes should be on their way before this one spends a second on imports.
-"""
-
-from collections.abc import Callable
-from functools import cache, partial
-from importlib import metadata
+from importlib import import_module
 from pathlib import Path
 from platform import python_version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from reportgen.errors import ReportgenError, refusal, say
+from reportgen.errors import ReportgenError, say
 from reportgen.export.folder import Folder
 from reportgen.export.manifest import read_manifest, remembered_templates
-from reportgen.results import storage
-from reportgen.results.document import Analysis, Document
+from reportgen.export.papers import editions, warm_up, write_everything
+from reportgen.export.publishing import Written
+from reportgen.kinds import kind_named
+from reportgen.results.answer import Answer
+from reportgen.results.document import Document
 from reportgen.results.paper import Paper
-from reportgen.study import Rendering, Study
-from reportgen.text_files import read_text
-from reportgen.workers import Workers, job_count
-
-if TYPE_CHECKING:
-    from reportgen.export.publishing import Written
-
-# Called with the name of each stage that has finished.
-Progress = Callable[[str], None]
-ANALYSIS_MODULES = ("reportgen.analysis.question", "sklearn.ensemble")
+from reportgen.running.run import Progress, Run, job_count, quietly
+from reportgen.settings.rendering import Rendering
+from reportgen.study import Study
 
 
-def quietly(_: str) -> None:
-    """Progress that shows nothing."""
+def run_for(study: Study, progress: Progress = quietly) -> Run:
+    """A run whose helpers are already importing what the study's questions need."""
+    modules = [name for question in study.questions for name in kind_named(question.kind).preload]
+    return Run(study.rendering.jobs, progress, modules)
 
 
-def analyze(
-    study: Study,
-    workers: Workers,
-    done: Progress = quietly,
-    meanwhile: Callable[[], None] = lambda: None,
-) -> Document:
-    """`meanwhile` may queue work for the moments in which a worker would be idle."""
-    from reportgen.tables.dataset import load_dataset
-
-    datasets = [
-        load_dataset(question, study.other_targets(question)) for question in study.questions
-    ]
-    from reportgen.analysis.question import analyse, make_experiment
-
-    workers.limit_threads()
-    experiments = [
-        make_experiment(*pair, workers) for pair in zip(datasets, study.questions, strict=True)
-    ]
-    done("read")
-    first_time_only = cache(meanwhile)
-
-    def finished(stage: str) -> None:
-        # Any sooner, this work would start before the first fits are queued, and hold them up.
-        first_time_only()
-        done(stage)
-
-    return assembled([analyse(own, finished) for own in experiments], study.rendering.paper())
+def n_steps(study: Study) -> int:
+    """How often `run` reports progress."""
+    own_steps = sum(kind_named(question.kind).n_steps(question) for question in study.questions)
+    return own_steps + len(study.questions) + 2
 
 
-def assembled(analyses: list[Analysis], paper: Paper) -> Document:
-    used = {name for own in analyses for name in (*own.models, "shap" if own.shap else "")}
-    packages = [
-        "reportgen",
-        "scikit-learn",
-        "pandas",
-        "numpy",
-        *sorted(used & {"lightgbm", "xgboost", "shap"}),
-    ]
-    versions = {"Python": python_version()} | {name: _version(name) for name in packages}
-    return Document(
-        **dict(analyses[0]), other_questions=analyses[1:], versions=versions, paper=paper
-    )
+def analyze(study: Study, run: Run) -> Document:
+    """Answer each question. All are read and checked before the first is answered."""
+    plans = []
+    for question in study.questions:
+        plans.append(kind_named(question.kind).plan(question, study.questions))
+    run.limit_threads()
+    run.report("read")
+
+    answers = []
+    for question, plan in zip(study.questions, plans, strict=True):
+        answer = kind_named(question.kind).answer(plan, run)
+        answers.append(answer.model_copy(update={"title": question.title}))
+        run.report("answer")
+    return judged(answers, study.rendering.paper())
 
 
-def _version(package: str) -> str:
-    return __import__(package).__version__ if package == "xgboost" else metadata.version(package)
+def judged(answers: list[Answer], paper: Paper) -> Document:
+    """The results: each answer with its findings, and the versions of the libraries behind them."""
+    versions = {"Python": python_version(), "reportgen": import_module("reportgen").__version__}
+    questions = []
+    for answer in answers:
+        kind = kind_named(answer.kind)
+        questions.append(answer.model_copy(update={"findings": kind.findings(answer)}))
+        versions.update(kind.versions(answer))
+    return Document(questions=questions, versions=versions, paper=paper)
 
 
 def run(
-    study: Study, out: Path, done: Progress = quietly, papers: bool = True, stamp: Any = None
-) -> tuple[Document, "Written"]:
+    study: Study, out: Path, progress: Progress = quietly, papers: bool = True, stamp: Any = None
+) -> tuple[Document, Written]:
+    """Analyse and write. A batch's `stamp` tells a later run what the files were made from."""
     results = None
     try:
-        with (
-            Folder(out, study.inputs, stamp) as folder,
-            Workers(study.rendering.jobs, ANALYSIS_MODULES) as workers,
-        ):
-            from reportgen.export.papers import editions, warm_up
-
-            editions(study.rendering)
-            warm = partial(warm_up, study.rendering, workers) if papers else lambda: None
-            results = analyze(study, workers, done, warm)
+        with Folder(out, study.inputs, stamp) as folder, run_for(study, progress) as work:
+            chosen = editions(study.rendering)
+            if papers:
+                warm_up(chosen, [question.kind for question in study.questions], work)
+            results = analyze(study, work)
             _remember_templates(study, folder)
             options = study.rendering if papers else None
-            return results, _write(results, folder, options, workers, out, done)
+            written = write_everything(results, folder, options, work, out, store=True)
+            work.report("write")
+            return results, written
     except Exception as error:
         if results is not None and papers:
             _rescue(results, study, out, stamp, error)
@@ -107,10 +83,10 @@ def run(
 def _rescue(results: Document, study: Study, out: Path, stamp: Any, error: Exception) -> None:
     """A paper that cannot be written must not cost the analysis."""
     try:
-        with Folder(out, study.inputs, stamp) as folder, Workers(1) as workers:
+        with Folder(out, study.inputs, stamp) as folder, Run() as work:
             _remember_templates(study, folder)
             folder.mark_incomplete()
-            written = _write(results, folder, None, workers, out, quietly)
+            written = write_everything(results, folder, None, work, out, store=True)
     except ReportgenError:
         return
     error.add_note(
@@ -123,21 +99,22 @@ def _rescue(results: Document, study: Study, out: Path, stamp: Any, error: Excep
         error.add_note(say(f"{path} still shows earlier results.", f"{path} 仍是旧结果。"))
 
 
-def rerun(results: Document, study: Study, out: Path, stamp: Any) -> "Written":
+def rerun(results: Document, study: Study, out: Path, stamp: Any) -> Written:
     """What `run` would write, for a study whose analysis is already there."""
-    with Folder(out, study.inputs, stamp) as folder, Workers(study.rendering.jobs) as workers:
+    with Folder(out, study.inputs, stamp) as folder, Run(study.rendering.jobs) as work:
         _remember_templates(study, folder)
-        return _write(results, folder, study.rendering, workers, out, quietly)
+        return write_everything(results, folder, study.rendering, work, out, store=True)
 
 
 def _remember_templates(study: Study, folder: Folder) -> None:
-    own = study.rendering.templates
-    folder.manifest.templates = str(own.resolve()) if own else None
+    templates = study.rendering.templates
+    folder.manifest.templates = str(templates.resolve()) if templates else None
 
 
-def save(results: Document, out: Path) -> "Written":
-    with Folder(out) as folder, Workers(1) as workers:
-        return _write(results, folder, None, workers, out, quietly)
+def save(results: Document, out: Path) -> Written:
+    """Write results.json and the answer files."""
+    with Folder(out) as folder, Run() as work:
+        return write_everything(results, folder, None, work, out, store=True)
 
 
 def render(
@@ -145,19 +122,20 @@ def render(
     out: Path,
     options: Rendering,
     home: Path | None = None,
-    done: Progress = quietly,
-) -> "Written":
+    progress: Progress = quietly,
+) -> Written:
     """`home` is the folder that the results were loaded from, which holds the team's text."""
-    options = with_remembered_templates(options, home or out)
+    in_place = home is not None and home.resolve() == out.resolve()
+    home = home or out
+    options = with_remembered_templates(options, home)
     # WeasyPrint and the figures keep two processes busy per language; more would only start.
     jobs = min(job_count(options.jobs), 2 * len(options.paper(results.paper).lang))
-    with Folder(out) as folder, Workers(jobs, ["reportgen.export.weasy"]) as workers:
-        from reportgen.export.papers import warm_up
-
-        warm_up(options, workers, results.paper)
-        in_place = home is not None and home.resolve() == out.resolve()
-        written = _write(results, folder, options, workers, home or out, done, store=not in_place)
-    if options.templates is None and (lost := read_manifest(home or out).templates):
+    with Folder(out) as folder, Run(jobs, progress, ["reportgen.export.publishing"]) as work:
+        warm_up(editions(options, results.paper), [], work)
+        written = write_everything(results, folder, options, work, home, store=not in_place)
+        work.report("write")
+    lost = read_manifest(home).templates
+    if options.templates is None and lost:
         written.notices.append(
             say(
                 f"The run's templates, {lost}, were not used. Name their folder with --templates.",
@@ -170,42 +148,3 @@ def render(
 def with_remembered_templates(options: Rendering, home: Path) -> Rendering:
     """The template folder of the last run stays in use."""
     return options.model_copy(update={"templates": options.templates or remembered_templates(home)})
-
-
-def _write(
-    results: Document,
-    folder: Folder,
-    options: Rendering | None,
-    workers: Workers,
-    home: Path,
-    done: Progress,
-    store: bool = True,
-) -> "Written":
-    from reportgen.export.papers import write_everything
-
-    written = write_everything(results, folder, options, workers, home, store)
-    done("write")
-    return written
-
-
-def load(path: Path) -> Document:
-    file = path if path.suffix == ".json" else path / storage.FILE_NAME
-    if path.is_dir() and not file.exists():
-        raise refusal(
-            f"{path} has no results.json. Give the folder that `run -o` wrote, not one inside it.",
-            f"{path} 中没有 results.json。请指定 run -o 所写的文件夹，而不是其中的子文件夹。",
-        )
-    text = read_text(file)
-    try:
-        return storage.from_json(text)
-    except storage.NewerResults as error:
-        raise refusal(
-            f"{file} comes from a newer reportgen (format {error}). Upgrade reportgen to open it.",
-            f"{file} 由更新版本的 reportgen 生成（格式 {error}），请升级后再打开。",
-        ) from error
-    except ValueError as error:
-        reason = " ".join(str(error).split())[:160]
-        raise refusal(
-            f"{file} is damaged: {reason}. Run the analysis again.",
-            f"{file} 已损坏：{reason}。请重新运行分析。",
-        ) from error

@@ -19,14 +19,18 @@ import xlsxwriter
 
 import reportgen
 from reportgen.batching.running import Outcome
+from reportgen.document.edition import Edition
+from reportgen.document.library import Library
+from reportgen.document.manuscript import Manuscript
+from reportgen.document.numbering import number
+from reportgen.document.pandoc import plain_text
 from reportgen.export import weasy
 from reportgen.export.papers import editions
-from reportgen.study import Question, Rendering
-from reportgen.tables.dataset import load_dataset
-from reportgen.tables.prepare import ask, prepare
-from reportgen.writing.manuscript import Manuscript
-from reportgen.writing.numbering import number
-from reportgen.writing.pandoc import plain_text
+from reportgen.kinds.predict.data.dataset import load_dataset
+from reportgen.kinds.predict.settings import PredictQuestion
+from reportgen.preparing.steps import ask, prepare
+from reportgen.results.paper import Paper
+from reportgen.settings.rendering import Rendering
 
 PROJECT = Path(__file__).resolve().parents[1]
 EXAMPLES, SHARED = PROJECT / "examples", PROJECT.parent / "shared" / "data"
@@ -71,7 +75,7 @@ def wait_for(condition):
     return False
 
 
-def entry_that_dies_if_b(entry, **_):
+def entry_that_dies_if_b(entry, *_):
     """For a batch's helpers, which cannot import a test module."""
     if entry.folder.name == "b":
         os._exit(1)
@@ -112,7 +116,7 @@ def stored(task):
 
 
 def typed(data, **settings):
-    return prepare(Question(data=data, **settings))
+    return prepare(PredictQuestion(data=data, **settings))
 
 
 def column(tmp_path, cells, **settings):
@@ -124,7 +128,18 @@ def column(tmp_path, cells, **settings):
 
 
 def dataset(data, target="y", **settings):
-    return load_dataset(Question(data=data, target=target, **settings))
+    return load_dataset(PredictQuestion(data=data, target=target, **settings))
+
+
+def edition(lang="en", templates=None):
+    return Edition.of(Library(templates), lang, Paper())
+
+
+def changed(results, **fields):
+    """The results, with other values in the first question's answer."""
+    return results.model_copy(
+        update={"questions": [results.questions[0].model_copy(update=fields)]}
+    )
 
 
 def text_file(folder, text, name="table.csv", encoding="utf-8"):
@@ -151,10 +166,15 @@ def workbook(folder, sheets, merged=()):
     return path
 
 
+def markdown(results, lang="en", **options):
+    (chosen,) = editions(Rendering(lang=lang, **options), results.paper)
+    return Manuscript(results, chosen, {}).write()
+
+
 def document(results, lang="en", **options):
-    (edition,) = editions(Rendering(lang=lang, **options), results.paper)
-    manuscript = Manuscript(results, edition, {})
-    return number(manuscript.write(), edition, manuscript.exhibits.charts, [])
+    (chosen,) = editions(Rendering(lang=lang, **options), results.paper)
+    manuscript = Manuscript(results, chosen, {})
+    return number(manuscript.write(), chosen, manuscript.exhibits.charts, [])
 
 
 def prose(results, lang="en", **options):

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from support import PROJECT, TASKS, csv_file, needs, prose, python, stored, synthetic, text_file
 
 import reportgen
-from reportgen.results import storage
+from reportgen import storage
 
 
 def split(task, numbers_only=False):

@@ -7,19 +7,18 @@ import os
 import zipfile
 
 import pytest
-from support import PROJECT, QUICK, prose, stored, synthetic, text_file, typed
+from support import PROJECT, QUICK, changed, edition, prose, stored, synthetic, text_file, typed
 
 import reportgen
-from reportgen import InputError, patterns
+from reportgen import InputError, storage
+from reportgen.document import pandoc, time_limit
+from reportgen.document.harmless import check_tex
+from reportgen.document.scripts import write_scripts
 from reportgen.export.archive import pack
 from reportgen.export.manifest import remembered_templates
 from reportgen.export.trial import try_templates
-from reportgen.results import storage
+from reportgen.preparing import patterns
 from reportgen.study import make_study
-from reportgen.templating import Library
-from reportgen.writing import pandoc, time_limit
-from reportgen.writing.harmless import check_tex
-from reportgen.writing.scripts import write_scripts
 
 STEPS = PROJECT / "tests/stored/1/steps.json"
 
@@ -246,7 +245,7 @@ def test_no_text_of_the_results_becomes_code():
         else:
             holder[last] = payload
         try:
-            scripts = write_scripts(storage.from_json(json.dumps(values)), Library())
+            scripts = write_scripts(storage.from_json(json.dumps(values)), edition())
         except ValueError:
             continue
         tried += 1
@@ -258,9 +257,11 @@ def test_no_text_of_the_results_becomes_code():
 
 def test_an_estimator_cannot_be_any_function():
     results = stored("binary")
-    models = results.models | {"x": results.best.model_copy(update={"estimator": "open"})}
+    forged = results.best.model_copy(update={"estimator": "open"})
     with pytest.raises(InputError, match="altered"):
-        write_scripts(results.model_copy(update={"models": models}), Library())
+        write_scripts(changed(results, models=results.models | {"tree": forged}), edition())
+    with pytest.raises(InputError, match="does not have"):
+        write_scripts(changed(results, models=results.models | {"x": forged}), edition())
 
 
 @pytest.mark.parametrize("text", ["{{ 9**(9**9) }}", "{{ 'a' * 10**10 }}", "{{ 10**10 * [1] }}"])

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import tomllib
 import types
 from importlib import metadata
@@ -30,12 +31,12 @@ from support import (
 import reportgen
 from reportgen import cli as command_line
 from reportgen.cli import commands
-from reportgen.figures import FIGURES
+from reportgen.document import pandoc
+from reportgen.document.edition import Edition
+from reportgen.document.library import Library
+from reportgen.kinds.predict.kind import FIGURES
 from reportgen.results.paper import Paper
-from reportgen.templating import Library
-from reportgen.workers import Workers
-from reportgen.writing import pandoc
-from reportgen.writing.edition import Edition
+from reportgen.running.run import Run
 
 WITHOUT_SUBSET_LIBRARY = """
 import cffi
@@ -89,15 +90,12 @@ def test_ctrl_c_ends_a_wait_that_no_signal_wakes(request):
     # A shell's background job ignores the signal.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
-    release = threading.Event()
-    with Workers(1) as workers:
-        task = workers.submit(release.wait, 60)
+    with Run(1) as run:
+        task = run.start(time.sleep, 600, place="helper")
         with pytest.raises(KeyboardInterrupt):
             threading.Timer(0.3, _thread.interrupt_main).start()
             task.result()
-        still_running = not task.done()
-        release.set()
-    assert still_running
+        assert not task.future.done()
 
 
 def test_an_old_pandoc_is_named_and_no_formula_is_blamed(tmp_path, monkeypatch):
@@ -149,7 +147,7 @@ def test_every_imported_package_is_declared():
 @pytest.mark.parametrize("failed_import", [None, types.ModuleType("pygraphviz")])
 def test_diagrams_need_no_graphviz_library(monkeypatch, task, figure, failed_import):
     monkeypatch.setitem(sys.modules, "pygraphviz", failed_import)
-    words = Edition.of(Library(), "en", Paper()).words(stored(task))
+    words = Edition.of(Library(), "en", Paper()).words(stored(task).questions[0])
     (diagram,) = FIGURES[figure](words).panels
     for box in diagram.boxes:
         assert box.width / 2 - 0.01 <= box.x <= diagram.size[0] - box.width / 2 + 0.01

@@ -8,20 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reportgen.document.library import Library
 from reportgen.errors import InputError, refusal
 from reportgen.export.folder import EDITED
-from reportgen.file_names import DEVICES, FORBIDDEN
-from reportgen.study import (
-    Rendering,
-    Study,
-    is_toml,
-    layered,
-    overlay,
-    read_toml,
-    study_from,
-    tables_in,
-)
-from reportgen.templating import Library
+from reportgen.file_names import DEVICES, FORBIDDEN, is_toml
+from reportgen.settings.base import overlay
+from reportgen.settings.rendering import Rendering
+from reportgen.study import Study, layered, read_toml, rendering_from, study_from, tables_in
 
 TABLE_SUFFIXES = (
     ".csv",
@@ -51,13 +44,13 @@ class Entry:
 
 def list_entries(inputs: list[Path], out: Path, flags: Values) -> tuple[list[Entry], Rendering]:
     shared, datasets = _settings(inputs, flags)
-    options = study_from(_without_batch_keys(shared)).rendering
+    options = rendering_from(shared)
     expanded = [pair for values in datasets for pair in _expanded(values, out)]
     if not expanded:
         raise refusal("Only Excel's lock files were named.", "所给文件都是 Excel 的临时锁定文件。")
     reserved = [*Library(options.templates).languages(), EDITED, "summary.csv", "summary.xlsx"]
-    names = _distinct([(name, values["data"]) for name, values in expanded], reserved)
-    studies = (study_from(_without_batch_keys(values)) for _, values in expanded)
+    names = _distinct([(name, path) for name, path, _ in expanded], reserved)
+    studies = (study_from(_without_batch_keys(values)) for _, _, values in expanded)
     return [Entry(out / name, study) for name, study in zip(names, studies, strict=True)], options
 
 
@@ -84,7 +77,7 @@ def _settings(inputs: list[Path], flags: Values) -> tuple[Values, list[Values]]:
     return overlay(shared, flags), datasets
 
 
-def _expanded(values: Values, out: Path) -> Iterator[tuple[str, Values]]:
+def _expanded(values: Values, out: Path) -> Iterator[tuple[str, Path, Values]]:
     targets = values.get("targets") or [None]
     targets = [targets] if isinstance(targets, str) else targets
     for path in _files(values["data"], out):
@@ -103,6 +96,7 @@ def _expanded(values: Values, out: Path) -> Iterator[tuple[str, Values]]:
                 )
                 yield (
                     "-".join(map(str, filter(None, parts))),
+                    own.get("data") or path,
                     overlay(own, {"sheet": sheet, "target": target}),
                 )
 
@@ -132,7 +126,7 @@ def _is_input(path: Path, out: Path) -> bool:
 
 
 def _sheets(path: Path) -> list[Any]:
-    from reportgen.tables.files import TableFile
+    from reportgen.reading.files.opening import TableFile
 
     try:
         file = TableFile(path)

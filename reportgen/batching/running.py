@@ -1,29 +1,26 @@
 """Runs a batch's entries in parallel, skipping what is unchanged and surviving a dead worker."""
 
-import queue
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import joblib
-
-from reportgen import pipeline
+from reportgen import pipeline, storage
 from reportgen.batching.entries import Entry
-from reportgen.errors import ReportgenError, say
+from reportgen.document.edition import Edition
+from reportgen.document.library import Library
+from reportgen.errors import ReportgenError, message_language, say
 from reportgen.export.folder import digest, digest_of, is_unfinished, product_digest
 from reportgen.export.manifest import read_manifest
 from reportgen.export.papers import TEXT_FOLDER
 from reportgen.export.publishing import may_use_weasyprint
-from reportgen.helper import Helper, HelperDied
-from reportgen.results.storage import FILE_NAME
-from reportgen.study import Rendering
-from reportgen.templating import Library
-from reportgen.waiting import in_background
-from reportgen.wording.notes import analysis_notes
-from reportgen.workers import job_count
+from reportgen.kinds import kind_named
+from reportgen.results.document import Document
+from reportgen.results.paper import Paper
+from reportgen.running.helper import HelperDied
+from reportgen.running.run import Run, job_count
+from reportgen.settings.rendering import Rendering
+from reportgen.storage import FILE_NAME
 
 
 @dataclass(frozen=True)
@@ -48,8 +45,7 @@ def look_digest(options: Rendering) -> str:
 def _stamp(entry: Entry) -> dict[str, str]:
     study = entry.study
     # A file counts by its name and content, so that the batch may be run from any folder.
-    unplaced = {"data": True, "predict": True, "join": {"__all__": {"data"}}}
-    settings = [question.model_dump(exclude=unplaced) for question in study.questions]  # type: ignore[arg-type]
+    settings = [_without_places(question.model_dump()) for question in study.questions]
     data = [(path.name, path.is_file() and digest(path)) for path in study.inputs]
     texts = sorted(
         path for path in (entry.folder / TEXT_FOLDER).rglob("*.*") if path.stat().st_size
@@ -61,6 +57,14 @@ def _stamp(entry: Entry) -> dict[str, str]:
     }
 
 
+def _without_places(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_places(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_places(item) for item in value]
+    return value.name if isinstance(value, Path) else value
+
+
 def _is_done(entry: Entry) -> bool:
     manifest = read_manifest(entry.folder)
     try:
@@ -70,9 +74,11 @@ def _is_done(entry: Entry) -> bool:
     return unchanged and all((entry.folder / name).is_file() for name in manifest.files)
 
 
-def run_entry(entry: Entry, **changes: str) -> Outcome:
-    """`changes` are settings of the paper that do not count as a change to the entry."""
-    study = entry.study.rendered_with(jobs=1, **changes)
+def run_entry(entry: Entry, pdf_engine: str | None = None) -> Outcome:
+    """Another `pdf_engine` than the entry's own does not count as a change to the entry."""
+    study = entry.study.rendered_with(
+        jobs=1, pdf_engine=pdf_engine or entry.study.rendering.pdf_engine
+    )
     try:
         stamp, manifest = _stamp(entry), read_manifest(entry.folder)
         stored = entry.folder / FILE_NAME
@@ -80,7 +86,7 @@ def run_entry(entry: Entry, **changes: str) -> Outcome:
         analysed = before.get("analysis") == stamp["analysis"]
         reuse = analysed and stored.is_file() and digest(stored) == manifest.files.get(FILE_NAME)
         if reuse:
-            results = pipeline.load(stored).model_copy(update={"paper": study.rendering.paper()})
+            results = storage.load(stored).model_copy(update={"paper": study.rendering.paper()})
             written = pipeline.rerun(results, study, entry.folder, stamp)
         else:
             results, written = pipeline.run(study, entry.folder, stamp=stamp)
@@ -91,8 +97,15 @@ def run_entry(entry: Entry, **changes: str) -> Outcome:
         return Outcome(entry.folder, "failed", _without_folders(cause, entry))
     if written.failures:
         return Outcome(entry.folder, "failed", "; ".join(map(": ".join, written.failures.items())))
-    notes = tuple(note for analysis in results.questions for note in analysis_notes(analysis))
-    return Outcome(entry.folder, "rendered" if reuse else "analysed", notes=notes)
+    return Outcome(entry.folder, "rendered" if reuse else "analysed", notes=_notes(results))
+
+
+def _notes(results: Document) -> tuple[str, ...]:
+    edition = Edition.of(Library(), message_language(), Paper())
+    notes: list[str] = []
+    for answer in results.questions:
+        notes += kind_named(answer.kind).headline(edition.words(answer)).notes
+    return tuple(notes)
 
 
 def _without_folders(message: str, entry: Entry) -> str:
@@ -105,73 +118,47 @@ def _without_folders(message: str, entry: Entry) -> str:
 def run_entries(
     entries: list[Entry], jobs: int | None, report: Callable[[Outcome], None]
 ) -> list[Outcome]:
+    """Each entry's outcome, in order. `report` gets each as soon as it is known."""
     outcomes = {}
-    waiting = [entry for entry in entries if not _is_done(entry)]
-    skipped = (Outcome(entry.folder, "skipped") for entry in entries if entry not in waiting)
+    waiting = []
+    for entry in entries:
+        if _is_done(entry):
+            outcomes[entry.folder] = Outcome(entry.folder, "skipped")
+            report(outcomes[entry.folder])
+        else:
+            waiting.append(entry)
     # The largest start first, so that no core waits for a late long one.
-    waiting.sort(
-        key=lambda entry: -sum(path.stat().st_size for path in entry.study.inputs if path.is_file())
-    )
-    for source in (
-        skipped,
-        _run(waiting, jobs or joblib.parallel.get_active_backend()[1] or job_count(None)),
-    ):
-        for outcome in source:
+    waiting.sort(key=_size, reverse=True)
+    # Every entry goes to a helper, so that one which crashes takes no other with it.
+    n_helpers = min(job_count(jobs), len(waiting))
+    with Run(n_helpers + 1) as run:
+        for outcome in _outcomes(waiting, run):
             outcomes[outcome.folder] = outcome
             report(outcome)
     return [outcomes[entry.folder] for entry in entries]
 
 
-def _run(entries: list[Entry], jobs: int) -> Iterator[Outcome]:
-    """joblib hands out the entries, on the caller's backend or else on threads."""
-    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
-    parallel = joblib.Parallel(
-        jobs,
-        prefer="threads",
-        return_as="generator_unordered" if backend.supports_return_generator else "list",
-        batch_size=1,
-    )
-    # Threads share helpers, which then import the libraries once. Other processes cannot.
-    helpers = [Helper() for _ in range(job_count(jobs))]
-    idle: queue.SimpleQueue[Helper] = queue.SimpleQueue()
-    for helper in helpers:
-        idle.put(helper)
-    shares_memory = getattr(backend, "uses_threads", False)
-    run = partial(_on_an_idle_helper, idle) if shares_memory else _on_a_new_helper
-    try:
-        yield from parallel(joblib.delayed(run)(entry) for entry in entries)
-    finally:
-        for helper in helpers:
-            helper.stop()
+def _size(entry: Entry) -> int:
+    return sum(path.stat().st_size for path in entry.study.inputs if path.is_file())
 
 
-def _on_an_idle_helper(idle: queue.SimpleQueue[Helper], entry: Entry) -> Outcome:
-    helper = idle.get()
-    try:
-        # With one job this is the main thread, which Ctrl-C must be able to reach.
-        return in_background(partial(_on_helper, helper, entry)).result()
-    finally:
-        idle.put(helper)
-
-
-def _on_a_new_helper(entry: Entry) -> Outcome:
-    helper = Helper()
-    try:
-        return _on_helper(helper, entry)
-    finally:
-        helper.stop()
-
-
-def _on_helper(helper: Helper, entry: Entry) -> Outcome:
-    """An entry that dies takes no other with it. WeasyPrint is the likeliest cause."""
-    attempts = [partial(run_entry, entry)]
-    if may_use_weasyprint(entry.study.rendering.paper()):
-        attempts.append(partial(run_entry, entry, pdf_engine="typst"))
-    for attempt in attempts:
-        with suppress(HelperDied):
-            return helper.run(attempt)
-    cause = say(
-        "Its worker process died: it crashed, or memory ran out.",
-        "其工作进程意外退出：程序崩溃或内存不足。",
-    )
-    return Outcome(entry.folder, "failed", cause)
+def _outcomes(entries: list[Entry], run: Run) -> Iterator[Outcome]:
+    """WeasyPrint is the likeliest cause of a crash, so such an entry is tried again with Typst."""
+    running = {run.start(run_entry, entry, place="helper"): entry for entry in entries}
+    second_tries = set()
+    while running:
+        task = run.wait_for_any(list(running))
+        entry = running.pop(task)
+        try:
+            yield task.result()
+        except HelperDied:
+            if task not in second_tries and may_use_weasyprint(entry.study.rendering.paper()):
+                again = run.start(run_entry, entry, "typst", place="helper")
+                running[again] = entry
+                second_tries.add(again)
+                continue
+            cause = say(
+                "Its worker process died: it crashed, or memory ran out.",
+                "其工作进程意外退出：程序崩溃或内存不足。",
+            )
+            yield Outcome(entry.folder, "failed", cause)

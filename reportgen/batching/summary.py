@@ -1,6 +1,6 @@
 """Compares a batch's data sets: summary.csv, summary.xlsx and a document per language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -9,25 +9,26 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from reportgen import pipeline
+from reportgen import storage
 from reportgen.batching.running import Outcome, look_digest
+from reportgen.document.edition import Edition
+from reportgen.document.exhibits import Exhibits
+from reportgen.document.functions import common_globals
+from reportgen.document.numbering import Numbered, number
+from reportgen.document.sandbox import MarkdownSandbox, located
+from reportgen.document.time_limit import in_time, own_folder
 from reportgen.export.folder import Folder, digest_of
 from reportgen.export.manifest import read_manifest
 from reportgen.export.papers import editions
 from reportgen.export.publishing import WRITERS, Publisher, Written
 from reportgen.export.sheets import cell_value, write_csv, write_workbook
 from reportgen.figures.charts import Bars, Chart, bar_height
-from reportgen.results.cutoffs import ERROR_METRICS
-from reportgen.results.document import Analysis
-from reportgen.study import Rendering
-from reportgen.workers import Workers
-from reportgen.writing.edition import Edition
-from reportgen.writing.exhibits import Exhibits
-from reportgen.writing.manuscript import common_globals
-from reportgen.writing.numbering import Numbered, number
-from reportgen.writing.sandbox import MarkdownSandbox, escape, located
-from reportgen.writing.tables import Table
-from reportgen.writing.time_limit import in_time, own_folder
+from reportgen.kinds import kind_named
+from reportgen.language.markdown import escape
+from reportgen.language.tables import Table
+from reportgen.results.answer import Answer
+from reportgen.running.run import Run
+from reportgen.settings.rendering import Rendering
 
 COLUMNS = (
     "dataset",
@@ -42,8 +43,8 @@ COLUMNS = (
     "warnings",
     "paper",
     "error",
+    "answer",
 )
-LEADING_FEATURES = 3
 Row = dict[str, Any]
 
 
@@ -53,69 +54,51 @@ class Comparison:
 
     edition: Edition
     rows: list[Row] = field(default_factory=list)
-    ranks: list[dict[str, float]] = field(default_factory=list)
+    losses: list[Mapping[str, float]] = field(default_factory=list)
 
-    def add(self, name: str, folder: Path, analysis: Analysis) -> None:
-        words = self.edition.words(analysis, capitals=True)
-        skilled = analysis.finding("beats_baseline") is not None
-        leading = [
-            words.plain_name(own.feature) for own in analysis.importances if own.clear and skilled
-        ]
-        papers = [
-            path
-            for suffix in WRITERS
-            for language in (words.language, "*")
-            for path in sorted(folder.glob(f"{language}/paper.{suffix}"))
-        ]
+    def add(self, name: str, folder: Path, answer: Answer) -> None:
+        """Give one question of one data set its row."""
+        words = self.edition.words(answer)
+        headline = kind_named(answer.kind).headline(words)
+        warnings = [words.term(f"findings.{code}") for code in answer.warnings]
         self.rows.append(
             {
+                **dict.fromkeys(COLUMNS, ""),
+                **headline.cells,
                 "dataset": name,
-                "count": analysis.data.n_rows,
-                "n_features": len(analysis.data.features),
-                "task": words.term(f"tasks.{analysis.task}"),
-                "model": words.model(),
-                "metric": words.metric(),
-                "estimate": words.score(analysis.best.test[analysis.metric]),
-                "baseline": words.score(analysis.models["baseline"].test[analysis.metric]),
-                "leading": words.term("words.comma").join(leading[:LEADING_FEATURES]),
-                "warnings": words.term("words.semicolon").join(
-                    words.term(f"findings.{code}") for code in analysis.warnings
-                ),
-                "paper": papers[0].relative_to(folder.parent).as_posix() if papers else "",
-                "skilled": skilled,
+                "kind": answer.kind,
+                "task": headline.task,
+                "answer": headline.answer,
+                "warnings": words.term("words.semicolon").join(warnings),
+                "paper": self._paper(folder),
+                "skilled": headline.beats_baseline,
             }
         )
-        self.ranks.append(_ranks(analysis))
+        if headline.losses:
+            self.losses.append(headline.losses)
+
+    def _paper(self, folder: Path) -> str:
+        for suffix in WRITERS:
+            for language in (self.edition.language, "*"):
+                for path in sorted(folder.glob(f"{language}/paper.{suffix}")):
+                    return path.relative_to(folder.parent).as_posix()
+        return ""
 
     def mean_ranks(self) -> list[Row]:
-        shared = (
-            [name for name in self.ranks[0] if all(name in own for own in self.ranks)]
-            if self.ranks
-            else []
-        )
-        terms = self.edition.terms
-        names = {
-            name: terms.term("labels.linear_models" if name == "linear" else f"models.{name}")
-            for name in shared
-        }
-        each = {name: [_rank_among(own, name, shared) for own in self.ranks] for name in shared}
-        rows = [
-            {"model": names[name], "each": each[name], "mean": fmean(each[name])} for name in shared
-        ]
-        return sorted(rows, key=lambda row: row["mean"]) if len(rows) > 1 else []
+        """The models that every data set has, best mean rank first; nothing if there is but one."""
+        if not self.losses:
+            return []
+        shared = [name for name in self.losses[0] if all(name in other for other in self.losses)]
+        if len(shared) < 2:
+            return []
+        rows: list[Row] = []
+        for name in shared:
+            ranks = [_rank_among(losses, name, shared) for losses in self.losses]
+            rows.append({"model": name, "each": ranks, "mean": fmean(ranks)})
+        return sorted(rows, key=lambda row: row["mean"])
 
 
-def _ranks(analysis: Analysis) -> dict[str, float]:
-    """Each model's score, turned so that lower is better."""
-    sign = 1 if analysis.metric in ERROR_METRICS else -1
-    return {
-        name: sign * (own.cv_mean or 0)
-        for name, own in analysis.models.items()
-        if name != "baseline"
-    }
-
-
-def _rank_among(scores: dict[str, float], name: str, others: list[str]) -> float:
+def _rank_among(scores: Mapping[str, float], name: str, others: list[str]) -> float:
     return 0.5 + sum(
         (scores[other] < scores[name]) + (scores[other] == scores[name]) / 2 for other in others
     )
@@ -136,21 +119,22 @@ def write_summary(outcomes: list[Outcome], out: Path, options: Rendering) -> Wri
         for comparison in comparisons:
             comparison.add(name, home, analysis)
     failures = [{"name": own.name, "error": own.error} for own in outcomes if own.error]
-    with Folder(out, stamp=stamp) as folder, Workers(1) as workers:
+    with Folder(out, stamp=stamp) as folder, Run() as run:
         _write_sheets(comparisons[0], failures, folder)
         for comparison in comparisons:
             stem = f"{comparison.edition.language}/summary"
             own = own_folder(comparison.edition.library, *comparison.edition.lineage)
             document = in_time(own, _document, comparison, failures)
-            Publisher(folder, workers, written).publish(document, stem)
+            publisher = Publisher(folder, run, written)
+            publisher.finish(publisher.start(document, stem))
         folder.commit()
     written.note_commit(folder)
     return written
 
 
-def _analyses(outcomes: list[Outcome]) -> Iterator[tuple[str, Path, Analysis]]:
+def _analyses(outcomes: list[Outcome]) -> Iterator[tuple[str, Path, Answer]]:
     for outcome in (own for own in outcomes if not own.error):
-        questions = pipeline.load(outcome.folder).questions
+        questions = storage.load(outcome.folder).questions
         for at, analysis in enumerate(questions, 1):
             yield outcome.name + f" ({at})" * (len(questions) > 1), outcome.folder, analysis
 
@@ -171,12 +155,10 @@ def _document(comparison: Comparison, failures: list[Row]) -> Numbered:
         is_link = key == "paper" and row[key]
         return Markup(f"[{escape(row[key])}](../{quote(row[key])})") if is_link else row[key]
 
-    def table(name: str, caption: str, keys: list[str]) -> Markup:
+    def table(name: str, caption: str, keys: list[str], entries: list[Row] | None = None) -> Markup:
         header = [terms.term(f"labels.{key}") for key in keys]
-        return exhibits.show_table(
-            name,
-            Table(caption, header, [[cell(row, key) for key in keys] for row in comparison.rows]),
-        )
+        rows = [[cell(row, key) for key in keys] for row in entries or comparison.rows]
+        return exhibits.show_table(name, Table(caption, header, rows))
 
     def rank_figure() -> Markup:
         names, means, each = ([row[key] for row in ranks] for key in ("model", "mean", "each"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.checking.pages import Mark, Page, Pdf
 from reportgen.errors import say
-from reportgen.wording.fonts import CJK
+from reportgen.language.fonts import CJK
 
 Rules = dict[str, Any]
 PAPER_SIZES = {"A4": (210, 297), "Letter": (215.9, 279.4)}

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from reportgen.errors import ReportgenError, say
-from reportgen.processes import tune_this_process
+from reportgen.running.processes import tune_this_process
 
 INTERRUPTED = 130
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from reportgen.cli.options import ANALYSIS, JOBS, PAPER, READING, given, taking
+from reportgen.cli.options import JOBS, PAPER, QUESTION, READING, given, taking
 from reportgen.errors import refusal, say
 
 APP_SETTINGS: Any = {
@@ -59,16 +59,14 @@ def _run(data: Path, out: Path, flags: dict[str, Any], papers: bool) -> None:
     from reportgen.study import make_study
 
     study = make_study(data, given(flags))
-    with display.stages(
-        sum(len({"baseline", *own.models}) + 1 for own in study.questions) + 2
-    ) as done:
+    with display.stages(pipeline.n_steps(study)) as done:
         results, written = pipeline.run(study, out, done, papers)
     display.show_results(results)
     raise typer.Exit(display.show_files(written))
 
 
 @app.command(help=say("Analyse a table, then write the paper.", "分析数据并生成论文。"))
-@taking(READING, ANALYSIS, PAPER, JOBS)
+@taking(QUESTION, PAPER)
 def run(data: Data, out: Out = Path("out"), **flags: Any) -> None:
     _run(data, out, flags, papers=True)
 
@@ -76,7 +74,7 @@ def run(data: Data, out: Out = Path("out"), **flags: Any) -> None:
 @app.command(
     help=say("Analyse a table, and write only results.json.", "只分析数据，写出 results.json。")
 )
-@taking(READING, ANALYSIS, JOBS)
+@taking(QUESTION, JOBS)
 def analyze(data: Data, out: Out = Path("out"), **flags: Any) -> None:
     _run(data, out, flags, papers=False)
 
@@ -87,7 +85,7 @@ def analyze(data: Data, out: Out = Path("out"), **flags: Any) -> None:
         "由 DIR/results.json 生成论文，不重新训练。",
     )
 )
-@taking(PAPER, JOBS)
+@taking(PAPER)
 def render(
     folder: Results,
     out: Annotated[
@@ -106,18 +104,19 @@ def render(
     ] = False,
     **flags: Any,
 ) -> None:
-    from reportgen import pipeline
+    from reportgen import pipeline, storage
     from reportgen.cli import display, watching
     from reportgen.export.papers import TEXT_FOLDER
-    from reportgen.results.storage import FILE_NAME
-    from reportgen.study import Rendering, validated
+    from reportgen.settings.rendering import Rendering
+    from reportgen.storage import FILE_NAME
+    from reportgen.study import validated
 
     home = folder.parent if folder.suffix == ".json" else folder
     options = pipeline.with_remembered_templates(validated(Rendering, given(flags)), home)
 
     def build() -> int:
         with display.stages(1, "write") as done:
-            written = pipeline.render(pipeline.load(folder), out or home, options, home, done)
+            written = pipeline.render(storage.load(folder), out or home, options, home, done)
         return display.show_files(written)
 
     if watch:
@@ -137,13 +136,14 @@ def inspect(
     **flags: Any,
 ) -> None:
     from reportgen.cli.reading_report import show_inspection
+    from reportgen.preparing.inspection import inspect as inspect_table
+    from reportgen.preparing.steps import ask
     from reportgen.study import make_study
-    from reportgen.tables.inspection import inspect as inspect_table
-    from reportgen.tables.prepare import ask
 
     study = make_study(data, given(flags))
-    for question in study.questions[:1] if as_json else study.questions:
-        seen = inspect_table(question, study.other_targets(question))
+    questions = study.table_questions()
+    for question in questions[:1] if as_json else questions:
+        seen = inspect_table(question, question.targets_among(questions))
         if as_json:
             text = json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1)
             typer.echo(text.encode())
@@ -161,10 +161,10 @@ def init(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE")] = Path("study.toml"),
     **flags: Any,
 ) -> None:
+    from reportgen.preparing.starter import write_starter
     from reportgen.study import make_study
-    from reportgen.tables.starter import write_starter
 
-    path = write_starter(make_study(data, given(flags)).questions[0], out)
+    path = write_starter(make_study(data, given(flags)).table_questions()[0], out)
     print(
         say(
             f"Wrote {path}. Edit it, then: reportgen run {path}",
@@ -174,7 +174,7 @@ def init(
 
 
 @app.command(help=say("Run many data sets, and compare them.", "批量处理多个数据集并汇总比较。"))
-@taking({key: own for key, own in READING.items() if key != "target"}, ANALYSIS, PAPER, JOBS)
+@taking({key: flag for key, flag in QUESTION.items() if key != "target"}, PAPER)
 def batch(
     inputs: Annotated[
         list[Path],
@@ -222,7 +222,7 @@ def check(
 ) -> None:
     from reportgen.checking import pages, rules
     from reportgen.cli import display
-    from reportgen.templating import Library
+    from reportgen.document.library import Library
 
     wanted, read = Library(flags["templates"]).style(style)["rules"], pages.read_pdf(pdf)
     breaches = rules.breaches(read, wanted)
@@ -237,10 +237,10 @@ def check(
     )
 )
 def pack(folder: Results) -> None:
-    from reportgen import pipeline
+    from reportgen import storage
     from reportgen.export import archive
 
-    print(archive.pack(pipeline.load(folder), folder))
+    print(archive.pack(storage.load(folder), folder))
 
 
 app.add_typer(templates, name="templates")
@@ -254,9 +254,9 @@ Own = Annotated[
 )
 @taking({key: PAPER[key] for key in ("lang", "templates")})
 def list_templates(**flags: Any) -> None:
+    from reportgen.document.catalogue import blocks_by_file
+    from reportgen.document.library import Library
     from reportgen.errors import message_language
-    from reportgen.templating import Library
-    from reportgen.writing.catalogue import blocks_by_file
 
     for name, blocks in blocks_by_file(
         Library(flags["templates"]), flags["lang"] or message_language()
@@ -271,7 +271,7 @@ def copy_templates(
     folder: Own,
     names: Annotated[list[str] | None, typer.Argument(help="abstract, zh/terms, cumcm …")] = None,
 ) -> None:
-    from reportgen import templating
+    from reportgen.document import library as templating
 
     try:
         copied, existing = templating.copy_templates(folder, names or [])
@@ -308,6 +308,6 @@ def check_templates(folder: Own) -> None:
     ),
 )
 def template_reference() -> None:
-    from reportgen.writing.catalogue import reference
+    from reportgen.document.catalogue import reference
 
     typer.echo(reference().encode(), nl=False)

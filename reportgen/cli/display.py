@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from reportgen.document.library import Library
 from reportgen.errors import message_language, say
+from reportgen.kinds import kind_named
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
-from reportgen.templating import Library
-from reportgen.wording.notes import analysis_notes
 
 if TYPE_CHECKING:
     from reportgen.export.publishing import Written
@@ -38,13 +38,13 @@ def _progress() -> Progress:
 def stages(total: int, first: str = "read") -> Iterator[Callable[[str], None]]:
     doing = {
         "read": say("Reading", "读取数据"),
-        "fit": say("Tuning and explaining the models", "调参、检验并解释模型"),
+        "fit": say("Computing", "计算"),
         "write": say("Writing", "生成文档"),
     }
     with _progress() as progress:
         task = progress.add_task(doing[first], total=total)
         yield lambda done: progress.update(
-            task, advance=1, description=doing["write" if done in ("explain", "write") else "fit"]
+            task, advance=1, description=doing["write" if done in ("answer", "write") else "fit"]
         )
 
 
@@ -73,47 +73,16 @@ def entries() -> Iterator[Callable[[Any, int], None]]:
 
 
 def show_results(results: Document) -> None:
-    from reportgen.writing.edition import Edition
+    from reportgen.document.edition import Edition
 
     edition = Edition.of(Library(), message_language(), Paper())
-    for analysis in results.questions:
-        words, split, data = edition.words(analysis), analysis.split, analysis.data
-        task, target = words.term(f"tasks.{analysis.task}"), words.quote(analysis.target)
-        positive = (
-            ""
-            if analysis.positive is None
-            else say(", positive class ", "，正类 ") + words.quote(analysis.positive)
-        )
-        score, baseline = (
-            words.score(own.test[analysis.metric])
-            for own in (analysis.best, analysis.models["baseline"])
-        )
-        tested = say(f"{split.n_test} held out", f"留出 {split.n_test} 行")
-        if split.scheme == "nested":
-            tested = words.held()
-        show(say(
-            f"{target}: {task}{positive}; {data.n_rows} rows, {len(data.features)} features; "
-            f"{tested}, {split.folds} folds, seed {split.seed}.",
-            f"{target}：{task}{positive}；{data.n_rows} 行，{len(data.features)} 个特征；"
-            f"{tested}，{split.folds} 折，随机种子 {split.seed}。",
-        ))  # fmt: skip
-        for note in analysis_notes(analysis):
-            show(note)
-        if data.dropped:
-            left_out = [
-                f"{words.quote(name)} ({words.term(f'reasons.{why}')})"
-                for name, why in data.dropped.items()
-            ]
-            show(
-                say("Not features: ", "不作为特征：")
-                + "; ".join(left_out[:12])
-                + " …" * (len(left_out) > 12)
-            )
-        show(say(
-            f"Best model: {words.model()}. {words.metric()} ({words.held()}): {score}; baseline: {baseline}.",
-            f"最优模型：{words.model()}。{words.held()} {words.metric()}：{score}；基准模型：{baseline}。",
-        ), "bold green")  # fmt: skip
-        for code in analysis.warnings:
+    for answer in results.questions:
+        words = edition.words(answer)
+        headline = kind_named(answer.kind).headline(words)
+        for line in (*headline.details, *headline.notes):
+            show(line)
+        show(headline.answer, "bold green")
+        for code in answer.warnings:
             show(f"{say('Warning: ', '警示：')}{words.term(f'findings.{code}')} [{code}]", "yellow")
 
 

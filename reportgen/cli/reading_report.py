@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 
+from reportgen.document.library import Library
 from reportgen.errors import message_language, quoted, say
+from reportgen.language.notes import mismatch_note, reading_notes, shown_value
 from reportgen.results.data import UNUSED_ROLES, Column
 from reportgen.results.preparation import Reading
-from reportgen.templating import Library
-from reportgen.wording.notes import mismatch_note, reading_notes, shown_value
 
 if TYPE_CHECKING:
-    from reportgen.tables.inspection import Inspection, RowsToPredict, Sheet
+    from reportgen.preparing.inspection import Inspection, RowsToPredict, Sheet
 
 WIDEST_COLUMN = 60
 

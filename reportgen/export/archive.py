@@ -3,22 +3,20 @@
 import zipfile
 from pathlib import Path
 
+from reportgen import storage
+from reportgen.document.supporting import all_files
 from reportgen.errors import refusal
 from reportgen.export.folder import Folder, digest_of
 from reportgen.file_names import file_within
-from reportgen.results import storage
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
-from reportgen.writing.scripts import script_names
 
 ARCHIVE = "supporting.zip"
 MOST_MEGABYTES = 20
 
 
 def pack(results: Document, out: Path) -> Path:
-    names = [
-        name for at, own in enumerate(results.questions) for name in script_names(own, at).values()
-    ]
+    names = [file.name for _, file in all_files(results)]
     if lacking := [name for name in names if not file_within(out, name)]:
         raise refusal(
             f"{out} has no {lacking[0]}. Run `reportgen render` on it first.",
@@ -32,9 +30,11 @@ def pack(results: Document, out: Path) -> Path:
             for name, own in folder.manifest.papers.items()
             if own == version and name != ARCHIVE
         }
-        names += [
-            f"{language}/{name}" for language in current for name in ("tables.xlsx", "rules.txt")
-        ]
+        for name in folder.manifest.files:
+            language, _, file = name.partition("/")
+            # Beside a paper, these are tables.xlsx and the kinds' listings.
+            if language in current and "/" not in file and file.endswith((".xlsx", ".txt")):
+                names.append(name)
         files = {name: (out / name).read_bytes() for name in names if file_within(out, name)}
         anonymous = results.model_copy(update={"paper": Paper(lang=results.paper.lang)})
         files[storage.FILE_NAME] = storage.to_json(anonymous).encode()

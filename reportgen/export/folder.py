@@ -113,9 +113,6 @@ class Folder:
 
     def new(self, name: str) -> Path:
         """Where to build the file that will be `name`."""
-        if not self._lock.is_locked:
-            # After a failure, another language's thread may still be at work.
-            raise OutputError(f"{self.path} is closed.")
         path = self.staging / checked_relative(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         return path

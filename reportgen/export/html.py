@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from reportgen.document import pandoc
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import Node, attributes, node, plain_text
 from reportgen.errors import OutputError, say
 from reportgen.export.lowering import Lowering, is_short
-from reportgen.export.pictures import placeholder
-from reportgen.wording.fonts import CJK
-from reportgen.writing import pandoc
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import Node, attributes, node, plain_text
+from reportgen.language.fonts import CJK
 
 # pandoc sets letters with indices as plain text, which is far quicker than a picture each.
 SIMPLE_MATH = re.compile(
     r"(?:[A-Za-z0-9(),.=+<>^_{} -]|\\(?:alpha|beta|gamma|delta|eta|lambda|mu|nu|rho|sigma|tau|Delta)\b)+"
 )
+# The anchor of the empty picture that keeps a figure's place is this and the figure's name.
+FIGURE_PLACE = "place-of-"
 # Pango never breaks a line beside a quotation mark, so Chinese text is given the chance.
 QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
 
@@ -106,13 +107,15 @@ class Html(Lowering):
         )
 
     def on_picture(self, own: Node) -> Any:
-        size, source = f"width:{own['share']:.1%}", (self.folder / own["file"]).as_uri()
+        style = f"width:{own['share']:.1%}"
+        tag = f'<img style="{style}" src="{(self.folder / own["file"]).as_uri()}">'
         if own["drawn"]:
-            charts, name = self.document.charts, Path(own["file"]).stem
-            across, down = charts[name].size
-            size += f";height:{own['share'] * self.edition.line_points * down / across:.1f}pt;object-fit:fill"
-            source = placeholder(list(charts).index(name))
-        image = f'<figure id="{own["key"]}"><img style="{size}" src="{source}">'
+            name = Path(own["file"]).stem
+            width, height = self.document.charts[name].size
+            empty = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"/>'
+            source = f"data:image/svg+xml,{quote(empty)}"
+            tag = f'<img id="{FIGURE_PLACE}{name}" style="{style}" src="{source}">'
+        image = f'<figure id="{own["key"]}">{tag}'
         return self.line(image, '<p class="caption">', self.caption(own), "</p></figure>")
 
     def on_equation(self, own: Node) -> Any:

@@ -6,14 +6,14 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
+from reportgen.document import pandoc
+from reportgen.document.edition import Edition
+from reportgen.document.harmless import check_tex
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import Node, node
 from reportgen.export.lowering import Lowering
 from reportgen.export.rare_characters import FONT_FILE, fallback_preamble
-from reportgen.wording.fonts import CJK, beyond_tex
-from reportgen.writing import pandoc
-from reportgen.writing.edition import Edition
-from reportgen.writing.harmless import check_tex
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import Node, node
+from reportgen.language.fonts import CJK, beyond_tex
 
 HEADINGS = ("section", "subsection", "subsubsection", "paragraph", "subparagraph", "subparagraph")
 FLOATING_ROWS = 18

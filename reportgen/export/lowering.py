@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from reportgen.wording.fonts import BUNDLED, CJK, width
-from reportgen.writing import pandoc
-from reportgen.writing.edition import Edition
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import Node, node, plain_text, text
-from reportgen.writing.sandbox import Sandbox, located
-from reportgen.writing.time_limit import in_time
+from reportgen.document import pandoc
+from reportgen.document.edition import Edition
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import Node, node, plain_text, text
+from reportgen.document.sandbox import Sandbox, located
+from reportgen.document.time_limit import in_time
+from reportgen.language.fonts import BUNDLED, CJK, width
 
 CELL_PADDING, LEAST_TABLE_SHARE = 1.1, 0.7
 # Text columns are set flush left from this width, in em.

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from reportgen.document.library import BUILT_IN
 from reportgen.file_names import checked_relative
-from reportgen.templating import BUILT_IN
 
 PRIVATE = ".reportgen"
 MANIFEST = f"{PRIVATE}/manifest.json"

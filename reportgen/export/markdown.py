@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from reportgen.document import pandoc
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import Node, attributes, node, text
 from reportgen.export.lowering import Lowering
-from reportgen.writing import pandoc
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import Node, attributes, node, text
 
 
 class Markdown(Lowering):

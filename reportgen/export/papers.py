@@ -1,36 +1,44 @@
 """Writes everything that results.json gives: the papers, their checklists, tables and scripts."""
 
-from functools import partial
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
+from reportgen import storage
+from reportgen.document.built_ins import all_tables
+from reportgen.document.draft import Draft, write_checklist, write_draft
+from reportgen.document.edition import Edition
+from reportgen.document.library import Library, is_built_in
+from reportgen.document.manuscript import compile_templates
+from reportgen.document.scripts import write_scripts
+from reportgen.document.sections import known_sections
+from reportgen.document.supporting import all_files
+from reportgen.document.time_limit import own_folder
 from reportgen.errors import choose, refusal, say
 from reportgen.export import weasy
 from reportgen.export.folder import Folder, digest_of
 from reportgen.export.markdown import to_markdown
 from reportgen.export.publishing import Publisher, Written, may_use_weasyprint
-from reportgen.export.sheets import write_predictions, write_workbook
+from reportgen.export.sheets import write_answers, write_workbook
 from reportgen.file_names import file_within, is_within
-from reportgen.results import storage
+from reportgen.kinds import kind_named
+from reportgen.kinds.protocol import Sheet
 from reportgen.results.document import Document
 from reportgen.results.paper import FORMATS, Paper
-from reportgen.study import Rendering
-from reportgen.templating import Library, is_built_in
-from reportgen.waiting import together
-from reportgen.workers import Workers
-from reportgen.writing.draft import Draft, write_checklist, write_draft
-from reportgen.writing.edition import Edition
-from reportgen.writing.manuscript import compile_templates, known_sections
-from reportgen.writing.scripts import SCRIPT_TEMPLATES, compile_scripts, script_names, write_scripts
-from reportgen.writing.tables import all_tables
-from reportgen.writing.time_limit import own_folder
+from reportgen.running.run import Run
+from reportgen.settings.rendering import Rendering
 
 TEXT_FOLDER = "text"
-USUAL_FORMULAS = ("decrease", "pruning", "forest", "boosting", "residual", "dependence")
+USUAL_FORMULAS = ("decrease", "pruning", "forest", "boosting", "newton", "dependence")
+# The names that kinds give their files. A batch's summary may lie in the same folder.
+SUPPORTING_FILE = re.compile(r"(?!summary\.)[^/]+\.(py|csv|xlsx)|own_code(_q\d+)?/.+")
 
 
 def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:
     """Also checks the options, which a run does before it fits anything."""
-    library, paper = Library(options.templates), options.paper(stored)
+    library = Library(options.templates)
+    paper = options.paper(stored)
     for suffix in paper.formats:
         choose(suffix, FORMATS, "format", "格式")
     found = [Edition.of(library, language, paper) for language in dict.fromkeys(paper.lang)]
@@ -40,163 +48,160 @@ def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:
     return found
 
 
-def warm_up(options: Rendering, workers: Workers, stored: Paper | None = None) -> None:
-    """Give idle moments the part of rendering that needs no results."""
-    if may_use_weasyprint(options.paper(stored)):
+def warm_up(chosen: list[Edition], kinds: Sequence[str], run: Run) -> None:
+    """Queue the part of rendering that needs no results, which would later leave a core idle."""
+    if may_use_weasyprint(chosen[0].paper):
         formulas = Library().values("shared/formulas.toml")
-        workers.prepare_typesetters(weasy.obstacle)
+        run.when_idle(weasy.obstacle)
         for name in USUAL_FORMULAS:
-            workers.prepare_typesetters(weasy.set_ahead, formulas[name])
-    # A user's own templates are compiled where they run, under a time limit.
-    for edition in editions(options, stored):
-        if not own_folder(edition.library, *edition.lineage):
-            workers.submit(compile_templates, edition, place="here", turn="spare")
-    workers.submit(compile_scripts, Library(), place="here", turn="spare")
+            run.when_idle(weasy.set_ahead, formulas[name])
+    for edition in chosen:
+        # A user's own templates are compiled where they run, under a time limit.
+        if kinds and not own_folder(edition.library, *edition.lineage):
+            run.start(compile_templates, edition, kinds, place="here")
 
 
 def write_everything(
-    results: Document,
-    folder: Folder,
-    options: Rendering | None,
-    workers: Workers,
-    home: Path,
-    store: bool,
+    results: Document, folder: Folder, options: Rendering | None, run: Run, home: Path, store: bool
 ) -> Written:
-    """Without `options`, only the results and the predictions. `home` holds the team's text."""
-    written, text = Written(folder.path), storage.to_json(results)
+    """Without `options`, only the results and the answer files. `home` holds the team's text."""
+    written = Written(folder.path)
+    text = storage.to_json(results)
     if store:
         folder.new(storage.FILE_NAME).write_text(text, encoding="utf-8", newline="\n")
-        for at, analysis in enumerate(results.questions):
-            if name := script_names(analysis, at).get("predictions"):
-                write_predictions(analysis, folder.new(name))
+        for _, file in all_files(results):
+            if isinstance(file, Sheet):
+                write_answers(file.rows(), folder.new(file.name))
     slots = []
     if options:
-        slots = _write_papers(results, options, Publisher(folder, workers, written), home)
+        slots = _write_papers(results, options, Publisher(folder, run, written), home)
     written.documents.sort()
     if written.failures:
         folder.mark_incomplete()
     written.stale = _stale(folder, written, digest_of(text))
     folder.commit(_obsolete(folder, written, store and folder.changes(storage.FILE_NAME)))
     written.note_commit(folder)
-    texts = {path for slot in slots for path in slot.parent.glob("*.md*")} - set(slots)
-    written.unused_text = sorted(path for path in texts if path.stat().st_size)
-    for slot in (own for own in slots if not own.exists() and home == folder.path):
-        if is_within(slot, folder.path):
+    written.unused_text = _unused_text(slots)
+    if home == folder.path:
+        _create_slots(slots, folder.path)
+    return written
+
+
+def _unused_text(slots: list[Path]) -> list[Path]:
+    texts = {path for slot in slots for path in slot.parent.glob("*.md*")}
+    return sorted(path for path in texts - set(slots) if path.stat().st_size)
+
+
+def _create_slots(slots: list[Path], out: Path) -> None:
+    for slot in slots:
+        if not slot.exists() and is_within(slot, out):
             slot.parent.mkdir(parents=True, exist_ok=True)
             slot.touch()
-    return written
 
 
 def _stale(folder: Folder, written: Written, version: str) -> list[Path]:
     """Papers and an archive that other results produced, and that this run did not replace."""
     sources = folder.manifest.papers
-    sources |= {path.relative_to(folder.path).as_posix(): version for path in written.documents}
-    return [
-        folder.path / name
-        for name, own in sources.items()
-        if own != version and (folder.path / name).exists()
-    ]
+    for path in written.documents:
+        sources[path.relative_to(folder.path).as_posix()] = version
+    stale = []
+    for name, made_from in sources.items():
+        if made_from != version and (folder.path / name).exists():
+            stale.append(folder.path / name)
+    return stale
 
 
 def _obsolete(folder: Folder, written: Written, new_results: bool) -> list[str]:
-    """Answers to an earlier study, and fragments of sections that the paper no longer has."""
-    starts = [
+    """Files of an earlier study, and fragments of sections that the paper no longer has."""
+    fragments = tuple(
         f"{path.parent.name}/sections/" for path in written.documents if path.suffix == ".tex"
-    ]
-    starts += ["predictions", "reproduce", "rules"] * new_results
-    return [name for name in folder.manifest.files if name.startswith(tuple(starts))]
+    )
+    obsolete = []
+    for name in folder.manifest.files:
+        if name.startswith(fragments) or (new_results and SUPPORTING_FILE.fullmatch(name)):
+            obsolete.append(name)
+    return obsolete
 
 
 def _write_papers(
     results: Document, options: Rendering, publisher: Publisher, home: Path
 ) -> list[Path]:
     """Gives the slot files that the papers read."""
-    # Two questions at full length would pass every contest's page limit.
-    default = {"length": "brief"} if results.other_questions and not results.paper.length else {}
-    chosen = editions(options, results.paper.model_copy(update=default))
-    scripts = write_scripts(results, chosen[0].library)
+    paper = results.paper
+    if len(results.questions) > 1 and paper.length is None:
+        # Two questions at full length would pass every contest's page limit.
+        paper = paper.model_copy(update={"length": "brief"})
+    chosen = editions(options, paper)
     publisher.written.notices += _own_code(chosen)
-    for name, source in scripts.items():
-        publisher.folder.new(name).write_text(source, encoding="utf-8")
-    slots = together(
-        [partial(_write_edition, results, edition, scripts, publisher, home) for edition in chosen]
-    )
-    return [path for own in slots for path in own]
+
+    jobs = []
+    slots = []
+    for edition in chosen:
+        scripts = write_scripts(results, edition)
+        if edition is chosen[0]:
+            for name, source in scripts.items():
+                publisher.folder.new(name).write_text(source, encoding="utf-8")
+        text_folder = _text_folder(home, edition.language)
+        draft = write_draft(results, edition, scripts, text_folder)
+        jobs.append(publisher.start(draft.document, f"{edition.language}/paper", draft.works))
+        _write_companions(results, scripts, draft, publisher.folder)
+        slots += [text_folder / f"{name}.md" for name in draft.slots]
+    for job in jobs:
+        publisher.finish(job)
+    return slots
 
 
 def _own_code(chosen: list[Edition]) -> list[str]:
     """Templates that write programs for the user to run. No sandbox reaches those."""
-    own, names = chosen[0].library.own, [f"code/{kind}.py.j2" for kind in SCRIPT_TEMPLATES]
-    if own is None:
+    folder = chosen[0].library.own
+    if folder is None:
         return []
+    names = [path.relative_to(folder).as_posix() for path in sorted(folder.glob("code/**/*.j2"))]
     for edition in chosen:
         if "tex" in edition.paper.formats:
-            names += [
-                str(edition.style_file(name)) for name in ("paper.tex.j2", "references.bib.j2")
-            ]
-    return [
-        say(
-            f"{own / name} writes code that you will run. If it is not yours, read it first.",
-            f"{own / name} 生成的是将由你运行的代码；若来自他人，请先阅读。",
-        )
-        for name in dict.fromkeys(names)
-        if file_within(own, name) and not is_built_in(own / name, name)
-    ]
+            names.append(str(edition.style_file("paper.tex.j2")))
+            names.append(str(edition.style_file("references.bib.j2")))
+    notices = []
+    for name in dict.fromkeys(names):
+        if file_within(folder, name) and not is_built_in(folder / name, name):
+            notice = say(
+                f"{folder / name} writes code that you will run. If it is not yours, read it first.",
+                f"{folder / name} 生成的是将由你运行的代码；若来自他人，请先阅读。",
+            )
+            notices.append(notice)
+    return notices
 
 
-def _write_edition(
-    results: Document, edition: Edition, scripts: dict[str, str], publisher: Publisher, home: Path
-) -> list[Path]:
-    language, text_folder = edition.language, home / TEXT_FOLDER / edition.language
-    if not is_within(text_folder, home):
+def _text_folder(home: Path, language: str) -> Path:
+    folder = home / TEXT_FOLDER / language
+    if not is_within(folder, home):
         raise refusal(
-            f"A link takes {text_folder} out of the output folder. Copy your text there instead.",
-            f"{text_folder} 经由链接指向输出文件夹之外，请改为把文字复制到其中。",
+            f"A link takes {folder} out of the output folder. Copy your text there instead.",
+            f"{folder} 经由链接指向输出文件夹之外，请改为把文字复制到其中。",
         )
-    draft = write_draft(results, edition, scripts, text_folder)
-    together(
-        [
-            partial(publisher.publish, draft.document, f"{language}/paper", draft.works),
-            partial(_write_companions, results, scripts, draft, publisher.folder),
-        ]
-    )
-    return [text_folder / f"{name}.md" for name in draft.slots]
+    return folder
 
 
 def _write_companions(
     results: Document, scripts: dict[str, str], draft: Draft, folder: Folder
 ) -> None:
-    edition, charts = draft.document.edition, draft.document.charts
-    tables = draft.tables | {
-        f"q{at + 1}-{name}": table
-        for at, analysis in enumerate(results.questions)
-        for name, table in all_tables(edition.words(analysis, capitals=True)).items()
-    }
-    sheets = {f"tab {name}": [[own.caption], own.header, *own.rows] for name, own in tables.items()}
-    sheets |= {f"fig {name}": [[own.caption], *own.cells()] for name, own in charts.items()}
+    """What lies beside a paper: tables.xlsx, the checklist, and the kinds' listings."""
+    edition = draft.document.edition
+    tables = dict(draft.tables)
+    listings: dict[str, str] = defaultdict(str)
+    for number, answer in enumerate(results.questions, 1):
+        for name, table in all_tables(edition.words(answer, capitals=True)).items():
+            tables[f"q{number}-{name}"] = table
+        for name, text in kind_named(answer.kind).listings(edition.words(answer)).items():
+            listings[name] += text
+
+    sheets = {}
+    for name, table in tables.items():
+        sheets[f"tab {name}"] = [[table.caption], table.header, *table.rows]
+    for name, chart in draft.document.charts.items():
+        sheets[f"fig {name}"] = [[chart.caption], *chart.cells()]
     write_workbook(folder.new(f"{edition.language}/tables.xlsx"), sheets)
-    text = to_markdown(write_checklist(results, scripts, draft))
-    folder.new(f"{edition.language}/checklist.md").write_text(text, encoding="utf-8")
-    folder.new(f"{edition.language}/rules.txt").write_text(
-        _rules_text(results, edition), encoding="utf-8"
-    )
 
-
-def _rules_text(results: Document, edition: Edition) -> str:
-    lines = []
-    for analysis in results.questions:
-        words = edition.words(analysis)
-        for rule in analysis.rules:
-            known = isinstance(rule.prediction, str)
-            then = words.label(rule.prediction) if known else words.response(float(rule.prediction))
-            fields = {
-                "model": words.model(rule.model),
-                "target": words.name(analysis.target),
-                "prediction": then,
-            }
-            fields |= {
-                "conditions": words.conditions(rule.conditions),
-                "rows": words.counted(rule.n_rows),
-            }
-            lines.append(words.term("words.rule", **fields) + "\n")
-    return "".join(lines)
+    listings["checklist.md"] = to_markdown(write_checklist(results, scripts, draft))
+    for name, text in listings.items():
+        folder.new(f"{edition.language}/{name}").write_text(text, encoding="utf-8")

@@ -4,24 +4,26 @@ import errno
 import importlib
 import shutil
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import UnfitPandoc
 from reportgen.errors import InputError, OutputError, say
 from reportgen.export import weasy
+from reportgen.export.figure_places import fill_places
 from reportgen.export.folder import Folder, digest_of, product_digest
 from reportgen.figures.charts import Chart
 from reportgen.figures.look import Look
-from reportgen.helper import HelperDied
 from reportgen.results.paper import Paper
-from reportgen.workers import Workers
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import UnfitPandoc
+from reportgen.running.helper import HelperDied
+from reportgen.running.run import Cancelled, Run, Task
 
-WRITERS = {"pdf": "weasy", "docx": "word", "tex": "latex", "md": "markdown"}
+# The module that writes each format, longest job first. For a PDF, WeasyPrint is tried before it.
+WRITERS = {"pdf": "typst", "docx": "word", "tex": "latex", "md": "markdown"}
+FIGURE_SUFFIXES = {"pdf": ".pdf", "tex": ".pdf", "docx": ".png", "md": ".png"}
 
 
 @dataclass
@@ -59,60 +61,81 @@ class Written:
 
 
 @dataclass(frozen=True)
+class Job:
+    """A document whose formats are being written."""
+
+    document: Numbered
+    stem: str
+    tasks: dict[str, Task]
+    """By suffix."""
+
+
+@dataclass(frozen=True)
 class Publisher:
+    """Writes documents into a folder, and notes the outcome in `written`."""
+
     folder: Folder
-    workers: Workers
+    run: Run
     written: Written
 
-    def publish(self, document: Numbered, stem: str, works: list[Any] | None = None) -> None:
+    def start(self, document: Numbered, stem: str, works: list[Any] | None = None) -> Job:
         """`stem` is the path without its suffix. With `works`, LaTeX also comes in fragments."""
         language = stem.rpartition("/")[0]
-        for name, source in document.pictures.items():
-            shutil.copyfile(source, self.folder.new(f"{language}/{name}"))
+        for name, content in document.pictures.items():
+            self.folder.new(f"{language}/{name}").write_bytes(content)
         paper = document.edition.paper
-        pdf, undrawn = self.folder.new(f"{stem}.pdf"), self._undrawn(document, language)
-        start_weasyprint = partial(
-            self.workers.submit, _try_weasyprint, document, pdf, place="typesetter"
-        )
-        # WeasyPrint takes longest and needs the figures last, so a helper starts on it first.
-        attempt = None
-        if may_use_weasyprint(paper) and self.workers.jobs > 1:
-            attempt = start_weasyprint()
-        self.workers.map(_save_figure, undrawn)
-        if may_use_weasyprint(paper) and attempt is None:
-            attempt = start_weasyprint()
-        jobs = {}
-        for suffix, writer in WRITERS.items():
-            if suffix in paper.formats and suffix != "pdf":
-                extra = (paper.heading_level, works) if suffix == "tex" else ()
-                path = self.folder.new(f"{stem}.{suffix}")
-                jobs[suffix] = self.workers.submit(_write, writer, document, path, *extra)
-        if "pdf" in paper.formats:
-            self._collect(f"{stem}.pdf", partial(self._finish_pdf, document, pdf, attempt))
-        for suffix, job in jobs.items():
-            self._collect(f"{stem}.{suffix}", job.result)
+        tasks: dict[str, Task] = {}
+        # WeasyPrint takes longest and needs no figures, so it starts first.
+        if may_use_weasyprint(paper):
+            folder = self.folder.new(f"{stem}.pdf").parent
+            tasks["pdf"] = self.run.start(weasy.typeset, document, folder, place="helper")
+        self.run.map(_save_figure, self._undrawn(document, language))
 
-    def _finish_pdf(self, document: Numbered, path: Path, attempt: Future | None) -> None:
+        for suffix, writer in WRITERS.items():
+            if suffix in paper.formats and suffix not in tasks:
+                path = self.folder.new(f"{stem}.{suffix}")
+                options = (paper.heading_level, works) if suffix == "tex" else ()
+                tasks[suffix] = self.run.start(_write, writer, document, path, *options)
+        return Job(document, stem, tasks)
+
+    def finish(self, job: Job) -> None:
+        """Wait for each format. One that fails is noted, and does not stop the others."""
+        for suffix, task in job.tasks.items():
+            name = f"{job.stem}.{suffix}"
+            if suffix == "pdf":
+                self._collect(name, partial(self._finish_pdf, job.document, name, task))
+            else:
+                self._collect(name, task.result)
+
+    def _finish_pdf(self, document: Numbered, name: str, task: Task) -> None:
         """Typst takes over where WeasyPrint cannot work, or crashes."""
-        if attempt is not None:
-            crashed = isinstance(attempt.exception(), HelperDied)
-            obstacle = _crash_notice() if crashed else attempt.result()
-            if obstacle is None:
-                self.written.pdf_engine = "WeasyPrint"
-                return
-            if document.edition.paper.pdf_engine == "weasyprint":
-                raise OutputError(obstacle)
-            if crashed:
-                self.written.notices.append(
-                    obstacle + say(" Typst set the PDF instead.", "已改用 Typst 生成 PDF。")
-                )
-        self.workers.submit(_write, "typst", document, path).result()
+        paper = document.edition.paper
+        if not may_use_weasyprint(paper):
+            task.result()
+            self.written.pdf_engine = "Typst"
+            return
+        try:
+            typeset, places = task.result()
+        except weasy.Unusable as error:
+            obstacle = str(error)
+        except HelperDied:
+            obstacle = say("WeasyPrint crashed.", "WeasyPrint 崩溃了。")
+            notice = say(" Typst set the PDF instead.", "已改用 Typst 生成 PDF。")
+            if paper.pdf_engine != "weasyprint":
+                self.written.notices.append(obstacle + notice)
+        else:
+            fill_places(typeset, places, self.folder.new(name))
+            self.written.pdf_engine = "WeasyPrint"
+            return
+        if paper.pdf_engine == "weasyprint":
+            raise OutputError(obstacle)
+        self.run.start(_write, "typst", document, self.folder.new(name)).result()
         self.written.pdf_engine = "Typst"
 
     def _undrawn(self, document: Numbered, language: str) -> list[tuple[Chart, Look, list[Path]]]:
         """A figure whose description is unchanged is copied, not drawn again."""
         formats, look = set(document.edition.paper.formats), document.edition.look
-        suffixes = [".png"] * bool(formats - {"tex"}) + [".pdf"] * ("tex" in formats)
+        suffixes = sorted({FIGURE_SUFFIXES[name] for name in formats})
         known, drawings = self.folder.manifest.figures, []
         for name, chart in document.charts.items():
             key = digest_of(chart.panels, chart.size, look, product_digest())
@@ -129,7 +152,7 @@ class Publisher:
     def _collect(self, name: str, finish: Callable[[], object]) -> None:
         try:
             finish()
-        except InputError:
+        except (InputError, Cancelled):
             raise
         except Exception as error:  # Whatever a typesetter raises, the other formats still count.
             if isinstance(error, OSError) and error.errno == errno.ENOSPC:
@@ -139,10 +162,6 @@ class Publisher:
             self.written.failures[name] = f"{error} {cure}".strip()
         else:
             self.written.documents.append(self.folder.path / name)
-
-
-def _crash_notice() -> str:
-    return say("WeasyPrint crashed.", "WeasyPrint 崩溃了。")
 
 
 def _cure(name: str) -> str:
@@ -163,10 +182,7 @@ def _save_figure(chart: Chart, look: Look, paths: list[Path]) -> None:
     for path, content in zip(
         paths, encoded(chart, look, [own.suffix for own in paths]), strict=True
     ):
-        # The PDF's typesetter may look at any moment, and must see all of a file or nothing.
-        unfinished = path.with_suffix(".part")
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
+        path.write_bytes(content)
 
 
 def _write(writer: str, document: Numbered, path: Path, *options: Any) -> None:
@@ -176,11 +192,3 @@ def _write(writer: str, document: Numbered, path: Path, *options: Any) -> None:
 
 def may_use_weasyprint(paper: Paper) -> bool:
     return "pdf" in paper.formats and paper.pdf_engine != "typst"
-
-
-def _try_weasyprint(document: Numbered, path: Path) -> str | None:
-    """Gives what stood in its way, if anything did."""
-    obstacle = weasy.obstacle()
-    if obstacle is None:
-        weasy.write(document, path)
-    return obstacle

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reportgen.wording.fonts import BUNDLED, beyond_tex, subset
+from reportgen.language.fonts import BUNDLED, beyond_tex, subset
 
 FONT_FILE = "fonts/rare.otf"
 # ctex's text, sans and code fonts, and the family of headings.

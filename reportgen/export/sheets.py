@@ -9,8 +9,7 @@ from typing import Any
 
 import xlsxwriter
 
-from reportgen.results.document import Analysis
-from reportgen.wording.numbers import Number
+from reportgen.language.numbers import Number
 
 Rows = Iterable[Sequence[Any]]
 SHEET_ROWS = 1_048_576
@@ -58,18 +57,8 @@ def write_csv(path: Path, rows: Rows) -> None:
         csv.writer(file).writerows(guarded)
 
 
-def prediction_rows(analysis: Analysis) -> list[Sequence[Any]]:
-    found: Any = analysis.predictions
-    answers = {"prediction": found.values} | {
-        f"p_{label}": own for label, own in found.probabilities.items()
-    }
-    if found.lower:
-        answers |= {"lower": found.lower, "upper": found.upper}
-    names = [f"{name} (input)" if name in answers else name for name in found.identifiers]
-    return [[*names, *answers], *zip(*found.identifiers.values(), *answers.values(), strict=True)]
-
-
-def write_predictions(analysis: Analysis, path: Path) -> None:
-    rows = prediction_rows(analysis)
+def write_answers(rows: Rows, path: Path) -> None:
+    """A question's answer file: this .csv file, and an .xlsx file beside it."""
     write_csv(path, rows)
-    write_workbook(path.with_suffix(".xlsx"), {"predictions": rows})
+    sheet = re.sub(r"_q\d+$", "", path.stem)
+    write_workbook(path.with_suffix(".xlsx"), {sheet: rows})

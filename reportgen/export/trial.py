@@ -2,22 +2,25 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
+from reportgen.document.catalogue import sample_results
+from reportgen.document.edition import Edition
+from reportgen.document.library import SUFFIX, Library
+from reportgen.document.manuscript import Manuscript
+from reportgen.document.sandbox import MarkdownSandbox, check_blocks, located
+from reportgen.document.scripts import write_scripts
+from reportgen.document.sections import known_sections
+from reportgen.document.time_limit import in_time
 from reportgen.errors import InputError, nearest, refusal
 from reportgen.export.folder import Folder
 from reportgen.export.papers import editions, write_everything
 from reportgen.file_names import file_within
+from reportgen.kinds import all_kinds
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
-from reportgen.study import Rendering
-from reportgen.templating import SUFFIX, Library
-from reportgen.workers import Workers
-from reportgen.writing.catalogue import sample_results
-from reportgen.writing.edition import Edition
-from reportgen.writing.manuscript import SECTIONS, Manuscript, known_sections
-from reportgen.writing.sandbox import MarkdownSandbox, check_blocks, located
-from reportgen.writing.scripts import write_scripts
-from reportgen.writing.time_limit import in_time
+from reportgen.running.run import Run
+from reportgen.settings.rendering import Rendering
 
 TEMPLATE_SUFFIXES = (".j2", ".toml", ".md")
 
@@ -35,7 +38,7 @@ def try_templates(folder: Path) -> int:
         for edition in editions(Rendering(templates=folder, lang=languages), Paper(length=length))
     ]
     for results in samples:
-        scripts = write_scripts(results, library)
+        scripts = write_scripts(results, chosen[0])
         in_time(folder, _write_every_section, results, chosen, scripts, units=len(languages))
     for style in (path.parent.name for path in folder.glob("styles/*/style.toml")):
         library.style(style)
@@ -47,9 +50,11 @@ def try_templates(folder: Path) -> int:
 def _check_files(library: Library, folder: Path) -> None:
     """A misnamed file would be ignored without a word."""
     environment, built_in = MarkdownSandbox(library), {path.name for path in Library().files()}
+    kinds = [kind.name for kind in all_kinds()]
     for path in sorted(own for own in folder.rglob("*") if own.suffix in TEMPLATE_SUFFIXES):
         name = path.relative_to(folder).as_posix()
-        is_prose = name.endswith(SUFFIX) and path.parent.name in library.languages()
+        is_prose = name.endswith(SUFFIX) and name.split("/")[0] in library.languages()
+        is_prose = is_prose and (name.count("/") == 1 or name.split("/")[1] in kinds)
         is_known = path.name in built_in and not name.endswith(SUFFIX)
         if not is_prose and not is_known and path.name != "README.md":
             hint = nearest(path.name, built_in)
@@ -67,8 +72,10 @@ def _write_every_section(results: Document, chosen: list[Edition], scripts: dict
     """The user's new sections too, though only a study file would call for them."""
     for edition in chosen:
         manuscript = Manuscript(results, edition, scripts)
-        added = [name for name in known_sections(edition) if name not in SECTIONS]
-        manuscript.environment.globals["sections"] = [*SECTIONS, *added]
+        usual: Any = manuscript.environment.globals["sections"]
+        manuscript.environment.globals["sections"] = list(
+            dict.fromkeys([*usual, *known_sections(edition)])
+        )
         manuscript.write()
 
 
@@ -77,10 +84,10 @@ def _typeset(results: Document, options: Rendering) -> None:
         with (
             tempfile.TemporaryDirectory() as scratch,
             Folder(Path(scratch)) as out,
-            Workers(1) as workers,
+            Run() as run,
         ):
             written = write_everything(
-                results, out, options.model_copy(update=update), workers, out.path, False
+                results, out, options.model_copy(update=update), run, out.path, False
             )
         for name, cause in written.failures.items():
             raise InputError(f"{name}: {cause}")

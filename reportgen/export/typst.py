@@ -8,14 +8,14 @@ from typing import Any
 import typst
 import uharfbuzz
 
+from reportgen.document import pandoc
+from reportgen.document.edition import Edition
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import Node, node
+from reportgen.document.time_limit import in_time
 from reportgen.errors import OutputError, refusal
 from reportgen.export.lowering import Lowering, own_shells
-from reportgen.wording.fonts import BUNDLED, lacking
-from reportgen.writing import pandoc
-from reportgen.writing.edition import Edition
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import Node, node
-from reportgen.writing.time_limit import in_time
+from reportgen.language.fonts import BUNDLED, lacking
 
 
 def _string(text: str) -> str:
@@ -51,9 +51,8 @@ class Typst(Lowering):
         return self.line(f"#plain-grid({len(own['rows'][0])},", *self._cells(own["rows"]), ")")
 
     def on_picture(self, own: Node) -> Any:
-        return self.line(
-            f"#picture({_string(own['file'])}, {own['share']:.1%})[", self.caption(own), "]"
-        )
+        file = own["file"].replace(".png", ".pdf") if own["drawn"] else own["file"]
+        return self.line(f"#picture({_string(file)}, {own['share']:.1%})[", self.caption(own), "]")
 
     def on_equation(self, own: Node) -> Any:
         return self.line(

@@ -13,14 +13,19 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from reportgen.errors import say
-from reportgen.export.html import Html, formula
-from reportgen.export.pictures import fill_in
-from reportgen.wording.fonts import BUNDLED, subset
-from reportgen.writing.numbering import Numbered
+from reportgen.document.numbering import Numbered
+from reportgen.errors import OutputError, say
+from reportgen.export.figure_places import FigurePlace
+from reportgen.export.html import FIGURE_PLACE, Html, formula
+from reportgen.language.fonts import BUNDLED, subset
 
+POINTS_PER_PIXEL = 0.75
 # In a Chinese paper these must be full-width, so the Latin font goes without them.
 CHINESE_PUNCTUATION = set("“”‘’—…")
+
+
+class Unusable(OutputError):
+    """WeasyPrint cannot work on this machine."""
 
 
 @functools.cache
@@ -78,12 +83,15 @@ def _css_string(text: str) -> str:
     return '"' + "".join(own if own.isalnum() else f"\\{ord(own):06x}" for own in text) + '"'
 
 
-def write(document: Numbered, path: Path) -> None:
+def typeset(document: Numbered, folder: Path) -> tuple[bytes, list[FigurePlace]]:
+    """The PDF, and the places that it keeps for the figures. `folder` will hold the paper."""
+    if obstacle() is not None:
+        raise Unusable(obstacle())
     from weasyprint import CSS, HTML
     from weasyprint.text.fonts import FontConfiguration
 
-    lowering, edition = Html(document, path.parent), document.edition
-    page, shown = lowering.page()
+    lowering, edition = Html(document, folder), document.edition
+    html, shown = lowering.page()
     css = lowering.shell("paper.css.j2", header=list(map(_css_string, lowering.header_parts())))
     characters = set(shown + css + string.printable + "•◦▪‐")
     latin = characters - CHINESE_PUNCTUATION if edition.terms.values["chinese"] else characters
@@ -93,17 +101,20 @@ def write(document: Numbered, path: Path) -> None:
         for role in BUNDLED
     }
     fetcher, configuration = (
-        _fetcher(fonts, [path.parent, *edition.library.folders]),
+        _fetcher(fonts, [folder, *edition.library.folders]),
         FontConfiguration(),
     )
     base = (edition.library.folders[0].resolve() / "styles/paper.css").as_uri()
     sheet = CSS(string=css, base_url=base, font_config=configuration, url_fetcher=fetcher)
     # Without a base URL, links to other files stay relative.
-    source = HTML(string=page, url_fetcher=fetcher)
-    source.write_pdf(
-        path,
-        stylesheets=[sheet],
-        font_config=configuration,
-        full_fonts=True,
-        finisher=lambda _, pdf: fill_in(pdf, document, path.parent),
-    )
+    source = HTML(string=html, url_fetcher=fetcher)
+    laid_out = source.render(stylesheets=[sheet], font_config=configuration, full_fonts=True)
+    places = []
+    for number, page in enumerate(laid_out.pages):
+        for anchor, corners in page.anchors.items():
+            name = anchor.removeprefix(FIGURE_PLACE)
+            if anchor.startswith(FIGURE_PLACE) and name in document.charts:
+                left, top, right, bottom = (side * POINTS_PER_PIXEL for side in corners)
+                figure = folder / "figures" / f"{name}.pdf"
+                places.append(FigurePlace(figure, number, left, top, right - left, bottom - top))
+    return laid_out.write_pdf(full_fonts=True), places

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
+from reportgen.document import pandoc
+from reportgen.document.numbering import Numbered
+from reportgen.document.pandoc import Node, attributes, node, text
 from reportgen.export.lowering import Lowering
 from reportgen.export.word_styles import field_runs, finish
-from reportgen.writing import pandoc
-from reportgen.writing.numbering import Numbered
-from reportgen.writing.pandoc import Node, attributes, node, text
 
 # The reader's fonts may be wider than ours, so the columns get room to spare.
 SPARE_WIDTH = 1.2

@@ -11,8 +11,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt
 
+from reportgen.document.edition import Edition
 from reportgen.export.lowering import is_short, render_shell
-from reportgen.writing.edition import Edition
 
 HEADING_NUMBERS = 900
 # Word insists on the order of its settings.

@@ -17,7 +17,7 @@ from PIL import Image
 from reportgen.figures.charts import Bars, Chart, Diagram, Heatmap, Plot
 from reportgen.figures.look import Look
 from reportgen.figures.panels import Cell, paint_bars, paint_diagram, paint_heatmap, paint_plot
-from reportgen.wording.fonts import BUNDLED
+from reportgen.language.fonts import BUNDLED
 
 PAINTERS: dict[type, Any] = {
     Plot: paint_plot,

@@ -16,8 +16,8 @@ from matplotlib.ticker import MaxNLocator
 
 from reportgen.figures.charts import Bars, Box, Diagram, Heatmap, Plot, Series
 from reportgen.figures.look import Look
-from reportgen.wording.fonts import width, wrap
-from reportgen.wording.numbers import Numbers, clock_time, day
+from reportgen.language.fonts import width, wrap
+from reportgen.language.numbers import Numbers, clock_time, day
 
 # Dashes and markers differ as well as colours, so that curves survive greyscale printing.
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (7, 2))]

@@ -1,13 +1,14 @@
-"""The analysed table: its columns, their roles and its split."""
+"""The analysed table: its columns and their roles."""
 
 from typing import Literal
 
-from reportgen.results.cutoffs import LEAST_SKEWNESS, SKEW_LEAST_VALUES, SKEW_SD
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import ColumnType, Record, Text
 
 Role = Literal["target", "feature", "group", "time", "identifier", "dropped"]
 UNUSED_ROLES = ("identifier", "dropped")
+# A mean this many SDs from the median shows in a histogram as a long tail.
+SKEW_SD, SKEW_LEAST_VALUES, LEAST_SKEWNESS = 0.15, 10, 0.3
 
 
 class Summary(Record):
@@ -65,31 +66,6 @@ class Naming(Record):
     labels: dict[str, Text] = {}
 
 
-class Histogram(Record):
-    edges: list[float]
-    counts: list[int]
-
-
-class Correlation(Record):
-    """Spearman correlations of the number columns that are most related to the target."""
-
-    columns: list[str]
-    matrix: list[list[float]]
-    n_rows: int
-
-    def strongest(
-        self, of: str | None = None, without: str | None = None
-    ) -> tuple[str, str, float] | None:
-        """The most correlated pair that starts with the column `of`, or lacks `without`."""
-        pairs = [
-            (first, second, value)
-            for first, row in zip(self.columns, self.matrix, strict=True)
-            for second, value in zip(self.columns, row, strict=True)
-            if first != second and of in (None, first) and without not in (first, second)
-        ]
-        return max(pairs, key=lambda pair: abs(pair[2]), default=None)
-
-
 class Mismatch(Record):
     """A feature whose rows to predict do not look like its labelled rows."""
 
@@ -104,55 +80,21 @@ class Mismatch(Record):
     """The commonest unseen categories."""
 
 
-class Split(Record):
-    scheme: Literal["holdout", "nested", "given"]
-    """A test set; nested cross-validation; or the user's own training and test rows."""
-    too_few: str | None = None
-    """What ruled out a test set: `rows`, `units` or the rows of a `class`."""
-    unit: Literal["row", "duplicates", "subject", "time"]
-    """What stays together on one side of every split."""
-    subjects_apart: bool = False
-    """Whether a forward split also keeps each subject on one side."""
-    n_units: int
-    n_train: int
-    n_test: int
-    """Rows with a held-out prediction."""
-    n_search: int
-    """Rows that the searches and cross-validation used."""
-    most_search_rows: int = 0
-    test_size: float
-    stratified: bool = False
-    folds: int
-    outer_folds: int = 0
-    inner_folds: int = 0
-    seed: int
+class TableFacts(Record):
+    """What any question about a table records of it."""
 
-
-class Data(Record):
     n_rows: int
-    """Labelled rows used."""
+    """Rows used: where there is a target, those that have one."""
     features: list[str]
     dropped: dict[str, str]
     """Columns left out, each with its reason."""
     group: str | None
     time: str | None = None
     """The column that orders the rows."""
-    n_unlabelled: int = 0
-    n_duplicates: int = 0
     columns: list[Column]
-    class_counts: dict[str, int] = {}
-    histogram: Histogram | None = None
-    correlation: Correlation | None = None
-    target_parts: dict[str, int] = {}
-    """Columns that give the target: with their signs in a sum, or their powers in a product."""
-    target_form: Literal["sum", "product"] = "sum"
-    target_bounds: tuple[float | None, float | None] = (None, None)
-    """The least and the greatest value that a numeric target can have."""
-    target_scale: float = 1.0
     preparation: Preparation
     noun: Text | None = None
     naming: dict[str, Naming] = {}
-    mismatches: list[Mismatch] = []
 
     @property
     def used(self) -> list[str]:
@@ -160,4 +102,5 @@ class Data(Record):
         return [column.name for column in self.columns if column.role not in UNUSED_ROLES]
 
     def column(self, name: str) -> Column:
+        """The column of this name."""
         return next(column for column in self.columns if column.name == name)

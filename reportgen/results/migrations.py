@@ -14,9 +14,13 @@ HOLE = re.compile(r"_(\d)")
 
 def _from_format_1(values: Values) -> None:
     for question in (values, *values.get("other_questions", [])):
+        question["kind"] = "predict"
         for steps in (question["data"]["preparation"], question.get("prediction_preparation")):
             if steps:
                 _preparation_from_format_1(steps)
+        _number_files(question)
+        if question["balanced"] and "xgboost" in question["models"]:
+            question["models"]["xgboost"]["weighted_by"] = "rows"
         if question["split"]["unit"] == "subject":
             question["evaluation"] |= {"resampled": "subjects"}
         # All intervals had one width.
@@ -24,6 +28,30 @@ def _from_format_1(values: Values) -> None:
         if answers and answers["half_width"] is not None:
             answers["lower"] = [value - answers["half_width"] for value in answers["values"]]
             answers["upper"] = [value + answers["half_width"] for value in answers["values"]]
+
+
+def _number_files(question: Values) -> None:
+    """Format 1 knew a file by its name only. Under one name, the same sheet must be another file's."""
+    main = question["data"]["preparation"]
+    sources = [join["source"] for join in main["joins"]]
+    new_rows = question.get("prediction_preparation")
+    if new_rows:
+        sources += [new_rows["source"], *(join["source"] for join in new_rows["joins"])]
+    files: list[list[Values]] = [[main["source"]]]
+    for source in sources:
+        file = next((known for known in files if _could_lie_with(source, known)), None)
+        if file is None:
+            file = []
+            files.append(file)
+        number = [known is file for known in files].index(True)
+        file.append(dict(source))
+        source["file_number"] = number
+
+
+def _could_lie_with(source: Values, tables: list[Values]) -> bool:
+    if source["file"] != tables[0]["file"]:
+        return False
+    return all(table["sheet"] != source["sheet"] or table == source for table in tables)
 
 
 def _preparation_from_format_1(steps: Values) -> None:

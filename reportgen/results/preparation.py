@@ -1,7 +1,9 @@
 """How the user's file became the analysed table: enough to describe it and to repeat it."""
 
+import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
 from reportgen.results.formulas import Formula
@@ -61,6 +63,17 @@ class Reading(Record):
         return self.type == "number" and bool(self.cleanup or self.factors)
 
     @property
+    def marked_values(self) -> list[str] | list[float]:
+        """The missing marks that would otherwise be read as values of the column."""
+        if self.type == "category":
+            return list(self.marks)
+        numbers = []
+        for mark in self.marks:
+            with suppress(ValueError):
+                numbers.append(float(mark))
+        return [number for number in numbers if math.isfinite(number)]
+
+    @property
     def is_converted(self) -> bool:
         """Whether its numbers were typed on different scales."""
         return len(set(self.factors.values())) > 1 or self.factors.get("", 1) != 1
@@ -70,6 +83,8 @@ class Source(Record):
     """Where a table lies in its file. Rows count from 1, as a spreadsheet shows them."""
 
     file: str
+    file_number: int = 0
+    """0 for the question's own file, and 1 and up for its others. Two files may have one name."""
     kind: Literal["text", "workbook", "frame", "parquet", "spss", "stata"]
     packing: Literal["gzip", "zip"] | None = None
     member: str | None = None
@@ -92,6 +107,28 @@ class Source(Record):
     n_rows: int = 0
     readings: list[Reading] = []
 
+    @property
+    def name(self) -> str:
+        """The file's name without any folder."""
+        return self.file.replace("\\", "/").rpartition("/")[2]
+
+    @property
+    def python_encoding(self) -> str | None:
+        """The encoding under which pandas also skips a byte order mark."""
+        if (self.encoding or "").lower() in ("utf_8", "utf-8", "utf8"):
+            return "utf-8-sig"
+        return self.encoding
+
+    @property
+    def inner_note_rows(self) -> list[int]:
+        """Those that lie among the samples."""
+        return [row for row in self.note_rows if self.first_row < row < self.last_row]
+
+    @property
+    def other_merged(self) -> list[tuple[int, int, int, int]]:
+        """The merged ranges outside the columns that are filled down."""
+        return [span for span in self.merged if span[1] not in self.filled_down]
+
 
 class Joined(Record):
     source: Source
@@ -101,6 +138,13 @@ class Joined(Record):
     added: dict[str, str]
     """Name in the joined table, and the name that it has afterwards."""
     n_unmatched: int
+
+    @property
+    def capturing_pattern(self) -> str | None:
+        """The pattern with a group to extract: its own first, or else the whole match."""
+        if not self.pattern or re.compile(self.pattern).groups:
+            return self.pattern
+        return f"({self.pattern})"
 
 
 class Derived(Record):
@@ -164,6 +208,11 @@ class Preparation(Record):
         """Of the table and of those that were joined to it."""
         sources = [self.source, *(step.source for step in self.joins)]
         return [reading for source in sources for reading in source.readings]
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether anything was done to the table after reading it."""
+        return bool(self.joins or self.derived or self.filters or self.relabelled)
 
     def readings_of(self, names: Iterable[str]) -> list[Reading]:
         """Of these columns, and of those that they or the choice of rows were made from."""

@@ -4,10 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Task = Literal["binary", "multiclass", "regression"]
 ColumnType = Literal["number", "category", "date"]
 Value = bool | int | float | str | None
-Scores = dict[str, float]
 # One wording for every language, or one per language code.
 Text = str | dict[str, str]
 

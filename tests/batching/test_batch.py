@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 
-import joblib
 import pytest
 from support import (
     PROJECT,
@@ -105,21 +104,6 @@ def test_a_worker_that_dies_fails_only_its_own_entry(tmp_path, monkeypatch):
     entries, _ = list_entries([tmp_path / f"{name}.csv" for name in "abc"], tmp_path / "out", {})
     outcomes = running.run_entries(entries, 2, lambda _: None)
     assert [outcome.status for outcome in outcomes] == ["analysed", "failed", "analysed"]
-
-
-def test_the_callers_backend_is_honoured(tmp_path):
-    class Counting(joblib.parallel.ThreadingBackend):
-        submitted = 0
-
-        def submit(self, *arguments, **named):
-            Counting.submitted += 1
-            return super().submit(*arguments, **named)
-
-    with joblib.parallel_config(Counting(), n_jobs=2):
-        done = reportgen.batch(
-            [tmp_path / "a.csv", tmp_path / "b.csv"], tmp_path / "out", formats="md"
-        )
-    assert Counting.submitted == len(done.failed) == 2
 
 
 def test_a_batch_runs_under_a_chinese_temporary_folder(tmp_path):

@@ -3,8 +3,8 @@ import typst
 from support import cli
 
 from reportgen.checking import pages, rules
-from reportgen.templating import Library
-from reportgen.wording.fonts import BUNDLED
+from reportgen.document.library import Library
+from reportgen.language.fonts import BUNDLED
 
 CUMCM = '#set page("a4", margin: 26mm, numbering: "1")\n#set text(12pt, font: "Noto Serif SC")\n'
 MCM = '#set page("us-letter", margin: 1in, header: context [Team 2700001 #h(1fr) Page #counter(page).display()])\n#set text(12pt)\n'

@@ -13,8 +13,8 @@ from typesetting import complaints, xelatex
 
 import reportgen
 from reportgen.checking import pages, rules
+from reportgen.document.library import Library
 from reportgen.export import markdown, publishing
-from reportgen.templating import Library
 
 STYLES = {"zh": "cumcm", "en": "mcm"}
 
@@ -33,17 +33,26 @@ def breaches(path, style):
 @pytest.mark.parametrize("lang", STYLES)
 def test_the_pdf_obeys_its_style_and_holds_its_figures(out, lang):
     assert breaches(out / lang / "paper.pdf", STYLES[lang]) == []
-    with pypdfium2.PdfDocument((out / lang / "paper.pdf").read_bytes()) as pdf:
-        sizes = [
-            own.get_px_size()
-            for page in pdf
-            for own in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
-        ]
-    expected = []
-    for path in (out / lang / "figures").glob("*.png"):
-        with Image.open(path) as image:
-            expected.append(image.size)
-    assert sorted(sizes) == sorted(expected)
+    names = re.findall(r"figures/([\w-]+)\.png", (out / lang / "paper.md").read_text("utf-8"))
+    expected = [
+        sorted("".join(pdf_text(out / lang / "figures" / f"{name}.pdf")[0].split()))
+        for name in names
+    ]
+    assert len({str(letters) for letters in expected}) == len(names) > 5
+    assert letters_of_each_drawing(out / lang / "paper.pdf") == expected
+
+
+def letters_of_each_drawing(path):
+    """In the order of the pages, and from the top of each."""
+    drawings = []
+    with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
+        for page in pdf:
+            forms = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_FORM], max_depth=1)
+            for bounds in sorted((form.get_bounds() for form in forms), key=lambda box: -box[3]):
+                drawings.append(
+                    sorted("".join(page.get_textpage().get_text_bounded(*bounds).split()))
+                )
+    return [letters for letters in drawings if letters]
 
 
 def test_mcm_leaves_the_team_eight_pages(out):

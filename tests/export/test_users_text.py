@@ -13,13 +13,13 @@ from support import QUICK, csv_file, needs, pdf_text, python, synthetic
 from typesetting import xelatex
 
 import reportgen
+from reportgen.document import pandoc
+from reportgen.document.edition import Edition
+from reportgen.document.library import Library
 from reportgen.figures.charts import Bars, Chart
 from reportgen.figures.painter import paint
+from reportgen.language.markdown import escape
 from reportgen.results.paper import Paper
-from reportgen.templating import Library
-from reportgen.writing import pandoc
-from reportgen.writing.edition import Edition
-from reportgen.writing.sandbox import escape
 
 NAMES = {
     "size": r"a%_#$x$&\{}|<b>*~^@",

@@ -1,0 +1,311 @@
+"""Renders the templates of one edition to Markdown, section by section and question by question."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import UndefinedError
+from markupsafe import Markup
+
+from reportgen.document.built_ins import built_in_chart, built_in_table
+from reportgen.document.edition import Edition
+from reportgen.document.exhibits import Exhibits, fenced
+from reportgen.document.functions import (
+    MANUSCRIPT_FUNCTIONS,
+    common_globals,
+    functions_of,
+    public_methods,
+)
+from reportgen.document.sandbox import PYDANTIC_NAMES, MarkdownSandbox, check_blocks, located
+from reportgen.document.sections import PARTS, SHARED_SECTIONS, default_sections, known_sections
+from reportgen.document.supporting import files_of
+from reportgen.errors import choose, refusal
+from reportgen.file_names import checked_relative, file_within
+from reportgen.kinds import kind_named
+from reportgen.language.markdown import tidied
+from reportgen.language.tables import Table
+from reportgen.results.document import Document
+from reportgen.text_files import read_text
+
+
+def compile_templates(edition: Edition, kind_names: Sequence[str]) -> None:
+    """Compiling takes longer than rendering, and needs no results."""
+    names = ["paper", "phrases", "checklist", *SHARED_SECTIONS]
+    for kind in map(kind_named, kind_names):
+        sections = (*kind.sections, "verdicts", "appraisals", "advice")
+        names += [kind.section_folder + name for name in sections]
+        names += [f"{kind.name}/{name}" for name in PARTS]
+    environment = MarkdownSandbox(edition.library)
+    with located(environment):
+        for file in filter(None, map(edition.template, names)):
+            environment.get_template(file)
+
+
+class CurrentResults:
+    """`r` in a template: the results of the question that is being written."""
+
+    def __init__(self, manuscript: "Manuscript") -> None:
+        self._manuscript = manuscript
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._manuscript.words.answer, name)
+
+    def __dir__(self) -> list[str]:
+        return [name for name in dir(self._manuscript.words.answer) if name not in PYDANTIC_NAMES]
+
+
+class Manuscript:
+    """Its public methods, besides `write`, are functions of the templates."""
+
+    def __init__(
+        self,
+        results: Document,
+        edition: Edition,
+        scripts: dict[str, str],
+        text_folder: Path | None = None,
+    ) -> None:
+        self.results = results
+        self.edition = edition
+        self.text_folder = text_folder
+        self.exhibits = Exhibits(edition)
+        self.slots: list[str] = []
+        self.from_team: Counter[str] = Counter()
+        self._explained: set[str] = set()
+        self._symbols: dict[str, str] = {}
+        self._section = ""
+        self._built: dict[tuple[Any, ...], Any] = {}
+        self._turn_to(0)
+        self.environment = MarkdownSandbox(edition.library)
+        self.environment.globals.update(self._globals(), scripts=scripts)
+
+    def _globals(self) -> dict[str, Any]:
+        kinds = [kind_named(answer.kind) for answer in self.results.questions]
+        names = common_globals(self.exhibits)
+        for kind in kinds:
+            for name in public_methods(kind.words):
+                names[name] = partial(self._in_words, name)
+        return {
+            **names,
+            **functions_of(self, MANUSCRIPT_FUNCTIONS),
+            "r": CurrentResults(self),
+            "questions": self.results.questions,
+            "versions": self.results.versions,
+            "sections": self.edition.paper.sections or default_sections(kinds),
+            "shared_sections": SHARED_SECTIONS,
+        }
+
+    def _in_words(self, function: str, /, *arguments: Any, **named: Any) -> Any:
+        if not hasattr(self.words, function):
+            raise refusal(
+                f"{function}() is not for a question of the kind “{self.kind.name}”; test r.kind",
+                f"{function}() 不适用于“{self.kind.name}”类型的问题，请先判断 r.kind",
+            )
+        return getattr(self.words, function)(*arguments, **named)
+
+    def _turn_to(self, position: int) -> None:
+        answer = self.results.questions[position]
+        self._position = position
+        self.exhibits.prefix = f"q{position + 1}"
+        self.kind = kind_named(answer.kind)
+        self.words = self.edition.words(answer)
+
+    def _template(self, name: str) -> Any:
+        """None if there is no such file."""
+        file = self.edition.template(name)
+        if file is None:
+            return None
+        if self.edition.library.own and file_within(self.edition.library.own, file):
+            check_blocks(self.environment, file)
+        return self.environment.get_template(file)
+
+    def _render(self, name: str) -> str:
+        template = self._template(name)
+        return template.render() if template else ""
+
+    def _builtin(self, name: str) -> Any:
+        names = [f"builtin/{language}/{name}.md.j2" for language in self.edition.lineage]
+        return self.environment.select_template(names)
+
+    def write(self, name: str = "paper", **variables: Any) -> str:
+        """The Markdown of the paper, or of another document such as the checklist."""
+        with located(self.environment):
+            # The built-in sections need their phrases, whichever of them a team's own file has.
+            phrases = vars(self._builtin("phrases").module) | vars(self._template("phrases").module)
+            for macro, function in phrases.items():
+                if not macro.startswith("_"):
+                    self.environment.globals[macro] = function
+            text = self._template(name).render(variables)
+        self.exhibits.check_references()
+        return text
+
+    def section(self, name: str) -> Markup:
+        """A section's text with the team's slot after it; nothing if its results do not exist."""
+        choose(name, known_sections(self.edition), "section", "章节")
+        is_shared = name in SHARED_SECTIONS
+        demoted = len(self.results.questions) > 1 and not is_shared
+        self._section = f"{self.exhibits.prefix}-{name}" if demoted else name
+        text = self._render(name if is_shared else self.kind.section_folder + name)
+        if not text.strip():
+            return Markup()
+        start = fenced(f".section key={self._section} demote={int(demoted)}")
+        return Markup(f"{start}{text}{self.slot()}{fenced('.section')}")
+
+    def part_of_kind(self, name: str) -> Markup:
+        """What the current question's kind adds to a shared section, from LANG/KIND/NAME.md.j2."""
+        text = self._render(f"{self.kind.name}/{checked_relative(name)}")
+        return Markup(text.rstrip("\n"))
+
+    def suggested_keywords(self) -> list[Markup]:
+        """The lines of each kind's keywords.md.j2, for the first question of that kind."""
+        before = self._position
+        kinds = [answer.kind for answer in self.results.questions]
+        keywords: list[Markup] = []
+        for kind in dict.fromkeys(kinds):
+            self._turn_to(kinds.index(kind))
+            keywords += filter(None, self.part_of_kind("keywords").splitlines())
+        self._turn_to(before)
+        return list(dict.fromkeys(keywords))
+
+    def symbol(self, tex: str, meaning: str) -> str:
+        """Adds a symbol to the table of notation, unless it is there. Prints nothing."""
+        self._symbols.setdefault(tex, meaning)
+        return ""
+
+    def symbols(self) -> list[list[str]]:
+        """The rows of the table of notation."""
+        return [[self.exhibits.math(tex), meaning] for tex, meaning in self._symbols.items()]
+
+    def slot(self, name: str | None = None) -> Markup:
+        """The team's own Markdown from text/<lang>/<name>.md; by default this section's."""
+        name = checked_relative(name) if name else self._section
+        if name in self.slots:
+            return Markup()
+        self.slots.append(name)
+        path = self.text_folder and file_within(self.text_folder, f"{name}.md")
+        text = tidied(read_text(path)) if path else ""
+        return self.by_team(f"\n\n{text}\n\n" if text else "")
+
+    def by_team(self, markdown: str) -> Markup:
+        """Markdown that the checklist counts as the team's own, and not as stock text."""
+        self.from_team[self._section] += len(re.sub(r"\s", "", markdown))
+        return Markup(markdown)
+
+    def each_question(self, caller: Any) -> Markup:
+        """`{% call each_question() %}` repeats its body with `r` set to each question in turn."""
+        before = self._position
+        parts = []
+        for position in range(len(self.results.questions)):
+            self._turn_to(position)
+            parts.append(caller())
+        self._turn_to(before)
+        return Markup("".join(parts))
+
+    def question(self) -> str:
+        """The current question's name, such as "Question 2"; empty when there is only one."""
+        if len(self.results.questions) == 1:
+            return ""
+        numerals = self.edition.terms.values["numerals"]
+        number = self._position + 1
+        if number <= len(numerals):
+            return self.words.term("words.question", number=numerals[number - 1])
+        return self.words.term("words.question", number=number)
+
+    def question_key(self) -> str:
+        """What sets the current question's labels apart from the others', such as `q2`."""
+        return self.exhibits.prefix
+
+    def first_time(self, topic: str) -> bool:
+        """True only the first time that it is asked about a topic, so a method is explained once."""
+        fresh = topic not in self._explained
+        self._explained.add(topic)
+        return fresh
+
+    def table(
+        self,
+        name: str,
+        caption: str | None = None,
+        header: Sequence[Any] | None = None,
+        rows: Sequence[Sequence[Any]] = (),
+        most: int | None = None,
+    ) -> Markup:
+        """A numbered three-line table: a built-in one, cut to `most` rows, or your own rows."""
+        if header is not None:
+            return self.exhibits.show_table(
+                name, Table(caption or name, list(header), list(map(list, rows)))
+            )
+        table = self._built_in("tab", name, most) or self._nothing(name)
+        return self.exhibits.show_table(
+            name, Table(caption or table.caption, table.header, table.rows)
+        )
+
+    def figure(self, name: str, caption: str | None = None) -> Markup:
+        """A numbered built-in figure."""
+        return self.exhibits.show_chart(
+            name, self._built_in("fig", name) or self._nothing(name), caption
+        )
+
+    def has(self, target: str) -> bool:
+        """Whether these results can fill a built-in table or figure, such as `has("fig:roc")`."""
+        kind, _, name = target.partition(":")
+        return self._built_in(kind, name) is not None
+
+    def _built_in(self, kind: str, name: str, most: int | None = None) -> Any:
+        key = (self._position, kind, name, most)
+        if key not in self._built:
+            words = self.edition.words(self.words.answer, capitals=True)
+            if kind == "tab":
+                self._built[key] = built_in_table(words, name, most)
+            else:
+                self._built[key] = built_in_chart(words, name)
+        return self._built[key]
+
+    def _nothing(self, name: str) -> Any:
+        raise refusal(
+            f"these results have nothing for “{name}”; test it first with has()",
+            f"本次结果中没有“{name}”所需的内容，请先用 has() 判断",
+        )
+
+    def found(self, *codes: str) -> Any:
+        """The evidence of the first of these findings that was made, or none."""
+        known = self.words.values["findings"]
+        finding = self.words.answer.finding(
+            *(choose(code, known, "finding", "结论代码") for code in codes)
+        )
+        return finding and finding.evidence | {"code": finding.code}
+
+    def _sentences(self, file: str, codes: Sequence[str]) -> Markup:
+        evidence = self.found(*codes)
+        if evidence is None:
+            return Markup()
+        file = self.kind.section_folder + file
+        template = self._template(file)
+        if template is None:
+            return Markup()
+        code = evidence["code"]
+        try:
+            return Markup(template.render(e=evidence, part=code).strip())
+        except UndefinedError:
+            if code in template.blocks:
+                raise
+            # A team's own file need not have a block for every finding.
+            return Markup(self._builtin(file).render(e=evidence, part=code).strip())
+
+    def verdict(self, *codes: str) -> Markup:
+        """The sentences of verdicts.md.j2 for the first of these findings that was made."""
+        return self._sentences("verdicts", codes)
+
+    def appraisal(self, code: str) -> Markup:
+        """What a finding means for the model's worth, from appraisals.md.j2."""
+        return self._sentences("appraisals", [code])
+
+    def advice(self, code: str) -> Markup:
+        """What to do about a finding, from advice.md.j2."""
+        return self._sentences("advice", [code])
+
+    def script_names(self) -> dict[str, str]:
+        """The current question's supporting files, by keys such as `reproduce` and `predictions`."""
+        files = files_of(self.words.answer, self._position)
+        return {key: file.name for key, file in files.items()}

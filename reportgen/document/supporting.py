@@ -1,0 +1,35 @@
+"""The files that go with the results, under the names that tell the questions apart."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from reportgen.kinds import kind_named
+from reportgen.kinds.protocol import SupportingFile
+from reportgen.results.answer import Answer
+from reportgen.results.document import Document
+
+
+def files_of(answer: Answer, position: int) -> dict[str, SupportingFile]:
+    """The files of the question at this position, by their usual names without the suffix."""
+    files = {}
+    for file in kind_named(answer.kind).files(answer):
+        # A file in a folder keeps its suffix, since solve.py and solve.m may lie side by side.
+        key = file.name if "/" in file.name else PurePosixPath(file.name).stem
+        files[key] = replace(file, name=_tagged(file.name, position))
+    return files
+
+
+def all_files(results: Document) -> list[tuple[Answer, SupportingFile]]:
+    """Every question's files, each with its answer."""
+    pairs = []
+    for position, answer in enumerate(results.questions):
+        pairs += [(answer, file) for file in files_of(answer, position).values()]
+    return pairs
+
+
+def _tagged(name: str, position: int) -> str:
+    """The second question's rules.py is rules_q2.py, and its own_code/a.py is own_code_q2/a.py."""
+    if position == 0:
+        return name
+    first, *inner = map(PurePosixPath, name.split("/"))
+    return PurePosixPath(first.with_stem(f"{first.stem}_q{position + 1}"), *inner).as_posix()

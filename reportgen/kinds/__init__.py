@@ -1,0 +1,32 @@
+"""The kinds of question. Each is one folder here, and one per language in templates/.
+
+Nothing outside this package asks which kind it has: it calls the methods in `protocol.py`.
+"""
+
+import importlib
+
+from reportgen.errors import choose
+from reportgen.kinds.protocol import AnyKind
+
+# Each folder has a kind.py, which holds its KIND.
+BUILT_IN = ("predict", "text")
+DEFAULT_KIND = BUILT_IN[0]
+_added: dict[str, AnyKind] = {}
+
+
+def register(kind: AnyKind) -> None:
+    """Add a kind that lives outside this package. Call it when the kind's module is imported."""
+    _added[kind.name] = kind
+
+
+def kind_named(name: str) -> AnyKind:
+    """The kind, or a refusal that offers the nearest name."""
+    choose(name, [*BUILT_IN, *_added], "kind", "问题类型")
+    if name in _added:
+        return _added[name]
+    return importlib.import_module(f"reportgen.kinds.{name}.kind").KIND
+
+
+def all_kinds() -> list[AnyKind]:
+    """The built-in kinds, then those that were registered."""
+    return [kind_named(name) for name in (*BUILT_IN, *_added)]

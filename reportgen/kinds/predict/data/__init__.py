@@ -1,0 +1,1 @@
+"""A prepared table as the arrays that models take."""

@@ -1,0 +1,79 @@
+"""The record of a prediction's table: its target's distribution, and how its features are held."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.kinds.predict.data.features import safe_units
+from reportgen.kinds.predict.data.target import Target, possible_range
+from reportgen.kinds.predict.portable.features import Feature
+from reportgen.kinds.predict.records.data import Correlation, Data, Histogram
+from reportgen.kinds.predict.settings import PredictQuestion
+from reportgen.portable.thinning import thinned
+from reportgen.preparing.describe import describe_table
+from reportgen.preparing.roles import Reasons
+from reportgen.preparing.steps import Prepared
+from reportgen.results.data import Column
+
+CORRELATED_COLUMNS = 9
+CORRELATION_ROWS = 50_000
+
+
+def describe(
+    prepared: Prepared,
+    reasons: Reasons,
+    features: list[Feature],
+    target: Target,
+    question: PredictQuestion,
+) -> Data:
+    """What any table's record holds, and what a prediction adds to it."""
+    facts = describe_table(prepared, reasons, question)
+    by_name = {feature.name: feature for feature in features}
+    columns = [_as_feature(column, by_name.get(column.name)) for column in facts.columns]
+    is_regression = target.task == "regression"
+    return Data(
+        **dict(facts.model_copy(update={"columns": columns})),
+        n_unlabelled=len(prepared.frame) - len(prepared.labelled),
+        class_counts={target.classes[code]: int((target.y == code).sum()) for code in target.shown},
+        histogram=_histogram(target.y) if is_regression else None,
+        correlation=_correlation(prepared.labelled, features, target),
+        target_scale=safe_units(target.name, target.y)[1] if is_regression else 1.0,
+        target_bounds=possible_range(target, prepared.rule(target.name)),
+    )
+
+
+def _as_feature(column: Column, feature: Feature | None) -> Column:
+    if feature is None:
+        return column
+    treatment = {
+        "order": feature.levels if feature.kind == "ordered" else [],
+        "impute": feature.impute,
+        "impute_by": feature.impute_by,
+        "offset": feature.offset,
+        "scale": feature.scale,
+    }
+    return column.model_copy(update=treatment)
+
+
+def _histogram(y: np.ndarray) -> Histogram:
+    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), min(30, int(len(y) ** 0.5) + 2)))
+    return Histogram(edges=edges.tolist(), counts=counts.tolist())
+
+
+def _correlation(
+    labelled: pd.DataFrame, features: list[Feature], target: Target
+) -> Correlation | None:
+    numbers = thinned(labelled, CORRELATION_ROWS)[[f.name for f in features if f.kind == "number"]]
+    numbers, y = numbers.loc[:, numbers.nunique() > 1], thinned(target.y, CORRELATION_ROWS)
+    if numbers.shape[1] < 2:
+        return None
+    ranks = numbers.rank()
+    if target.task == "multiclass":
+        related = ranks.groupby(y).transform("mean").std() / ranks.std()
+    else:
+        with np.errstate(all="ignore"):
+            related = ranks.corrwith(pd.Series(y, ranks.index).rank()).abs()
+    shown = numbers[related.fillna(0).nlargest(CORRELATED_COLUMNS).index]
+    if target.task != "multiclass":
+        shown = pd.concat([pd.Series(y, shown.index, name=target.name), shown], axis=1)
+    matrix = shown.corr("spearman").fillna(0).to_numpy().tolist()
+    return Correlation(columns=list(shown.columns), matrix=matrix, n_rows=len(shown))

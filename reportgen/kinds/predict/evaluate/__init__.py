@@ -1,0 +1,1 @@
+"""How good the chosen model is, and its answers for the unlabelled rows."""

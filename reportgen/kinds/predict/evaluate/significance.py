@@ -1,0 +1,111 @@
+"""Tests whether the chosen model predicts better than the baseline, on all held-out predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from reportgen.kinds.predict.data.dataset import Dataset
+from reportgen.kinds.predict.evaluate.clusters import Clusters, clusters_of, memory_of
+from reportgen.kinds.predict.evaluate.uncertainty import advantage_z, chance_z
+from reportgen.kinds.predict.models.metrics import Prediction
+from reportgen.kinds.predict.models.problem import Problem
+from reportgen.kinds.predict.records.models import Pooled
+
+# A test set that is this clear needs no help from the folds.
+CLEAR_P = 0.001
+# Each fold's rows train the other folds' models, which spreads the pooled score under chance.
+FOLD_INFLATION = 1.1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Predictions of rows that the models behind them never saw."""
+
+    rows: np.ndarray
+    y: np.ndarray
+    model: Prediction
+    baseline: Prediction
+    clusters: Clusters
+    memory: float
+    """Of the errors, in time."""
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        rows: np.ndarray,
+        model: Prediction,
+        baseline: Prediction,
+        memory: float = 1,
+    ) -> "Evidence":
+        """`memory` is what a longer run of errors has shown."""
+        y = dataset.y[rows]
+        errors = signed_errors(y, model)
+        memory = max(memory, memory_of(dataset, rows, errors))
+        return cls(rows, y, model, baseline, clusters_of(dataset, rows, errors, memory), memory)
+
+    def record(self, problem: Problem) -> Pooled:
+        score, floor = (float(problem.score(self.y, own)) for own in (self.model, self.baseline))
+        return Pooled(n_rows=len(self.y), score=score, baseline=floor)
+
+    def z(self, problem: Problem) -> float:
+        """The more cautious of a paired bootstrap and a permutation test."""
+        metric, seed = problem.metric, problem.seed
+        return min(
+            advantage_z(metric, self.y, self.model, self.baseline, self.clusters, seed),
+            chance_z(metric, self.y, self.model, self.clusters, seed),
+        )
+
+
+def signed_errors(y: np.ndarray, predicted: Prediction) -> np.ndarray:
+    """With several classes, those for the commonest one."""
+    if predicted.values.shape[1] == 1:
+        return y - predicted.point
+    commonest = np.bincount(y).argmax()
+    return (y == commonest) - predicted.values[:, commonest]
+
+
+def without_ranking(baseline: Prediction) -> Prediction:
+    """The baseline's shares differ a little from fold to fold, which must not count as a ranking."""
+    if baseline.values.shape[1] == 1:
+        return baseline
+    return Prediction(
+        np.tile(baseline.values.mean(axis=0), (len(baseline.point), 1)), baseline.point
+    )
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What was chosen by the same predictions that are now the evidence."""
+
+    n_models: int = 1
+    n_settings: int = 1
+
+    def p(self, problem: Problem, z: float) -> float:
+        if problem.metric == "r2" or problem.sign < 0:
+            # Fitted noise makes errors larger than the baseline's, so no setting gains by it.
+            return min(self.n_models * float(special.ndtr(-z)), 1)
+        # Neighbouring settings predict alike, and count as far fewer independent tries.
+        tries = self.n_models * self.n_settings**0.5
+        return min(tries * float(special.ndtr(-z / FOLD_INFLATION)), 1)
+
+
+def baseline_p(
+    problem: Problem,
+    test: Evidence | None,
+    pooled: Evidence | None,
+    choices: Choices,
+    forward: bool,
+) -> tuple[float, Pooled | None]:
+    """`test` played no part in any choice. `pooled` has the folds that made the `choices`.
+
+    Gives the one-sided p-value, and what the pooled rows showed if it rests on them.
+    """
+    test_z = test.z(problem) if test else 0.0
+    if pooled is None or special.ndtr(-test_z) < CLEAR_P:
+        return float(special.ndtr(-test_z)), None
+    # A model that fails on the latest rows does not predict the future, whatever it did before.
+    if forward and test_z <= 0:
+        return 0.5, None
+    return choices.p(problem, pooled.z(problem)), pooled.record(problem) if test else None

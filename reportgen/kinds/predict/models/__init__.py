@@ -1,0 +1,1 @@
+"""The models, and what fitting and scoring one of them takes."""

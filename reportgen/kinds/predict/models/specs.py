@@ -1,0 +1,197 @@
+"""One spec per model. No other code knows a model by its name.
+
+Rendering reads the specs too, so this module imports no estimator.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from reportgen.kinds.predict.models.spec import Params, Space, Spec, TreeShap
+
+if TYPE_CHECKING:
+    from reportgen.kinds.predict.models.problem import Problem
+
+
+def _seeded(problem: Problem) -> Params:
+    return {"random_state": problem.seed}
+
+
+def _linear_fixed(problem: Problem) -> Params:
+    return {"max_iter": 2000} if problem.classifies else {}
+
+
+def _linear_space(problem: Problem) -> Space:
+    if problem.classifies:
+        return {"C": [0.01, 0.1, 1.0, 10.0]}
+    return {"alpha": [1000.0, 100.0, 10.0, 1.0, 0.1]}
+
+
+def _tree_space(problem: Problem) -> Space:
+    large_leaves = [size for size in (64, 24) if problem.n_rows > 30 * size]
+    return {
+        "criterion": ["gini", "entropy"] if problem.classifies else ["squared_error"],
+        "max_depth": [2, 3, 4, 5, 7, 10, None],
+        "min_samples_split": [20, 10, 5, 2],
+        "min_samples_leaf": [*large_leaves[:1], 8, 4, 2, 1],
+    }
+
+
+def _forest_fixed(problem: Problem) -> Params:
+    return {"n_estimators": 200, **_seeded(problem)}
+
+
+def _forest_space(problem: Problem) -> Space:
+    return {
+        "max_features": ["sqrt", 0.6 if len(problem.features) <= 15 else 0.25],
+        "min_samples_leaf": [5, 1],
+        "max_depth": [4, 6, 8, 10, 14, None],
+    }
+
+
+def _boosting_fixed(problem: Problem) -> Params:
+    return {
+        # Leaves of 20 rows, the default, would leave a small table without any split.
+        "min_samples_leaf": min(max(problem.n_rows // 100, 2), 20),
+        "max_features": 0.3 if len(problem.features) > 15 else 0.6,
+        # Every node scans every bin, which on a small table costs more than its rows do.
+        "max_bins": 255 if problem.n_rows > 10_000 or len(problem.features) <= 15 else 64,
+        "l2_regularization": 1.0,
+        "early_stopping": False,
+        **_seeded(problem),
+    }
+
+
+def _boosting_space(problem: Problem) -> Space:
+    return {
+        "learning_rate": [0.1 if problem.n_rows > 10_000 or problem.n_outputs > 2 else 0.07],
+        # A few hundred rows cannot fill the leaves of deep trees, but do suit an additive model.
+        "max_depth": [1, 2, 4] if problem.n_rows < 500 else [2, 4, 6],
+        "max_iter": [20, 30, 40, 60, 80, 100, 130, 160, 200, 250, 300],
+    }
+
+
+def _extra_space(_: Problem) -> Space:
+    return {"max_depth": [2, 4, 6], "n_estimators": [60, 150, 300], "learning_rate": [0.07]}
+
+
+def _lightgbm_fixed(problem: Problem) -> Params:
+    leaf = _boosting_fixed(problem)["min_samples_leaf"]
+    quiet: Params = {"n_jobs": 1, "verbose": -1}
+    return {"min_child_samples": leaf, "colsample_bytree": 0.6, **quiet, **_seeded(problem)}
+
+
+def _xgboost_fixed(problem: Problem) -> Params:
+    return {"colsample_bytree": 0.6, "n_jobs": 1, **_seeded(problem)}
+
+
+def _c45_space(_: Problem) -> Space:
+    return {"confidence": [0.05, 0.25], "min_cases": [10, 2]}
+
+
+BASELINE = "baseline"
+QUINLAN = "reportgen.kinds.predict.portable.quinlan"
+UNKNOWN = Spec("", None, None)
+SPECS = {
+    BASELINE: Spec("sklearn.dummy", "DummyClassifier", "DummyRegressor", family="baseline"),
+    "linear": Spec(
+        "sklearn.linear_model",
+        "LogisticRegression",
+        "Ridge",
+        fixed=_linear_fixed,
+        space=_linear_space,
+        standardised=True,
+        most_rows=200_000,
+        complexity=1,
+        family="linear",
+        regression_term="ridge",
+        general_term="labels.linear_models",
+        parameter_terms={"max_iter": "solver_steps"},
+    ),
+    "tree": Spec(
+        "sklearn.tree",
+        "DecisionTreeClassifier",
+        "DecisionTreeRegressor",
+        fixed=_seeded,
+        space=_tree_space,
+        screening="cuts",
+        shared=("max_depth", "min_samples_split"),
+        finalists=5,
+        post_pruned=True,
+        complexity=2,
+        family="tree",
+        has_impurity=True,
+        shap=TreeShap(),
+        own_classes=("DecisionTree",),
+    ),
+    "forest": Spec(
+        "sklearn.ensemble",
+        "RandomForestClassifier",
+        "RandomForestRegressor",
+        fixed=_forest_fixed,
+        space=_forest_space,
+        # Plain "balanced" steers the bootstrap, so that rare rows are never out of bag.
+        class_weight="balanced_subsample",
+        most_rows=30_000,
+        screening="oob",
+        shared=("max_depth",),
+        family="forest",
+        has_impurity=True,
+        shap=TreeShap(),
+        own_classes=("RandomForest",),
+    ),
+    "boosting": Spec(
+        "sklearn.ensemble",
+        "HistGradientBoostingClassifier",
+        "HistGradientBoostingRegressor",
+        fixed=_boosting_fixed,
+        space=_boosting_space,
+        # A booster's time grows with its inputs, so it takes one per feature.
+        encoding="means",
+        # It walks the rows once per tree, which is three times faster while they stay in cache.
+        predicted_at_once=4_000,
+        screening="stages",
+        shared=("max_iter",),
+        family="booster",
+        shap=TreeShap("decision_function"),
+        own_classes=("GradientBoosting", "HistGradientBoosting"),
+    ),
+    "id3": Spec(
+        QUINLAN, "ID3", None, encoding="levels", most_rows=50_000, complexity=2, family="tree"
+    ),
+    "c45": Spec(
+        QUINLAN,
+        "C45",
+        None,
+        space=_c45_space,
+        encoding="levels",
+        most_rows=50_000,
+        complexity=2,
+        family="tree",
+    ),
+    "lightgbm": Spec(
+        "lightgbm",
+        "LGBMClassifier",
+        "LGBMRegressor",
+        fixed=_lightgbm_fixed,
+        space=_extra_space,
+        family="booster",
+        shap=TreeShap("predict", {"raw_score": True}),
+        own_classes=("LGBM",),
+    ),
+    "xgboost": Spec(
+        "xgboost",
+        "XGBClassifier",
+        "XGBRegressor",
+        fixed=_xgboost_fixed,
+        space=_extra_space,
+        family="booster",
+        shap=TreeShap("predict", {"output_margin": True}),
+        own_classes=("XGB",),
+    ),
+}
+
+
+def spec_of(name: str) -> Spec:
+    """Results may name a model that has no spec here: a user's own, or one that a teammate added."""
+    return SPECS.get(name, UNKNOWN)

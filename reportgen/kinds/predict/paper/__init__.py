@@ -1,0 +1,1 @@
+"""A prediction's words, tables and figures. These need its record, and no data."""

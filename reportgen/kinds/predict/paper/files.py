@@ -1,0 +1,59 @@
+"""A prediction's supporting files: its answers, its scripts, and its rules in words."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from reportgen.kinds.predict.paper.script import script_variables
+from reportgen.kinds.predict.paper.words import PredictWords
+from reportgen.kinds.predict.records.answer import PredictAnswer
+from reportgen.kinds.predict.records.explanations import Predictions
+from reportgen.kinds.protocol import Script, Sheet, SupportingFile
+
+
+def supporting_files(answer: PredictAnswer) -> list[SupportingFile]:
+    """A user's own model gets no reproduce.py: its code is the user's."""
+    files: list[SupportingFile] = []
+    if answer.split.scheme != "given":
+        files.append(
+            Script(
+                "reproduce.py", "code/predict/reproduce.py.j2", partial(script_variables, answer)
+            )
+        )
+    files.append(Script("rules.py", "code/rules.py.j2"))
+    if answer.predictions:
+        files.append(Sheet("predictions.csv", partial(prediction_rows, answer.predictions)))
+    return files
+
+
+def prediction_rows(predictions: Predictions) -> list[Sequence[Any]]:
+    """The header and the rows of predictions.csv."""
+    answers: dict[str, Sequence[Any]] = {"prediction": predictions.values}
+    for label, probabilities in predictions.probabilities.items():
+        answers[f"p_{label}"] = probabilities
+    if predictions.lower:
+        answers["lower"] = predictions.lower
+        answers["upper"] = predictions.upper
+    names = [f"{name} (input)" if name in answers else name for name in predictions.identifiers]
+    rows = zip(*predictions.identifiers.values(), *answers.values(), strict=True)
+    return [[*names, *answers], *rows]
+
+
+def rules_text(words: PredictWords) -> str:
+    """Every rule as a sentence on a line of its own."""
+    lines = []
+    for rule in words.answer.rules:
+        if isinstance(rule.prediction, str):
+            prediction = words.label(rule.prediction)
+        else:
+            prediction = words.response(rule.prediction)
+        sentence = words.term(
+            "words.rule",
+            model=words.model(rule.model),
+            target=words.name(words.answer.target),
+            prediction=prediction,
+            conditions=words.conditions(rule.conditions),
+            rows=words.counted(rule.n_rows),
+        )
+        lines.append(sentence + "\n")
+    return "".join(lines)

@@ -1,0 +1,1 @@
+"""A prediction's part of results.json, and the cut-offs by which it is judged."""

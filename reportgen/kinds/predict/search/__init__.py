@@ -1,0 +1,1 @@
+"""Splits the rows, tunes every model on the same folds, and chooses one."""

@@ -1,0 +1,108 @@
+"""The settings of a prediction."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reportgen.settings.base import About, Flag, Label, Names, Values
+from reportgen.settings.table import TableQuestion
+
+DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
+
+
+class PredictQuestion(TableQuestion):
+    """One table, one target and how to model it."""
+
+    task: Annotated[
+        Literal["binary", "multiclass", "classification", "regression"] | None,
+        About(
+            "binary, multiclass, classification or regression.",
+            "binary、multiclass、classification 或 regression。",
+            Flag("TASK"),
+        ),
+    ] = None
+    positive: Annotated[
+        Label | None,
+        About(
+            "The positive class. [default: the one that says yes, else the rarer]",
+            "正类。[默认：表示“是”的一类，否则取较少的一类]",
+            Flag("LABEL"),
+        ),
+    ] = None
+    models: Annotated[
+        Names,
+        About(
+            "From linear,tree,forest,boosting (the default),id3,c45,lightgbm,xgboost.",
+            "可选 linear,tree,forest,boosting（默认）,id3,c45,lightgbm,xgboost。",
+            Flag("A,B"),
+        ),
+    ] = list(DEFAULT_MODELS)
+    metric: Annotated[
+        str | None,
+        About(
+            "What to tune for. [default: roc_auc, f1_macro or r2]",
+            "调参指标。[默认：roc_auc、f1_macro 或 r2]",
+            Flag("NAME"),
+        ),
+    ] = None
+    folds: Annotated[
+        int,
+        About(
+            "Cross-validation folds. [default: 5]", "交叉验证折数。[默认：5]", Flag("N", type=int)
+        ),
+    ] = Field(default=5, ge=2, le=20)
+    test_size: Annotated[
+        float,
+        About(
+            "Share of rows in the test set. [default: 0.2]",
+            "测试集比例。[默认：0.2]",
+            Flag("SHARE", type=float),
+        ),
+    ] = Field(default=0.2, ge=0.05, le=0.5)
+    seed: Annotated[
+        int, About("Random seed. [default: 42]", "随机种子。[默认：42]", Flag("N", type=int))
+    ] = Field(default=42, ge=0, lt=2**31)
+    search: Annotated[
+        Literal["grid", "random"],
+        About("How to search. [default: grid]", "搜索方式。[默认：grid]", Flag("grid|random")),
+    ] = "grid"
+    trials: Annotated[
+        int, About("Settings per model in a random search.", "随机搜索时每个模型尝试的参数组数。")
+    ] = Field(default=30, ge=1)
+    space: Annotated[
+        dict[str, dict[str, Values]],
+        About("Per model, the values to try for each parameter.", "各模型每个参数的候选取值。"),
+    ] = {}
+    class_weight: Annotated[
+        Literal["auto", "balanced", "none"],
+        About(
+            "Class weights. [default: auto]", "类别权重。[默认：auto]", Flag("auto|balanced|none")
+        ),
+    ] = "auto"
+    tune_threshold: Annotated[
+        bool | None,
+        About(
+            "Tune the decision threshold on training folds. [default: from classes of 2:1]",
+            "在训练折上调整判定阈值。[默认：两类之比达到 2:1 时]",
+            Flag(type=bool, names=("--tune-threshold/--no-tune-threshold",)),
+        ),
+    ] = None
+    screen: Annotated[
+        float | None,
+        About(
+            "Keep the best N features or, below 1, those this important; 0 keeps all.",
+            "保留最重要的 N 个特征；小于 1 时为重要性阈值；0 表示全部保留。",
+            Flag("N", type=float),
+        ),
+    ] = Field(default=None, ge=0)
+    rule_depth: Annotated[
+        int, About("Levels of the tree that become rules.", "提取为规则的树的层数。")
+    ] = Field(default=3, ge=1, le=6)
+    shap: Annotated[
+        bool,
+        About(
+            "Add TreeSHAP (needs the shap package).",
+            "加入 TreeSHAP 分析（需安装 shap）。",
+            Flag(type=bool, names=("--shap",)),
+        ),
+    ] = False

@@ -1,0 +1,137 @@
+"""What a kind of question gives the rest of the product. docs/source.md shows how to add one."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from reportgen.figures.charts import Chart
+from reportgen.language.tables import Table
+from reportgen.language.words import Words
+from reportgen.results.answer import Answer, Finding
+from reportgen.running.run import Run
+from reportgen.settings.base import Question
+
+QuestionT = TypeVar("QuestionT", bound=Question)
+PlanT = TypeVar("PlanT")
+AnswerT = TypeVar("AnswerT", bound=Answer)
+WordsT = TypeVar("WordsT", bound=Words)
+
+
+@dataclass(frozen=True)
+class Headline:
+    """An answer in brief and in one language, for the terminal, a notebook and a batch's summary."""
+
+    task: str
+    """What was asked, in a few words."""
+    answer: str
+    """One or two sentences."""
+    details: Sequence[str] = ()
+    """Lines that the terminal shows before the answer."""
+    notes: Sequence[str] = ()
+    """How the files were read, where that may surprise. In the language of messages."""
+    table: str | None = None
+    """The name of the table that a notebook shows."""
+    cells: Mapping[str, Any] = field(default_factory=dict)
+    """Any of a batch summary's columns: count, n_features, model, metric, estimate, baseline, leading."""
+    beats_baseline: bool | None = None
+    """None where there is no baseline."""
+    losses: Mapping[str, float] = field(default_factory=dict)
+    """Each method that was compared, by its name in words, and a score on which lower is better."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """A program that is written from a template, such as `code/rules.py.j2`."""
+
+    name: str
+    template: str
+    variables: Callable[[], Mapping[str, Any]] = dict
+    """Gives what the template needs besides the answer, `r`."""
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file whose text the answer holds."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of answers, written as .csv and .xlsx. The first row is the header."""
+
+    name: str
+    rows: Callable[[], Sequence[Sequence[Any]]]
+
+
+# Names are those of a first question, such as rules.py; the second's becomes rules_q2.py.
+SupportingFile = Script | TextFile | Sheet
+
+
+class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
+    """A kind subclasses this. Only `plan` and `answer` may touch data or import pandas."""
+
+    name: str
+    settings: type[QuestionT]
+    record: type[AnswerT]
+    words: type[WordsT]
+    """Its public methods are the functions that this kind's templates can call."""
+    sections: Sequence[str]
+    """The sections of a question's own chapter, in order."""
+    tables: Mapping[str, Callable[..., Table | None]] = {}
+    figures: Mapping[str, Callable[..., Chart | None]] = {}
+    """Each takes the words, and gives None if the answer holds nothing for it."""
+    cutoffs: Mapping[str, Any] = {}
+    """The values behind the findings, for templates to quote."""
+    preload: Sequence[str] = ()
+    """The modules that its tasks need."""
+
+    @property
+    def section_folder(self) -> str:
+        """Where its sections and its findings' sentences lie, inside a language's folder."""
+        return f"{self.name}/"
+
+    @abstractmethod
+    def plan(self, question: QuestionT, questions: Sequence[Question]) -> PlanT:
+        """Read the input and refuse what cannot work, before any question is answered."""
+
+    @abstractmethod
+    def answer(self, plan: PlanT, run: Run) -> AnswerT:
+        """Compute the facts."""
+
+    @abstractmethod
+    def headline(self, words: WordsT) -> Headline:
+        """The answer in brief."""
+
+    def findings(self, answer: AnswerT) -> list[Finding]:
+        """Judge the facts."""
+        return []
+
+    def n_steps(self, question: QuestionT) -> int:
+        """How often `answer` calls `run.report`."""
+        return 0
+
+    def versions(self, answer: AnswerT) -> dict[str, str]:
+        """The version of each library that computed the answer."""
+        return {}
+
+    def files(self, answer: AnswerT) -> list[SupportingFile]:
+        """What is written beside results.json, and packed into the archive."""
+        return []
+
+    def listings(self, words: WordsT) -> dict[str, str]:
+        """Plain text for a language's folder, by file name. All questions' texts are joined."""
+        return {}
+
+    def pictures(self, answer: AnswerT) -> dict[str, bytes]:
+        """PNG or JPEG files that its text shows, by the name that the Markdown uses."""
+        return {}
+
+    def further_exhibits(self, answer: AnswerT) -> list[str]:
+        """Such as `fig:tree-2`, which is the figure `tree` with 1 as a second argument."""
+        return []
+
+
+AnyKind = Kind[Any, Any, Any, Any]

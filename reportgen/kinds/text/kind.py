@@ -1,0 +1,54 @@
+"""Joins a team's own chapter to the product."""
+
+import base64
+from collections.abc import Sequence
+
+from reportgen.kinds.protocol import Headline, Kind, SupportingFile, TextFile
+from reportgen.kinds.text.record import TextAnswer
+from reportgen.kinds.text.settings import TextQuestion
+from reportgen.kinds.text.words import TextWords
+from reportgen.results.answer import Finding
+from reportgen.running.run import Run
+from reportgen.settings.base import Question
+
+
+class OwnText(Kind[TextQuestion, TextAnswer, TextAnswer, TextWords]):
+    """The team's own question. Once its files are read, nothing is left to compute."""
+
+    name = "text"
+    settings = TextQuestion
+    record = TextAnswer
+    words = TextWords
+    sections = ("chapter",)
+
+    def plan(self, question: TextQuestion, questions: Sequence[Question]) -> TextAnswer:
+        from reportgen.kinds.text.gathering import gather
+
+        return gather(question)
+
+    def answer(self, plan: TextAnswer, run: Run) -> TextAnswer:
+        return plan
+
+    def findings(self, answer: TextAnswer) -> list[Finding]:
+        if answer.abstract:
+            return []
+        return [Finding(code="no_abstract", kind="note")]
+
+    def headline(self, words: TextWords) -> Headline:
+        answer = words.answer
+        sentence = words.term(
+            "headline.answer",
+            pictures=len(answer.pictures),
+            tables=len(answer.tables),
+            programs=len(answer.code),
+        )
+        return Headline(task=words.term("headline.task"), answer=sentence)
+
+    def files(self, answer: TextAnswer) -> list[SupportingFile]:
+        return [TextFile(f"own_code/{name}", text) for name, text in answer.code.items()]
+
+    def pictures(self, answer: TextAnswer) -> dict[str, bytes]:
+        return {key: base64.b64decode(content) for key, content in answer.pictures.items()}
+
+
+KIND = OwnText()

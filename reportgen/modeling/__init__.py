@@ -1,1 +1,0 @@
-"""From a dataset to tuned, evaluated models: splits, encoding, search, evaluation, prediction."""

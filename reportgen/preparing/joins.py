@@ -1,0 +1,72 @@
+"""Adds the columns of another sheet or file to a table, matching rows on a key."""
+
+import pandas as pd
+
+from reportgen.errors import quoted, refusal
+from reportgen.portable.joining import join_keys, key_texts, partners
+from reportgen.portable.text import tidy
+from reportgen.preparing.patterns import check_ends
+from reportgen.reading.layout.table import where_is
+from reportgen.reading.names import find_column, numbered_apart
+from reportgen.reading.raw import RawTable
+from reportgen.results.preparation import Joined, Source
+from reportgen.settings.table import Join
+
+
+def joined_names(main: RawTable, others: list[RawTable], steps: list[Join]) -> list[str]:
+    names = list(main.columns)
+    for other, step in zip(others, steps, strict=True):
+        names += _plan(names, list(other.columns), step)[2].values()
+    return names
+
+
+def _plan(
+    own: list[str], other: list[str], step: Join
+) -> tuple[list[str], list[str], dict[str, str]]:
+    """The keys on each side, and the names that the added columns will have."""
+    left = [find_column(name, own) for name in step.on]
+    right = [find_column(name, other) for name in step.to or step.on]
+    if len(left) != len(right):
+        raise refusal("`on` and `to` must list equally many columns.", "on 与 to 的列数必须相同。")
+    wanted = [find_column(name, other) for name in step.columns] or other
+    added = [
+        name for name in dict.fromkeys([*right, *wanted]) if not (name in right and name in own)
+    ]
+    return left, right, dict(zip(added, numbered_apart(own + added)[len(own) :], strict=True))
+
+
+def join(
+    frame: pd.DataFrame, other: pd.DataFrame, step: Join, source: Source
+) -> tuple[pd.DataFrame, Joined]:
+    left, right, added = _plan(list(frame.columns), list(other.columns), step)
+    record = Joined(
+        source=source, left=left, right=right, pattern=step.pattern, added=added, n_unmatched=0
+    )
+    found, n_unmatched = look_up(frame, other, record)
+    if n_unmatched == len(frame):
+        own, theirs = (quoted(side.iloc[:3, 0]) for side in (frame[left], other[right]))
+        raise refusal(
+            f"No row matches {where_is(source)}: the keys look like {own} here and {theirs} there. "
+            "Check `on` and `to`, or give a `pattern` that extracts the key.",
+            f"没有任何一行与 {where_is(source)} 匹配：此处的键形如 {own}，对方形如 {theirs}。"
+            "请检查 on 与 to，或用 pattern 提取键。",
+        )
+    return pd.concat([frame, found], axis=1), record.model_copy(update={"n_unmatched": n_unmatched})
+
+
+def look_up(frame: pd.DataFrame, other: pd.DataFrame, step: Joined) -> tuple[pd.DataFrame, int]:
+    """The added columns in the order of `frame`, and the number of rows without a partner."""
+    other = other.dropna(subset=step.right).drop_duplicates([*step.right, *step.added])
+    theirs = join_keys(other[step.right])
+    if theirs.has_duplicates:
+        key = quoted(other.loc[theirs.duplicated(), step.right].iloc[0].map(tidy))
+        raise refusal(
+            f"The key {key} occurs more than once in {where_is(step.source)}. Make the table with "
+            "the repeated keys the main one, and join the other to it.",
+            f"键 {key} 在 {where_is(step.source)} 中出现多次。请把键有重复的表作为主表，再连接另一张表。",
+        )
+    if step.pattern:
+        check_ends(step.pattern, key_texts(frame[step.left[0]]).dropna().unique().tolist())
+    ours = join_keys(frame[step.left], step.capturing_pattern)
+    found = partners(ours, other[list(step.added)], theirs).set_axis(frame.index)
+    return found.rename(columns=step.added), int((~ours.isin(theirs)).sum())

@@ -1,0 +1,1 @@
+"""Turns one column's text into numbers, dates or categories."""

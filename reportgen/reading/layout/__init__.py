@@ -1,0 +1,1 @@
+"""Finds the table among a file's cells: its header, its samples, and what is neither."""

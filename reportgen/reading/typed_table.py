@@ -1,0 +1,70 @@
+"""Types every column of a raw table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.reading.cells.column import Habits, read_column
+from reportgen.reading.cells.converting import TypedColumn
+from reportgen.reading.cells.distinct import Distinct
+from reportgen.reading.cells.guessing import decimal_mark
+from reportgen.reading.layout.totals import without_headings, without_totals
+from reportgen.reading.raw import RawTable
+from reportgen.results.preparation import Source
+from reportgen.settings.table import ColumnRule, TableQuestion
+
+Rules = dict[str, ColumnRule]
+FEW_COLUMNS = 50
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    raw: RawTable
+    columns: dict[str, TypedColumn]
+    source: Source
+
+    def frame(self) -> pd.DataFrame:
+        """Indexed by the rows' numbers in the file."""
+        values = {name: column.values for name, column in self.columns.items()}
+        # pandas wants many columns copied into one array, but for a long table that takes a while.
+        return pd.DataFrame(values, copy=len(values) > FEW_COLUMNS).set_axis(self.raw.rows)
+
+    def as_typed(self, name: str, rows: pd.Index) -> list[str]:
+        """A column's cells in these rows, as the file has them."""
+        texts = Distinct.of(self.raw.columns[name]).per_row()
+        return texts[np.searchsorted(self.raw.rows, rows)].tolist()
+
+
+def typed(
+    table: RawTable,
+    rules: Rules,
+    question: TableQuestion,
+    target: str | None,
+    like: Sequence[TypedTable] = (),
+) -> TypedTable:
+    """For rows to predict, `like` has the tables that the labelled rows came from."""
+    decimal = question.decimal or decimal_mark(table, like[0].source.decimal if like else None)
+    if question.totals == "skip":
+        table = without_totals(table, decimal)
+        table = table if like else without_headings(table)
+    trained: Mapping[str, TypedColumn] = {
+        name: column for other in reversed(like) for name, column in other.columns.items()
+    }
+    habits = Habits(
+        decimal=decimal,
+        decimal_is_given=question.decimal is not None,
+        date_order=question.date_order,
+        missing=tuple(question.missing),
+        blank=question.blank,
+        target=target,
+        expressions=" ".join([*question.derive.values(), *question.filter, question.time or ""]),
+        trained=trained,
+    )
+    columns = {}
+    for name in table.columns:
+        columns[name] = read_column(table, name, rules.get(name, ColumnRule()), habits)
+    readings = [column.reading for column in columns.values()]
+    source = table.source.model_copy(update={"decimal": decimal, "readings": readings})
+    return TypedTable(table, columns, source)

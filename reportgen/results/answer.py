@@ -1,0 +1,44 @@
+"""What the answers to all kinds of question share."""
+
+from typing import ClassVar, Literal
+
+from reportgen.results.data import TableFacts
+from reportgen.results.record import Record, Text, Value
+
+
+class Finding(Record):
+    """A judgement of an answer, with the numbers that it rests on."""
+
+    code: str
+    kind: Literal["strength", "weakness", "note"]
+    evidence: dict[str, Value | list[str]] = {}
+
+
+class Answer(Record):
+    """One question's part of results.json. Each kind adds its own fields."""
+
+    WARNINGS: ClassVar[tuple[str, ...]] = ()
+    """The findings that a team must know of before it quotes the answer."""
+
+    kind: str
+    title: Text | None = None
+    """The question in the team's words; pass it through `own()`."""
+    findings: list[Finding] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        """The codes of those findings that every summary repeats."""
+        return [finding.code for finding in self.findings if finding.code in self.WARNINGS]
+
+    def finding(self, *codes: str) -> Finding | None:
+        """The first finding with one of these codes."""
+        for finding in self.findings:
+            if finding.code in codes:
+                return finding
+        return None
+
+
+class TableAnswer(Answer):
+    """The answer to a question about a table."""
+
+    data: TableFacts

@@ -1,0 +1,1 @@
+"""How work is run: on this process and its helpers, with progress, cancelling and time limits."""

@@ -1,0 +1,1 @@
+"""The settings that flags, study files and keyword arguments fill. A kind adds its own."""

@@ -1,1 +1,0 @@
-"""From results and templates to one numbered, cross-referenced document."""
