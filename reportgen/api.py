@@ -76,10 +76,11 @@ class Results(Document):
 
     def __repr__(self) -> str:
         edition = self._edition(message_language())
-        sentences = []
+        parts = []
         for answer in self.questions:
-            sentences.append(kind_named(answer.kind).headline(edition.words(answer)).answer)
-        return f"<Results: {' '.join(sentences)}>"
+            headline = kind_named(answer.kind).headline(edition.words(answer))
+            parts.append(f"for {headline.subject or headline.task!r}: {headline.answer}")
+        return f"<Results {' And '.join(parts)}>"
 
     __str__ = __repr__
 

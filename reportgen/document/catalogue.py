@@ -99,7 +99,7 @@ def _records(record: type[Record], seen: set[type]) -> Iterator[str]:
 
 
 def _subclasses(parent: type[Record]) -> Iterator[type[Record]]:
-    for child in parent.__subclasses__():
+    for child in sorted(parent.__subclasses__(), key=lambda child: child.__name__):
         if child.__module__.startswith("reportgen.") and "inspection" not in child.__module__:
             yield child
             yield from _subclasses(child)

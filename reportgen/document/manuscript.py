@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +85,7 @@ class Manuscript:
         names = common_globals(self.exhibits)
         for kind in kinds:
             for name in public_methods(kind.words):
-                names[name] = partial(self._in_words, name)
+                names[name] = self._of_current_words(name)
         return {
             **names,
             **functions_of(self, MANUSCRIPT_FUNCTIONS),
@@ -97,13 +96,17 @@ class Manuscript:
             "shared_sections": SHARED_SECTIONS,
         }
 
-    def _in_words(self, function: str, /, *arguments: Any, **named: Any) -> Any:
-        if not hasattr(self.words, function):
-            raise refusal(
-                f"{function}() is not for a question of the kind “{self.kind.name}”; test r.kind",
-                f"{function}() 不适用于“{self.kind.name}”类型的问题，请先判断 r.kind",
-            )
-        return getattr(self.words, function)(*arguments, **named)
+    def _of_current_words(self, name: str) -> Callable[..., Any]:
+        # Not a partial, whose attributes would lead a template out of its sandbox.
+        def call(*arguments: Any, **named: Any) -> Any:
+            if not hasattr(self.words, name):
+                raise refusal(
+                    f"{name}() is not for a question of the kind “{self.kind.name}”; test r.kind",
+                    f"{name}() 不适用于“{self.kind.name}”类型的问题，请先判断 r.kind",
+                )
+            return getattr(self.words, name)(*arguments, **named)
+
+        return call
 
     def _turn_to(self, position: int) -> None:
         answer = self.results.questions[position]

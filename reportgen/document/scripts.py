@@ -45,7 +45,10 @@ def _scripts(results: Document, edition: Edition) -> dict[str, str]:
 
 
 def _script(file: Script, answer: Answer, environment: Sandbox, comments: dict[str, str]) -> str:
-    variables = file.variables()
+    try:
+        variables = file.variables()
+    except LookupError as error:
+        raise altered_results(str(error)) from error
     with located(environment):
         source = environment.get_template(file.template).render(variables, r=answer, file=file.name)
     source = re.sub(r"\n{4,}", "\n\n\n", source).strip() + "\n"

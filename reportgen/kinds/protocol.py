@@ -26,6 +26,8 @@ class Headline:
     """What was asked, in a few words."""
     answer: str
     """One or two sentences."""
+    subject: str | None = None
+    """What it is about, such as the target's name."""
     details: Sequence[str] = ()
     """Lines that the terminal shows before the answer."""
     notes: Sequence[str] = ()

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.errors import refusal
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import ColumnType, Record, Text
 
@@ -103,4 +104,7 @@ class TableFacts(Record):
 
     def column(self, name: str) -> Column:
         """The column of this name."""
-        return next(column for column in self.columns if column.name == name)
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise refusal(f"The results have no column “{name}”.", f"结果中没有“{name}”这一列。")

@@ -11,9 +11,9 @@ import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -25,8 +25,6 @@ T = TypeVar("T")
 WAIT_SECONDS = 0.2
 ENVIRONMENT = {
     **SINGLE_THREADED,
-    # A student's random.py in the working folder must not stand in for Python's own.
-    "PYTHONSAFEPATH": "1",
     # loky would restart a process that has grown by 300 MB, as one large table makes it.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
     # We report a crash ourselves.
@@ -54,8 +52,9 @@ class Helper:
         if self._pool is not None:
             with suppress(BrokenExecutor):
                 return self._pool.submit(_with_plain_errors, call)
-        self._start()
-        return self._pool.submit(_with_plain_errors, call)
+        with _safe_imports():
+            self._start()
+            return self._pool.submit(_with_plain_errors, call)
 
     def _start(self) -> None:
         from loky import ProcessPoolExecutor
@@ -72,6 +71,21 @@ class Helper:
             pool.shutdown(kill_workers=True)
         for end in self._lifeline:
             end.close()
+
+
+@contextmanager
+def _safe_imports() -> Iterator[None]:
+    """A random.py in the working folder must not stand in for Python's own in a new process.
+
+    loky also starts a process that tracks its locks, and that one takes our environment as it is.
+    """
+    was_unset = "PYTHONSAFEPATH" not in os.environ
+    os.environ.setdefault("PYTHONSAFEPATH", "1")
+    try:
+        yield
+    finally:
+        if was_unset:
+            os.environ.pop("PYTHONSAFEPATH", None)
 
 
 def outcome(future: Future[T]) -> T:

@@ -110,7 +110,7 @@ def test_an_open_word_file_costs_no_analysis(tmp_path, monkeypatch):
         if os.name != "nt":
             hold_open(monkeypatch, "paper.docx")
         results, written = pipeline.run(study, tmp_path)
-    assert reportgen.load(tmp_path).models == results.models
+    assert reportgen.load(tmp_path).questions == results.questions
     assert written.documents == [tmp_path / "en/paper.md"]
     assert "en/paper (new).docx" in written.failures["en/paper.docx"]
     assert (tmp_path / "en/paper (new).docx").exists()

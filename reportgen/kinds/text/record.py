@@ -1,8 +1,8 @@
 """A team's own chapter in results.json. It is stored whole, so that rendering needs no file."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator
+from pydantic import field_validator
 
 from reportgen.file_names import checked_relative
 from reportgen.results.answer import Answer
@@ -31,5 +31,10 @@ class TextAnswer(Answer):
     """Each PNG or JPEG file, in Base64."""
     tables: dict[str, list[list[str]]] = {}
     """The cells of each CSV file, as typed."""
-    code: dict[Annotated[str, AfterValidator(checked_relative)], str] = {}
+    code: dict[str, str] = {}
     """Each program, by its file name."""
+
+    @field_validator("code")
+    @classmethod
+    def _stays_in_its_folder(cls, code: dict[str, str]) -> dict[str, str]:
+        return {checked_relative(name): text for name, text in code.items()}

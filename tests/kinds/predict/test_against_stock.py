@@ -9,7 +9,7 @@ from support import SMALL_SPACES, TASKS, analysed, synthetic
 import reportgen
 from reportgen.kinds.predict.explain.permutation import shuffles
 from reportgen.kinds.predict.models.metrics import Prediction, metrics_for, score
-from reportgen.study import DEFAULT_MODELS
+from reportgen.kinds.predict.settings import DEFAULT_MODELS
 
 
 @pytest.mark.parametrize("name", DEFAULT_MODELS)

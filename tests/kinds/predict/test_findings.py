@@ -99,7 +99,11 @@ OTHER_TASKS = [
     ("multiclass", "overfit", {"best.train.f1_macro": 0.91, "best.test.f1_macro": 0.8}),
     ("multiclass", "weak_fit", {"best.test.f1_macro": 0.49}),
     ("multiclass", "perfect_fit", {"best.test.f1_macro": 1.0}),
-    ("multiclass", "weak_minority", {"evaluation.per_class.1.recall": 0.3}),
+    (
+        "multiclass",
+        "weak_minority",
+        {"evaluation.per_class.0.recall": 0.3, "evaluation.per_class.2.recall": 0.3},
+    ),
     ("multiclass", "poor_calibration", CASES["poor_calibration"]),
     ("multiclass", "well_calibrated", CASES["well_calibrated"]),
 ]

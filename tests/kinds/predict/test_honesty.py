@@ -8,14 +8,16 @@ from support import QUICK, SMALL_SPACES, TASKS, prose, synthetic
 import reportgen
 from reportgen import InputError
 from reportgen.kinds.predict.explain import sensitivity
-from reportgen.kinds.predict.portable.splitting import Splitter
+from reportgen.kinds.predict.portable.splitting import ForwardSplitter, Splitter
 
 
 @given(st.integers(0, 1000), st.booleans(), st.booleans())
 def test_no_split_cuts_a_unit_or_looks_ahead(seed, classifies, forward):
     rng = np.random.default_rng(seed)
     units, rows = rng.integers(0, 40, 200), np.arange(200)
-    splitter = Splitter(rng.integers(0, 3, 200), units, classifies, forward, seed)
+    splitter = (ForwardSplitter if forward else Splitter)(
+        rng.integers(0, 3, 200), units, classifies, seed
+    )
     for train, test in [splitter.holdout(0.2), *splitter.folds(rows, 5)]:
         assert len(test) and not set(units[train]) & set(units[test])
         assert not forward or units[train].max() < units[test].min()

@@ -1,4 +1,5 @@
 import contextlib
+import inspect
 import io
 import re
 import runpy
@@ -23,6 +24,8 @@ from support import (
 
 import reportgen
 from reportgen.document.scripts import write_scripts
+from reportgen.kinds.predict.portable.encoding import learn_encoder
+from reportgen.kinds.predict.portable.fitting import Recipe
 from reportgen.kinds.predict.search import splits
 
 GLASS = r"""
@@ -71,7 +74,9 @@ def reproduces(tmp_path, monkeypatch):
 def test_a_plain_table(tmp_path, reproduces, task):
     path = csv_file(tmp_path, synthetic(task))
     source, _ = reproduces(reportgen.analyze(path, "y", space=SMALL_SPACES, jobs=1), path)
-    assert len(source.splitlines()) < 195
+    assert inspect.getsource(learn_encoder) in source and inspect.getsource(Recipe) in source
+    assert "def screened" not in source and "def sample" not in source
+    assert len(source.splitlines()) < 480
 
 
 def test_the_search_can_be_rerun(tmp_path, reproduces):

@@ -103,12 +103,12 @@ def test_values_that_float32_would_merge_are_split_exactly(values):
 @given(st.floats(-1e12, 1e12), st.floats(1e-9, 1e6))
 def test_a_threshold_keeps_the_partition(below, gap):
     above = max(below + gap, np.nextafter(below, np.inf))
-    assert below <= shortest_between(below, float(above), Feature("x", "number")) < above
+    assert below <= shortest_between(below, float(above), Feature("x", "number", [])) < above
 
 
 def test_thresholds_are_short():
     pairs = [(12, 13), (7.925, 8.05), (0.12, 0.131), (0, 1), (1480, 1530)]
-    assert [shortest_between(*pair, Feature("x", "number")) for pair in pairs] == [
+    assert [shortest_between(*pair, Feature("x", "number", [])) for pair in pairs] == [
         12,
         8,
         0.13,

@@ -10,6 +10,7 @@ import reportgen
 from reportgen import InputError
 from reportgen.kinds.predict.models.fitting import Fold, Training, fit, fold_prediction
 from reportgen.kinds.predict.models.problem import make_problem
+from reportgen.kinds.predict.portable.encoding import by_level_means
 from reportgen.kinds.predict.portable.quinlan import C45
 from reportgen.kinds.predict.search import sweeps
 from reportgen.kinds.predict.search.cutting import GrownTree
@@ -118,7 +119,8 @@ def test_imputation_and_encoding_see_only_training_rows():
     loaded, problem = problem_of(synthetic())
     encoder = Training.of(problem, loaded.X[:50], loaded.y[:50]).encoder
     assert encoder.fills[2] == np.nanmedian(loaded.X[:50, 2]) != np.nanmedian(loaded.X[:, 2])
-    assert encoder.means[0][0] == loaded.y[:50][loaded.X[:50, 0] == 0].mean()
+    means = by_level_means(encoder, loaded.X[:50], loaded.y[:50]).level_means
+    assert means[0][0] == loaded.y[:50][loaded.X[:50, 0] == 0].mean()
 
 
 def test_boosting_learns_from_thirty_rows_and_survives_an_empty_column():

@@ -41,6 +41,7 @@ def headline(words: PredictWords) -> Headline:
     return Headline(
         task=words.term(f"tasks.{answer.task}"),
         answer=sentence,
+        subject=answer.target,
         details=[_setup(words), *_left_out(words)],
         notes=list(_notes(answer)),
         table="models",
