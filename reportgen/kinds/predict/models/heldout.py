@@ -1,6 +1,6 @@
 """Rows together with the models that never saw them: a test set, or all the outer folds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from reportgen.kinds.predict.models.metrics import Prediction
 
 @dataclass(frozen=True)
 class HeldOut:
+    """Each row is only ever predicted by a model that was fitted without it."""
+
     models: list[Fitted]
     owner: np.ndarray
     """Per row, which of the models may predict it."""
@@ -21,6 +23,7 @@ class HeldOut:
 
     @classmethod
     def of(cls, models: list[Fitted], parts: list[np.ndarray], dataset: Dataset) -> "HeldOut":
+        """Each part of the rows goes with the model at the same position."""
         rows = np.concatenate(parts)
         owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         return cls(models, owner, dataset.X[rows], dataset.y[rows], rows)
@@ -31,10 +34,11 @@ class HeldOut:
         if len(self.models) == 1:
             return self.models[0].predict(X)
         owner = self.owner if rows is None else self.owner[rows]
-        parts = [self.models[at].predict(X[owner == at]) for at in np.unique(owner)]
+        parts = [self.models[number].predict(X[owner == number]) for number in np.unique(owner)]
         return Prediction.joined(parts)[np.argsort(np.argsort(owner, kind="stable"))]
 
     def sample(self, size: int, classifies: bool) -> "HeldOut":
+        """About `size` of the rows."""
         if len(self.y) <= size:
             return self
         # Even steps through the sorted targets keep their spread; rare classes are added whole.
@@ -43,5 +47,4 @@ class HeldOut:
         if classifies:
             rare = np.bincount(self.y)[self.y] <= size // 50
             rows = np.union1d(rows, np.flatnonzero(rare))
-        kept = {key: getattr(self, key)[rows] for key in ("owner", "X", "y", "rows")}
-        return replace(self, **kept)
+        return HeldOut(self.models, self.owner[rows], self.X[rows], self.y[rows], self.rows[rows])

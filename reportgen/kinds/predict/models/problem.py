@@ -18,16 +18,20 @@ from reportgen.kinds.predict.records.data import Task
 from reportgen.kinds.predict.settings import PredictQuestion
 
 # Past this many features, screening to the best hundred is the default.
-SCREEN_ABOVE, SCREEN_TO = 200, 100
+SCREEN_ABOVE = 200
+SCREEN_TO = 100
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A spec's functions take this, to suit their settings to the table."""
+
     task: Task
     n_outputs: int
     metric: str
     features: list[Feature]
     n_rows: int
+    """All labelled rows. A fit inside the search of a small table may see only half of them."""
     seed: int
     balanced: bool = False
     target_scale: float = 1.0
@@ -38,22 +42,25 @@ class Problem:
 
     @property
     def classifies(self) -> bool:
+        """Whether the target has classes."""
         return self.task != "regression"
 
     @property
     def sign(self) -> int:
+        """-1 if lower scores are better."""
         return METRICS[self.metric].sign
 
     def score(self, y: np.ndarray, predicted: Prediction) -> np.ndarray:
+        """On the main metric."""
         return score(self.metric, y, predicted)
 
     def merit(self, y: np.ndarray, predicted: Prediction) -> np.ndarray:
         """(..., 2): the score, and the squared error of the probabilities, which breaks ties."""
-        own, error = self.score(y, predicted), 0.0
+        error = 0.0
         if self.classifies:
             truth = y[:, None] == np.arange(self.n_outputs)
             error = ((predicted.values - truth) ** 2).sum(axis=-1).mean(axis=-1)
-        return np.stack(np.broadcast_arrays(own, error), axis=-1)
+        return np.stack(np.broadcast_arrays(self.score(y, predicted), error), axis=-1)
 
     def best_first(self, merits: np.ndarray) -> np.ndarray:
         """Among equals, the earlier."""
@@ -64,24 +71,11 @@ class Problem:
 
 
 def make_problem(dataset: Dataset, question: PredictQuestion) -> Problem:
-    task, n_features = dataset.target.task, len(dataset.features)
+    """Settle the metric, the class weights, the threshold and the screening."""
+    task = dataset.target.task
     counts = np.array(list(dataset.record.class_counts.values()) or [1])
     metric = _metric(question.metric, task, counts)
-    if task != "binary" and question.tune_threshold:
-        raise refusal(
-            "A decision threshold can be tuned for two classes only.",
-            "只有二分类才能调整判定阈值。",
-        )
-    # These metrics count each class alike, so the fit should too.
-    favours_rare = metric in ("f1", "f1_macro", "recall", "balanced_accuracy")
-    weigh = favours_rare and counts.max() >= IMBALANCE_RATIO * counts.min()
-    wanted = {"auto": weigh and not question.tune_threshold, "balanced": True, "none": False}
-    balanced = task != "regression" and bool(wanted[question.class_weight])
-    # Class weights move the decision already, and accuracy is best near one half.
-    unequal = task == "binary" and counts.max() >= THRESHOLD_RATIO * counts.min()
-    by_default = unequal and not balanced and metric not in ("accuracy", "precision")
-    default_screen = SCREEN_TO if n_features > SCREEN_ABOVE else 0
-    screen = default_screen if question.screen is None else question.screen
+    balanced = task != "regression" and _weighs_classes(question, metric, counts)
     return Problem(
         task=task,
         n_outputs=len(counts),
@@ -90,19 +84,50 @@ def make_problem(dataset: Dataset, question: PredictQuestion) -> Problem:
         n_rows=len(dataset.y),
         seed=question.seed,
         balanced=balanced,
-        tunes_threshold=bool(
-            by_default if question.tune_threshold is None else question.tune_threshold
-        ),
+        tunes_threshold=_tunes_threshold(question, task, metric, counts, balanced),
         positive_is_rare=bool(counts[-1] <= counts[0]),
         target_scale=dataset.record.target_scale,
-        screen=screen if screen < n_features else 0,
+        screen=_screen(question.screen, len(dataset.features)),
     )
 
 
 def _metric(wanted: str | None, task: Task, counts: np.ndarray) -> str:
     if wanted is None:
-        rare = task == "binary" and counts[1] < RARE_POSITIVE_SHARE * counts.sum()
-        return "average_precision" if rare else USUAL_METRIC[task]
+        if task == "binary" and counts[1] < RARE_POSITIVE_SHARE * counts.sum():
+            return "average_precision"
+        return USUAL_METRIC[task]
     name = ALIASES.get(wanted.lower(), wanted.lower())
-    name = "f1_macro" if (name, task) == ("f1", "multiclass") else name
+    if name == "f1" and task == "multiclass":
+        name = "f1_macro"
     return choose(name, metrics_for(task), f"metric for a {task} target:", "适用于此目标的指标")
+
+
+def _weighs_classes(question: PredictQuestion, metric: str, counts: np.ndarray) -> bool:
+    if question.class_weight != "auto":
+        return question.class_weight == "balanced"
+    # These metrics count each class alike, so the fit should too.
+    favours_rare = metric in ("f1", "f1_macro", "recall", "balanced_accuracy")
+    is_imbalanced = bool(counts.max() >= IMBALANCE_RATIO * counts.min())
+    return favours_rare and is_imbalanced and not question.tune_threshold
+
+
+def _tunes_threshold(
+    question: PredictQuestion, task: Task, metric: str, counts: np.ndarray, balanced: bool
+) -> bool:
+    if task != "binary" and question.tune_threshold:
+        raise refusal(
+            "A decision threshold can be tuned for two classes only.",
+            "只有二分类才能调整判定阈值。",
+        )
+    if question.tune_threshold is not None:
+        return question.tune_threshold
+    # Class weights move the decision already, and accuracy is best near one half.
+    if task != "binary" or balanced or metric in ("accuracy", "precision"):
+        return False
+    return bool(counts.max() >= THRESHOLD_RATIO * counts.min())
+
+
+def _screen(wanted: float | None, n_features: int) -> float:
+    if wanted is None:
+        return SCREEN_TO if n_features > SCREEN_ABOVE else 0
+    return wanted if wanted < n_features else 0

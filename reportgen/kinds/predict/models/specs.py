@@ -28,12 +28,17 @@ def _linear_space(problem: Problem) -> Space:
 
 
 def _tree_space(problem: Problem) -> Space:
-    large_leaves = [size for size in (64, 24) if problem.n_rows > 30 * size]
+    leaf_sizes = [8, 4, 2, 1]
+    # Larger leaves too, where the table can fill thirty of them.
+    if problem.n_rows > 30 * 64:
+        leaf_sizes.insert(0, 64)
+    elif problem.n_rows > 30 * 24:
+        leaf_sizes.insert(0, 24)
     return {
         "criterion": ["gini", "entropy"] if problem.classifies else ["squared_error"],
         "max_depth": [2, 3, 4, 5, 7, 10, None],
         "min_samples_split": [20, 10, 5, 2],
-        "min_samples_leaf": [*large_leaves[:1], 8, 4, 2, 1],
+        "min_samples_leaf": leaf_sizes,
     }
 
 

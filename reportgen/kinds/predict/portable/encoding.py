@@ -24,20 +24,20 @@ class Encoder:
     def fill_by_group(self, X: np.ndarray) -> np.ndarray:
         """Fill the gaps of those features that have a fill value per group."""
         filled = X.copy() if self.group_fills else X
-        for at, (by, fills) in self.group_fills.items():
-            gaps = np.isnan(X[:, at])
-            filled[gaps, at] = fills.reindex(X[gaps, by]).fillna(self.fills[at])
+        for position, (by, fills) in self.group_fills.items():
+            gaps = np.isnan(X[:, position])
+            filled[gaps, position] = fills.reindex(X[gaps, by]).fillna(self.fills[position])
         return filled
 
     def encode(self, X: np.ndarray) -> np.ndarray:
         """The inputs of a model."""
         X = self.fill_by_group(X)
         filled = np.where(np.isnan(X), self.fills, X)
-        for at, feature in enumerate(self.features):
+        for position, feature in enumerate(self.features):
             if feature.offset or feature.scale != 1:
-                filled[:, at] = (filled[:, at] - feature.offset) * feature.scale
-        for at, means in self.level_means.items():
-            filled[:, at] = means[filled[:, at].astype(int)]
+                filled[:, position] = (filled[:, position] - feature.offset) * feature.scale
+        for position, means in self.level_means.items():
+            filled[:, position] = means[filled[:, position].astype(int)]
         inputs = filled.take(self.source, axis=1)
         np.equal(inputs, self.level, out=inputs, where=~np.isnan(self.level), casting="unsafe")
         return inputs
@@ -55,10 +55,10 @@ class Encoder:
 def learn_encoder(features: list[Feature], X: np.ndarray) -> Encoder:
     """Fill values, and one-hot encoding of the categories."""
     fills, source, level = [], [], []
-    for at, feature in enumerate(features):
-        fills.append(fill_value(X[:, at], feature))
-        marked = marked_levels(X[:, at], feature) if feature.kind == "category" else [np.nan]
-        source += [at] * len(marked)
+    for position, feature in enumerate(features):
+        fills.append(fill_value(X[:, position], feature))
+        marked = marked_levels(X[:, position], feature) if feature.kind == "category" else [np.nan]
+        source += [position] * len(marked)
         level += marked
     return Encoder(features, np.array(fills), np.array(source), np.array(level, float))
 
@@ -94,15 +94,15 @@ def with_group_fills(encoder: Encoder, X: np.ndarray) -> Encoder:
     """Learn a fill value per group, for the features that are imputed by another."""
     names = [feature.name for feature in encoder.features]
     group_fills = {}
-    for at, feature in enumerate(encoder.features):
+    for position, feature in enumerate(encoder.features):
         if feature.impute_by not in names:
             continue
         by = names.index(feature.impute_by)
-        known = ~np.isnan(X[:, at])
+        known = ~np.isnan(X[:, position])
         fills = {}
-        for group, values in pd.Series(X[known, at]).groupby(X[known, by]):
+        for group, values in pd.Series(X[known, position]).groupby(X[known, by]):
             fills[group] = fill_value(values.to_numpy(), feature)
-        group_fills[at] = (by, pd.Series(fills, dtype=float))
+        group_fills[position] = (by, pd.Series(fills, dtype=float))
     return replace(encoder, group_fills=group_fills)
 
 
@@ -120,12 +120,12 @@ def screened(encoder: Encoder, X: np.ndarray, y: np.ndarray, keep: float, seed: 
 def by_level_means(encoder: Encoder, X: np.ndarray, y: np.ndarray) -> Encoder:
     """Each level as its mean target. A rare one gets the overall mean, or it would leak."""
     means = {}
-    for at, feature in enumerate(encoder.features):
+    for position, feature in enumerate(encoder.features):
         if feature.kind == "category":
-            codes = np.nan_to_num(X[:, at], nan=len(feature.levels)).astype(int)
+            codes = np.nan_to_num(X[:, position], nan=len(feature.levels)).astype(int)
             counts = np.bincount(codes, minlength=len(feature.levels) + 2)
             sums = np.bincount(codes, y, len(counts))
-            means[at] = np.where(is_common(counts), sums / counts.clip(1), y.mean())
+            means[position] = np.where(is_common(counts), sums / counts.clip(1), y.mean())
     level = np.full(len(encoder.used), np.nan)
     return replace(encoder, source=encoder.used, level=level, level_means=means)
 

@@ -38,16 +38,16 @@ def feature_of(column: pd.Series, order: list[str] | None = None, **treatment: A
 def to_matrix(table: pd.DataFrame, features: list[Feature]) -> np.ndarray:
     """One column per feature. A gap is NaN, and a category is its level's number."""
     X = np.empty((len(table), len(features)))
-    for at, feature in enumerate(features):
+    for position, feature in enumerate(features):
         column = table[feature.name]
-        X[:, at] = level_numbers(column, feature) if feature.levels else numbers_of(column)
+        X[:, position] = level_numbers(column, feature) if feature.levels else numbers_of(column)
     return X
 
 
 def level_numbers(column: pd.Series, feature: Feature) -> np.ndarray:
     """Another file may spell a level in another case."""
-    exact = {level: at for at, level in enumerate(feature.levels)}
-    folded = {match_key(level): at for level, at in exact.items()}
+    exact = {level: number for number, level in enumerate(feature.levels)}
+    folded = {match_key(level): number for level, number in exact.items()}
     codes, texts = pd.factorize(column)
     numbers = [exact.get(text, folded.get(match_key(text), UNSEEN)) for text in texts]
     return np.array([*numbers, np.nan])[codes]

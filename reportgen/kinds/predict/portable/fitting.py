@@ -67,7 +67,9 @@ class Recipe:
         if self.recode:
             encoder = self.recode(encoder, X, y)
         if hasattr(estimator, "categorical"):
-            estimator.categorical = [encoder.features[at].kind == "category" for at in encoder.used]
+            estimator.categorical = [
+                encoder.features[used].kind == "category" for used in encoder.used
+            ]
         if self.weigh:
             estimator = self.weigh(estimator)
         if self.standardised:

@@ -1,7 +1,7 @@
 """Quinlan's ID3 and C4.5, which scikit-learn lacks."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv, xlogy
@@ -36,8 +36,10 @@ def best_threshold(values: np.ndarray, counts: np.ndarray, least: float = 0) -> 
     allowed = np.minimum(below.sum(axis=1), above.sum(axis=1)) >= least
     if not allowed.any():
         return None
-    at = np.where(allowed, information(below) + information(above), np.inf).argmin()
-    return (values[at] + values[at + 1]) / 2, np.stack([below[at], above[at]])
+    position = np.where(allowed, information(below) + information(above), np.inf).argmin()
+    return (values[position] + values[position + 1]) / 2, np.stack(
+        [below[position], above[position]]
+    )
 
 
 @dataclass
@@ -54,16 +56,20 @@ class Fork:
         """Each value's child; -1 for a level that never reached this node in training."""
         if self.levels is None:
             return np.searchsorted(self.edges, x)
-        at = np.searchsorted(self.levels, x).clip(max=len(self.levels) - 1)
-        return np.where(self.levels[at] == x, at, -1)
+        position = np.searchsorted(self.levels, x).clip(max=len(self.levels) - 1)
+        return np.where(self.levels[position] == x, position, -1)
 
     def size(self) -> tuple[int, int]:
         """Depth and number of leaves."""
-        below = [child.size() for child in self.children]
-        return (1 + max(d for d, _ in below), sum(n for _, n in below)) if below else (0, 1)
+        if not self.children:
+            return 0, 1
+        depths, leaves = zip(*[child.size() for child in self.children], strict=True)
+        return 1 + max(depths), sum(leaves)
 
 
 class MultiwayTree(ClassifierMixin, BaseEstimator):
+    """A tree whose nodes may have more than two branches."""
+
     categorical: Any
     class_weight: Any
     max_depth: int
@@ -83,25 +89,29 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def grow(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, depth: int) -> Fork:
+        """The subtree of these rows."""
         counts = np.bincount(y, weights, len(self.classes_))
         settled = np.count_nonzero(counts) == 1 or depth >= self.max_depth
-        node = Fork(counts, *(() if settled else self.choose(X, y, weights) or ()))
-        if node.column >= 0:
-            branch = node.branch(X[:, node.column])
-            parts = [branch == at for at in range(branch.max() + 1)]
-            node.children = [
-                self.grow(X[rows], y[rows], weights[rows], depth + 1) for rows in parts
-            ]
+        split = None if settled else self.choose(X, y, weights)
+        if split is None:
+            return Fork(counts)
+        node = Fork(counts, *split)
+        branch = node.branch(X[:, node.column])
+        for number in range(branch.max() + 1):
+            rows = branch == number
+            node.children.append(self.grow(X[rows], y[rows], weights[rows], depth + 1))
         return node
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        shares, waiting = np.empty((len(X), len(self.classes_))), [(self.root_, np.arange(len(X)))]
+        shares = np.empty((len(X), len(self.classes_)))
+        waiting = [(self.root_, np.arange(len(X)))]
         while waiting:
             node, rows = waiting.pop()
             shares[rows] = node.counts / node.counts.sum()
             if node.children and len(rows):
                 branch = node.branch(X[rows, node.column])
-                waiting += [(child, rows[branch == at]) for at, child in enumerate(node.children)]
+                for number, child in enumerate(node.children):
+                    waiting.append((child, rows[branch == number]))
         return shares
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -121,13 +131,27 @@ class ID3(MultiwayTree):
         self.edges_ = np.quantile(X, np.arange(1, self.bins) / self.bins, axis=0, method="lower").T
 
     def choose(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Any:
-        best, most = None, 1e-12
-        for at, (x, edges) in enumerate(zip(X.T, self.edges_, strict=True)):
-            named = self.categorical[at]
-            values, counts = contingency(x if named else np.searchsorted(edges, x), y, weights)
-            if (gain := gain_and_ratio(counts)[0]) > most + 1e-12:
-                best, most = (at, None, values) if named else (at, edges[values[:-1]], None), gain
+        best: Any = None
+        best_gain = 1e-12
+        for column, (x, edges) in enumerate(zip(X.T, self.edges_, strict=True)):
+            if self.categorical[column]:
+                levels, counts = contingency(x, y, weights)
+                split: Any = (column, None, levels)
+            else:
+                bins, counts = contingency(np.searchsorted(edges, x), y, weights)
+                split = (column, edges[bins[:-1]], None)
+            gain = gain_and_ratio(counts)[0]
+            if gain > best_gain + 1e-12:
+                best, best_gain = split, gain
         return best
+
+
+class Offer(NamedTuple):
+    """A possible split, with its information gain and its gain ratio."""
+
+    gain: float
+    ratio: float
+    split: tuple[int, Any, Any]
 
 
 class C45(MultiwayTree):
@@ -152,28 +176,35 @@ class C45(MultiwayTree):
     def choose(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Any:
         if weights.sum() < 2 * self.min_cases:
             return None
-        offers = [self.offer(at, *contingency(x, y, weights)) for at, x in enumerate(X.T)]
-        offers = [offer for offer in offers if offer and offer[0] > 1e-12]
+        offers = []
+        for column, x in enumerate(X.T):
+            offer = self.offer(column, *contingency(x, y, weights))
+            if offer is not None and offer.gain > 1e-12:
+                offers.append(offer)
         if not offers:
             return None
         # The ratio alone would favour splits that shave off a few rows.
-        average = np.mean([offer[0] for offer in offers]) - 1e-12
-        return max((o for o in offers if o[0] >= average), key=lambda offer: offer[1])[2]
+        average = np.mean([offer.gain for offer in offers]) - 1e-12
+        good = [offer for offer in offers if offer.gain >= average]
+        return max(good, key=lambda offer: offer.ratio).split
 
-    def offer(self, at: int, values: np.ndarray, counts: np.ndarray) -> Any:
-        """Gain, gain ratio and split of one column, if two branches get `min_cases` rows."""
-        if self.categorical[at]:
-            enough = (counts.sum(axis=1) >= self.min_cases).sum() >= 2
-            return (*gain_and_ratio(counts), (at, None, values)) if enough else None
+    def offer(self, column: int, values: np.ndarray, counts: np.ndarray) -> Offer | None:
+        """The best split of one column, if two branches get `min_cases` rows."""
+        if self.categorical[column]:
+            if (counts.sum(axis=1) >= self.min_cases).sum() < 2:
+                return None
+            return Offer(*gain_and_ratio(counts), (column, None, values))
         rows = counts.sum()
         cut = best_threshold(
             values, counts, max(self.min_cases, min(rows / 10 / len(self.classes_), 25))
         )
         if cut is None:
             return None
+        threshold, sides = cut
         # Choosing among many thresholds finds gain in noise, so the choice is charged for.
-        gain = gain_and_ratio(cut[1])[0] - np.log2(len(values) - 1) / rows
-        return gain, gain * rows / information(cut[1].sum(axis=1)), (at, np.array([cut[0]]), None)
+        gain = gain_and_ratio(sides)[0] - np.log2(len(values) - 1) / rows
+        ratio = gain * rows / information(sides.sum(axis=1))
+        return Offer(gain, ratio, (column, np.array([threshold]), None))
 
     def prune(self, node: Fork) -> float:
         """Make a leaf of every subtree that promises no fewer errors; return those errors."""

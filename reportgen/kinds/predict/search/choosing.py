@@ -23,19 +23,19 @@ def best_threshold(problem: Problem, y: np.ndarray, probabilities: np.ndarray) -
 
 def threshold_metric(problem: Problem) -> str:
     """Recall or precision alone would push the threshold to an extreme, and AUC ignores it."""
-    usable = METRICS[problem.metric].on_labels and problem.metric not in ("recall", "precision")
+    if METRICS[problem.metric].on_labels and problem.metric not in ("recall", "precision"):
+        return problem.metric
     # The F1 of the larger class is highest when it is always predicted.
-    return problem.metric if usable else "f1" if problem.positive_is_rare else "f1_macro"
+    return "f1" if problem.positive_is_rare else "f1_macro"
 
 
 def by_mean(trained: dict[str, Trained], problem: Problem) -> list[str]:
     """The models other than the baseline, best cross-validated score first."""
-    means = {
-        name: np.mean(own.tuned.scores)
-        for name, own in trained.items()
-        if not SPECS[name].is_baseline
-    }
-    return sorted(means, key=lambda name: -problem.sign * means[name])
+    losses = {}
+    for name, model in trained.items():
+        if not SPECS[name].is_baseline:
+            losses[name] = -problem.sign * np.mean(model.tuned.scores)
+    return sorted(losses, key=losses.__getitem__)
 
 
 def best_of(trained: dict[str, Trained], problem: Problem) -> list[str]:
@@ -43,7 +43,7 @@ def best_of(trained: dict[str, Trained], problem: Problem) -> list[str]:
     order = by_mean(trained, problem)
     top = np.array(trained[order[0]].tuned.scores)
     allowed = SIMPLER_MODEL_GAP * (top.mean() if problem.sign < 0 else 1)
-    for name in sorted(order, key=lambda own: (SPECS[own].complexity, order.index(own))):
+    for name in sorted(order, key=lambda name: SPECS[name].complexity):
         gaps = problem.sign * (top - trained[name].tuned.scores)
         # Folds share training rows, which Nadeau and Bengio's second term allows for.
         error = gaps.std(ddof=1) * np.sqrt(1 / len(gaps) + 1 / (len(gaps) - 1))

@@ -10,6 +10,8 @@ LEAF = -1
 
 
 class GrownTree:
+    """A fitted tree. A variant is a set of parameters that would have stopped it earlier."""
+
     def __init__(self, estimator: Any) -> None:
         self.nodes = estimator.tree_
         self.depths = self.nodes.compute_node_depths() - 1
@@ -19,18 +21,20 @@ class GrownTree:
 
     def stops(self, variants: list[Params]) -> np.ndarray:
         """(variants, nodes): where each variant would not have split."""
-        depth, split, alpha = (
-            np.array([variant.get(key) or default for variant in variants], dtype=float)[:, None]
-            for key, default in (("max_depth", np.inf), ("min_samples_split", 0), ("ccp_alpha", 0))
-        )
-        stops = (self.depths >= depth) | (self.nodes.n_node_samples < split)
-        return stops | self._pruned(alpha) if alpha.any() else stops
+        depth = _setting(variants, "max_depth", np.inf)
+        split_size = _setting(variants, "min_samples_split", 0)
+        alpha = _setting(variants, "ccp_alpha", 0)
+        stops = (self.depths >= depth) | (self.nodes.n_node_samples < split_size)
+        if alpha.any():
+            stops |= self._pruned(alpha)
+        return stops
 
     def _pruned(self, alpha: np.ndarray) -> np.ndarray:
         """Nodes that cost no more as a leaf than as their cheapest subtree."""
         weights = self.nodes.weighted_n_node_samples
         as_leaf = self.nodes.impurity * weights / weights[0] + alpha
-        cost, pruned = as_leaf.copy(), np.zeros(as_leaf.shape, bool)
+        cost = as_leaf.copy()
+        pruned = np.zeros(as_leaf.shape, bool)
         left, right = self.nodes.children_left, self.nodes.children_right
         for level in reversed(self.levels):
             below = cost[:, left[level]] + cost[:, right[level]]
@@ -54,4 +58,11 @@ class GrownTree:
         return self.nodes.value[:, 0][ends[:, self.nodes.apply(X)]]
 
     def leaf_counts(self, ends: np.ndarray) -> list[int]:
-        return [len(np.unique(own)) for own in ends[:, self.nodes.children_left == LEAF]]
+        """How many leaves each variant has."""
+        leaf_ends = ends[:, self.nodes.children_left == LEAF]
+        return [len(np.unique(variant)) for variant in leaf_ends]
+
+
+def _setting(variants: list[Params], key: str, unset: float) -> np.ndarray:
+    """(variants, 1): each variant's value."""
+    return np.array([variant.get(key) or unset for variant in variants], dtype=float)[:, None]

@@ -13,6 +13,8 @@ CURVE_POINTS = 40
 
 
 class OutOfBag(NamedTuple):
+    """The training rows that some tree left out, and what those trees predict for them."""
+
     y: np.ndarray
     predicted: Prediction
     curve: Curve
@@ -22,19 +24,23 @@ class OutOfBag(NamedTuple):
 def oob_report(fitted: Fitted, X: np.ndarray, y: np.ndarray) -> OutOfBag:
     """`X` and `y` are the forest's training rows. Rows without a vote yet are left out."""
     encoded = np.ascontiguousarray(fitted.inputs(X), np.float32)
-    total, votes = np.zeros((len(y), max(len(fitted.classes), 1))), np.zeros(len(y))
+    total = np.zeros((len(y), max(len(fitted.classes), 1)))
+    votes = np.zeros(len(y))
     pairs = out_of_bag(fitted, np.arange(len(y)))
-    step, errors = max(len(pairs) // CURVE_POINTS, 1), {}
+    step = max(len(pairs) // CURVE_POINTS, 1)
+    errors = {}
     for count, (tree, rows) in enumerate(pairs, 1):
-        total[rows] += tree.tree_.predict(encoded[rows]).reshape(len(rows), total.shape[1])
+        total[rows] += tree.tree_.value[tree.apply(encoded[rows], check_input=False), 0]
         votes[rows] += 1
-        if (count % step == 0 or count == len(pairs)) and (voted := votes > 0).any():
+        if votes.any() and (count % step == 0 or count == len(pairs)):
+            voted = votes > 0
             predicted = fitted.outcome(total[voted] / votes[voted, None])
-            if fitted.problem.classifies:
-                errors[count] = 1 - float(
-                    score("accuracy", y[voted], Prediction.of(predicted.values))
-                )
-            else:
-                errors[count] = float(score("rmse", y[voted], predicted))
+            errors[count] = _error(y[voted], predicted, fitted.problem.classifies)
     curve = Curve(x=list(errors), validation=list(errors.values()))
     return OutOfBag(y[voted], predicted, curve)
+
+
+def _error(y: np.ndarray, predicted: Prediction, classifies: bool) -> float:
+    if classifies:
+        return 1 - float(score("accuracy", y, Prediction.of(predicted.values)))
+    return float(score("rmse", y, predicted))

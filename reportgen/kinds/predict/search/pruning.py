@@ -12,11 +12,14 @@ from reportgen.kinds.predict.records.models import Curve
 from reportgen.kinds.predict.search.cutting import GrownTree
 from reportgen.running.run import Run
 
-MOST_DEPTHS, MOST_ALPHAS = 15, 20
+MOST_DEPTHS = 15
+MOST_ALPHAS = 20
 
 
 @dataclass(frozen=True)
 class TreeCurves:
+    """Scores by depth and by pruning level, and the best pruned tree as a candidate."""
+
     depth: Curve
     pruning: Curve
     pruned_finalists: list[Params]
@@ -35,15 +38,16 @@ def tree_curves(
     grown = _unrestrained(best, space)
     alphas, leaves, depth = run.start(_pruning_levels, name, grown, problem, whole).result()
     depths: list[Any] = list(range(1, min(max(depth, 1), MOST_DEPTHS) + 1))
-    variants: list[Params] = [{"max_depth": d} for d in depths]
+    variants: list[Params] = [{"max_depth": count} for count in depths]
     variants += [{"ccp_alpha": alpha} for alpha in alphas]
     scores = np.array(
         run.map(_cut_scores, [(name, grown, variants, problem, fold) for fold in folds])
     )
     defined = scores[~np.isnan(scores).any(axis=(1, 2))]
-    train, validation = (
-        defined.mean(axis=0).tolist() if len(defined) else np.zeros(scores.shape[1:])
-    )
+    means = np.zeros(scores.shape[1:])
+    if len(defined):
+        means = defined.mean(axis=0)
+    train, validation = means.tolist()
     split = len(depths)
     # Among equal scores the largest alpha, and so the smallest tree, wins.
     best_alpha = alphas[::-1][int(np.argmax(problem.sign * np.array(validation[split:][::-1])))]
@@ -69,17 +73,19 @@ def _pruning_levels(
 ) -> tuple[list[float], list[int], int]:
     """Alphas from the tree's own path, since their scale follows the target's."""
     fitted = fit(name, params, problem, whole)
-    y = whole.y if problem.classifies else whole.y * problem.target_scale
     path = np.unique(
-        fitted.estimator.cost_complexity_pruning_path(fitted.inputs(whole.X), y).ccp_alphas
+        fitted.estimator.cost_complexity_pruning_path(
+            fitted.inputs(whole.X), fitted.targets(whole.y)
+        ).ccp_alphas
     )
     path = path[path > 1e-12 * path.max()]
     between = np.sqrt(path[:-1] * path[1:])[::-1]
     # Small trees differ most from each other, so the levels are densest among them.
-    ranks = (
-        np.geomspace(1, len(between), MOST_ALPHAS).round().astype(int) - 1 if len(between) else []
-    )
-    alphas = sorted({0.0, *(float(f"{between[rank]:.3g}") for rank in ranks)})
+    levels = {0.0}
+    if len(between):
+        for rank in np.geomspace(1, len(between), MOST_ALPHAS).round().astype(int):
+            levels.add(float(f"{between[rank - 1]:.3g}"))
+    alphas = sorted(levels)
     tree = GrownTree(fitted.estimator)
     leaves = tree.leaf_counts(tree.ends([{"ccp_alpha": alpha} for alpha in alphas]))
     return alphas, leaves, fitted.estimator.get_depth()
@@ -91,9 +97,8 @@ def _cut_scores(
     fitted = fit(name, params, problem, fold.training)
     tree = GrownTree(fitted.estimator)
     ends = tree.ends(variants)
-    return np.array(
-        [
-            problem.score(y, fitted.outcome(tree.values(ends, fitted.inputs(X).astype(np.float32))))
-            for X, y in ((fold.training.X, fold.training.y), (fold.X, fold.y))
-        ]
-    )
+    scores = []
+    for X, y in ((fold.training.X, fold.training.y), (fold.X, fold.y)):
+        outputs = tree.values(ends, fitted.inputs(X).astype(np.float32))
+        scores.append(problem.score(y, fitted.outcome(outputs)))
+    return np.array(scores)

@@ -36,15 +36,20 @@ class TrainingFit:
 
     @classmethod
     def of(cls, fitted: Fitted, X: np.ndarray, y: np.ndarray, with_oob: bool) -> "TrainingFit":
+        """Predict the training rows, and with `with_oob` also from out of bag."""
         return cls(y, fitted.predict(X), oob_report(fitted, X, y) if with_oob else None)
 
     def scorecard(self, fitted: Fitted) -> Scorecard:
+        """The scores under the model's threshold."""
+
         def decided(predicted: Prediction) -> Prediction:
             if fitted.threshold is None:
                 return predicted
             return Prediction.of(predicted.values, fitted.threshold)
 
-        task, predicted, oob = fitted.problem.task, decided(self.predicted), self.oob
+        task = fitted.problem.task
+        predicted = decided(self.predicted)
+        oob = self.oob
         card = Scorecard(
             len(self.y), all_scores(task, self.y, predicted), confusion(self.y, predicted)
         )
@@ -56,6 +61,7 @@ class TrainingFit:
 
 
 def confusion(y: np.ndarray, predicted: Prediction) -> np.ndarray | None:
+    """Rows are actual and columns predicted class codes. None for a numeric target."""
     size = predicted.values.shape[-1]
     if size == 1:
         return None
@@ -63,6 +69,7 @@ def confusion(y: np.ndarray, predicted: Prediction) -> np.ndarray | None:
 
 
 def in_shown_order(matrix: np.ndarray | None, target: Target) -> Any:
+    """The matrix as lists, with the classes in the order that the paper lists them."""
     return None if matrix is None else matrix[np.ix_(target.shown, target.shown)].tolist()
 
 

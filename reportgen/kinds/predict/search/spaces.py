@@ -19,42 +19,55 @@ CRITERIA = ("gini", "entropy", "squared_error")
 
 
 def search_space(name: str, problem: Problem, question: PredictQuestion) -> Space:
-    spec, space = SPECS[name], SPECS[name].space(problem)
-    own = question.space.get(name, {})
-    known = sorted(set(estimator_class(spec, problem)().get_params()) - RESERVED) if own else []
-    for key, values in own.items():
+    """The spec's own space, with the study's values in their place. Refuses a wrong one."""
+    spec = SPECS[name]
+    space = spec.space(problem)
+    estimator = estimator_class(spec, problem)
+    for key, values in question.space.get(name, {}).items():
+        known = sorted(set(estimator().get_params()) - RESERVED)
         choose(key, known, f"parameter of {name}:", f" {name} 参数")
         space[key] = [None if str(value).lower() == "none" else value for value in values]
         for value in space[key]:
-            _check_value(estimator_class(spec, problem)(**{key: value}), name, key, value)
+            _check_value(estimator(**{key: value}), name, key, value)
     size = len(ParameterGrid(space))
-    limits.CANDIDATES.check(min(size, question.trials) if question.search == "random" else size)
+    if question.search == "random":
+        size = min(size, question.trials)
+    limits.CANDIDATES.check(size)
     return space
 
 
 def _check_value(estimator: Any, name: str, key: str, value: Any) -> None:
     if key == "criterion":
         choose(str(value), CRITERIA, "criterion", "划分准则")
+    # scikit-learn checks the parameters before it looks at the rows, of which there are none here.
     try:
-        if hasattr(estimator, "_parameter_constraints"):
-            estimator._validate_params()
-    except ValueError as error:
-        raise refusal(
-            f"space.{name}.{key}: {error}", f"space.{name}.{key} 有误：{error}"
-        ) from error
+        estimator.fit(None, None)
+    except Exception as error:
+        if f"The '{key}' parameter" in str(error):
+            raise refusal(
+                f"space.{name}.{key}: {error}", f"space.{name}.{key} 有误：{error}"
+            ) from error
 
 
 def list_candidates(space: Space, question: PredictQuestion) -> list[Params]:
-    candidates = ParameterGrid(space)
-    if question.search == "random" and len(candidates) > question.trials:
-        candidates = ParameterSampler(space, question.trials, random_state=question.seed)
-    return [{key: candidate[key] for key in space} for candidate in candidates]
+    """Every combination, or the draws of a random search, with their keys in the space's order."""
+    combinations = ParameterGrid(space)
+    if question.search == "random" and len(combinations) > question.trials:
+        combinations = ParameterSampler(space, question.trials, random_state=question.seed)
+    candidates = []
+    for combination in combinations:
+        candidates.append({key: combination[key] for key in space})
+    return candidates
 
 
 def shareable(name: str, space: Space) -> tuple[str, ...]:
     """The parameters that one fit can answer for, given this space."""
+    spec = SPECS[name]
     # A tree grown best-first, or pruned, is not the top of a deeper one.
-    if {"max_leaf_nodes", "ccp_alpha"} & set(space) and SPECS[name].screening != "stages":
+    if {"max_leaf_nodes", "ccp_alpha"} & set(space) and spec.screening != "stages":
         return ()
-    shared = SPECS[name].shared
-    return shared if not any(isinstance(v, float) for key in shared for v in space[key]) else ()
+    for key in spec.shared:
+        # A fraction stands for another count in each fit.
+        if any(isinstance(value, float) for value in space[key]):
+            return ()
+    return spec.shared

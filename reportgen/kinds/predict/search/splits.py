@@ -13,7 +13,9 @@ from reportgen.kinds.predict.records import cutoffs
 from reportgen.kinds.predict.records.data import Split
 from reportgen.kinds.predict.settings import PredictQuestion
 
-LEAST_ROWS, LEAST_ROWS_FORWARD, LEAST_UNITS = 10, 30, 5
+LEAST_ROWS = 10
+LEAST_ROWS_FORWARD = 30
+LEAST_UNITS = 5
 # One to hold out, and two for the folds of the search inside.
 LEAST_PER_CLASS = 3
 MOST_NESTED_ROWS = 5_000
@@ -23,6 +25,8 @@ SEARCH_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Plan:
+    """Which rows each fit and each score may use."""
+
     splitter: Splitter
     train: np.ndarray
     """The rows of the reported models: all of them under nested cross-validation."""
@@ -34,10 +38,12 @@ class Plan:
 
     @property
     def nested(self) -> bool:
+        """Whether outer folds take the place of a test set."""
         return self.record.scheme == "nested"
 
 
 def make_plan(dataset: Dataset, problem: Problem, question: PredictQuestion) -> Plan:
+    """A test set, or nested cross-validation where the rows are too few for one."""
     forward = dataset.unit_kind == "time"
     splitter = Splitter(dataset.y, dataset.units, problem.classifies, question.seed)
     if forward:
@@ -104,7 +110,9 @@ def _shortage(dataset: Dataset) -> str | None:
         return None
     if dataset.units.max() + 1 < cutoffs.SMALL_SAMPLE_SUBJECTS:
         return "units"
-    rarest = min(_units_per_class(dataset).values()) if dataset.target.task == "binary" else np.inf
+    if dataset.target.task != "binary":
+        return None
+    rarest = min(_units_per_class(dataset).values())
     return "class" if rarest < cutoffs.SMALL_SAMPLE_POSITIVES else None
 
 
@@ -123,7 +131,9 @@ def _check_size(dataset: Dataset) -> None:
             f"样本只来自 {n_units} 个不同的个体、时点或不重复的行，划分至少需要 {LEAST_UNITS} 个。"
             "请检查 --group 与 --time。",
         )
-    if rare := [label for label, n in _units_per_class(dataset).items() if n < LEAST_PER_CLASS]:
+    counts = _units_per_class(dataset)
+    rare = [label for label, count in counts.items() if count < LEAST_PER_CLASS]
+    if rare:
         name = dataset.target.name
         raise refusal(
             f"The class {quoted(rare)} of “{name}” has under {LEAST_PER_CLASS} separate rows, too "
@@ -135,8 +145,10 @@ def _check_size(dataset: Dataset) -> None:
 
 
 def check_classes(dataset: Dataset, problem: Problem, pairs: list[Pair]) -> None:
-    ranks = not METRICS[problem.metric].on_labels
-    parts = [rows for fit, check in pairs for rows in ([fit, check] if ranks else [fit])]
+    """Every fit needs two classes, and so does every part on which probabilities are ranked."""
+    parts = [fit_rows for fit_rows, _ in pairs]
+    if not METRICS[problem.metric].on_labels:
+        parts += [check_rows for _, check_rows in pairs]
     if problem.classifies and any(np.ptp(dataset.y[rows]) == 0 for rows in parts):
         raise refusal(
             f"A part of the split holds only one class of “{dataset.target.name}”, because a class "

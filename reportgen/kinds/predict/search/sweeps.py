@@ -29,6 +29,8 @@ MOST_KEPT_TREES = 3_000
 
 @dataclass(frozen=True)
 class Swept:
+    """What one task found out about a family of candidates."""
+
     merits: np.ndarray
     exact: dict[int, Prediction]
     """The predictions of those candidates whose real fit would give just the same."""
@@ -37,11 +39,13 @@ class Swept:
 
 
 def sweep_folds(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
+    """Fit each candidate for real."""
     exact = [fold_prediction(name, params, problem, fold) for params in candidates]
     return Swept(np.array([problem.merit(fold.y, each) for each in exact]), dict(enumerate(exact)))
 
 
 def sweep_cuts(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
+    """Grow the loosest candidate, and cut it back to each of the others."""
     fitted = fit(name, loosest(name, candidates), problem, fold.training)
     X = fitted.inputs(fold.X).astype(np.float32)
     trees = [
@@ -54,6 +58,7 @@ def sweep_cuts(name: str, candidates: list[Params], problem: Problem, fold: Fold
 def sweep_oob(
     name: str, candidates: list[Params], problem: Problem, training: Training, units: np.ndarray
 ) -> Swept:
+    """Like `sweep_cuts`, but one forest on all rows is scored on those out of bag."""
     fitted = fit(name, loosest(name, candidates), problem, training)
     X = fitted.inputs(training.X).astype(np.float32)
     total = np.zeros((len(candidates), len(X), max(len(fitted.classes), 1)))
@@ -69,7 +74,8 @@ def sweep_oob(
 
 def out_of_bag(fitted: Fitted, units: np.ndarray) -> list[tuple[Any, np.ndarray]]:
     """Each tree of a forest, with the rows of whose unit it saw no member."""
-    forest, pairs = fitted.estimator, []
+    forest = fitted.estimator
+    pairs = []
     for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
         seen = np.zeros(units.max() + 1, bool)
         seen[units[drawn]] = True
@@ -78,6 +84,7 @@ def out_of_bag(fitted: Fitted, units: np.ndarray) -> list[tuple[Any, np.ndarray]
 
 
 def sweep_stages(name: str, candidates: list[Params], problem: Problem, fold: Fold) -> Swept:
+    """Run the longest candidate, and score the others on the way."""
     rounds: list[Any] = [params["max_iter"] for params in candidates]
     patient: Params = {"early_stopping": True, "n_iter_no_change": PATIENCE, "tol": 0.0}
     params = candidates[0] | patient | {"max_iter": max(rounds)}
@@ -89,15 +96,20 @@ def sweep_stages(name: str, candidates: list[Params], problem: Problem, fold: Fo
     booster = fitted.estimator
     staged = booster.staged_predict_proba if problem.classifies else booster.staged_predict
     reached = [min(count, booster.n_iter_) for count in rounds]
-    stages = {
-        count: raw.reshape(len(raw), -1).copy()
-        for count, raw in enumerate(staged(fitted.inputs(fold.X)), 1)
-        if count in reached
-    }
+    stages = {}
+    for count, raw in enumerate(staged(fitted.inputs(fold.X)), 1):
+        if count in reached:
+            stages[count] = raw.reshape(len(raw), -1).copy()
     predicted = fitted.outcome(np.stack([stages[count] for count in reached]))
-    exact = {at: predicted[np.array(at)] for at, count in enumerate(rounds) if count in stages}
-    small = booster.n_iter_ * booster.n_trees_per_iteration_ <= MOST_KEPT_TREES
-    begun = {at: fitted for at in range(len(candidates)) if small and at not in exact}
+
+    is_small = booster.n_iter_ * booster.n_trees_per_iteration_ <= MOST_KEPT_TREES
+    exact = {}
+    begun = {}
+    for position, count in enumerate(rounds):
+        if count in stages:
+            exact[position] = predicted[np.array(position)]
+        elif is_small:
+            begun[position] = fitted
     return Swept(problem.merit(fold.y, predicted), exact, begun)
 
 

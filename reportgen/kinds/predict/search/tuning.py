@@ -209,19 +209,21 @@ def mean_of_defined(scores: np.ndarray) -> np.ndarray:
 
 
 def effects(space: Space, candidates: list[Params], scores: np.ndarray, sign: int) -> list[Effect]:
+    """For each parameter that was varied, the best score at each of its values."""
     found = []
     for key, values in space.items():
-        best = {
-            value: sign * (sign * scores[own]).max()
-            for value in sorted(values, key=_ascending)
-            if (
-                own := [at for at, params in enumerate(candidates) if params.get(key, ...) == value]
-            )
-        }
+        best = {}
+        for value in sorted(values, key=_ascending):
+            has_value = [key in params and params[key] == value for params in candidates]
+            if any(has_value):
+                best[value] = sign * (sign * scores[has_value]).max()
         if len(best) > 1:
             found.append(Effect(parameter=key, values=list(best), scores=list(best.values())))
     return found
 
 
 def _ascending(value: Any) -> float:
-    return np.inf if value is None else -np.inf if isinstance(value, str) else value
+    """Words first, then numbers, then None, which means unlimited."""
+    if value is None:
+        return np.inf
+    return -np.inf if isinstance(value, str) else value
