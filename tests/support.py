@@ -1,15 +1,19 @@
 """Tables, stored results and tools that the tests share."""
 
+import contextlib
 import csv
 import functools
 import importlib.util
 import io
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -24,6 +28,7 @@ from reportgen.document.library import Library
 from reportgen.document.manuscript import Manuscript
 from reportgen.document.numbering import number
 from reportgen.document.pandoc import plain_text
+from reportgen.document.scripts import write_scripts
 from reportgen.export import weasy
 from reportgen.export.papers import editions
 from reportgen.kinds.predict.data.dataset import load_dataset
@@ -198,3 +203,29 @@ def python(*arguments, cwd=None, **environment):
 
 def cli(*arguments, **options):
     return python("-m", "reportgen", *arguments, **options)
+
+
+def reproduces(results, folder, *files, lang="en"):
+    """Runs reproduce.py, and holds what it prints against the results. Gives both texts."""
+    source = write_scripts(results, edition(lang))["reproduce.py"]
+    assert "reportgen" not in source
+    script = text_file(folder, source, "reproduce.py")
+    with (
+        mock.patch.object(sys, "argv", ["reproduce.py", *map(str, files)]),
+        contextlib.redirect_stdout(io.StringIO()) as output,
+    ):
+        runpy.run_path(str(script), run_name="__main__")
+    text = output.getvalue()
+    for name, model in results.models.items():
+        scores = [
+            f"{score:.4f}" for score in (model.cv_mean, model.cv_sd, model.test[results.metric])
+        ]
+        assert re.search(rf"^{name}: .*{'.*'.join(scores)}$", text, re.MULTILINE), text
+        assert not model.oob or f"OOB {model.oob[results.metric]:.4f}" in text
+    assert not results.classes or str(np.array(results.best.confusion_matrix)) in text
+    if results.predictions:
+        answers = results.predictions.values
+        if not results.classes:
+            answers = np.round(answers, 4)
+        assert f"predictions: {' '.join(map(str, answers))}\n" in text
+    return source, text

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from reportgen.errors import refusal
@@ -97,8 +98,11 @@ def _picture_suffix(file: Path) -> str:
 def _cells(file: Path) -> list[list[str]]:
     """As typed, since the team has rounded its numbers as it wants them."""
     text = Delimited(file.read_bytes(), file)
-    cells = text.grid(text.utf8).cells
+    grid = text.grid(text.utf8)
+    cells = grid.cells
     filled = cells != ""
+    if grid.widths is not None and filled.any():
+        _check_widths(grid.widths, filled, file)
     cells = cells[filled.any(axis=1)][:, filled.any(axis=0)]
     CHAPTER_TABLE_CELLS.check(cells.size)
     if len(cells) < 2:
@@ -107,6 +111,19 @@ def _cells(file: Path) -> list[list[str]]:
             f"{file.name} 须有表头和至少一行数据。",
         )
     return cells.tolist()
+
+
+def _check_widths(widths: np.ndarray, filled: np.ndarray, file: Path) -> None:
+    """A stray separator would put the rest of its line under the wrong headings."""
+    header_width = widths[filled.any(axis=1)][0]
+    too_long = np.flatnonzero(filled[:, header_width:].any(axis=1))
+    if len(too_long):
+        raise refusal(
+            f"In {file.name}, line {too_long[0] + 1} has more cells than the first line. "
+            "Start with the header, and put quotes around a cell that holds the separator.",
+            f"{file.name} 第 {too_long[0] + 1} 行的单元格比第一行多。"
+            "第一行须是表头；含有分隔符的单元格请加英文引号。",
+        )
 
 
 def _with_keys(markdown: str, keys: dict[Path, str], chapter: Path) -> str:

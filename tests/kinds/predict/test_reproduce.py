@@ -1,29 +1,24 @@
-import contextlib
 import inspect
-import io
-import re
-import runpy
-import sys
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
+import support
 from support import (
     EXAMPLES,
     QUICK,
     SMALL_SPACES,
     TASKS,
     csv_file,
-    edition,
     prose,
+    python,
     shared,
     synthetic,
     text_file,
 )
 
 import reportgen
-from reportgen.document.scripts import write_scripts
+from reportgen.kinds.predict.models.metrics import metrics_for
 from reportgen.kinds.predict.portable.encoding import learn_encoder
 from reportgen.kinds.predict.portable.fitting import Recipe
 from reportgen.kinds.predict.search import splits
@@ -42,32 +37,8 @@ join = [{ sheet = "表单1", on = "文物采样点", to = "文物编号", patter
 
 
 @pytest.fixture
-def reproduces(tmp_path, monkeypatch):
-    def check(results, *files):
-        source = write_scripts(results, edition())["reproduce.py"]
-        assert "reportgen" not in source
-        monkeypatch.setattr(sys, "argv", ["reproduce.py", *map(str, files)])
-        with contextlib.redirect_stdout(io.StringIO()) as output, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The least populated class")
-            runpy.run_path(str(text_file(tmp_path, source, "reproduce.py")), run_name="__main__")
-        text = output.getvalue()
-        for name, model in results.models.items():
-            scores = (
-                f"{own:.4f}" for own in (model.cv_mean, model.cv_sd, model.test[results.metric])
-            )
-            assert re.search(rf"^{name}: .*{'.*'.join(scores)}$", text, re.MULTILINE), text
-            assert not model.oob or f"OOB {model.oob[results.metric]:.4f}" in text
-        assert not results.classes or str(np.array(results.best.confusion_matrix)) in text
-        if results.predictions:
-            answers = (
-                results.predictions.values
-                if results.classes
-                else np.round(results.predictions.values, 4)
-            )
-            assert f"predictions: {' '.join(map(str, answers))}\n" in text
-        return source, text
-
-    return check
+def reproduces(tmp_path):
+    return lambda results, *files: support.reproduces(results, tmp_path, *files)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -236,3 +207,23 @@ def test_a_forward_split_that_keeps_subjects_apart(tmp_path, reproduces):
     results = reportgen.analyze(path, "y", group="who", time="day", **QUICK)
     reproduces(results, path)
     assert "only their later ones" in prose(results) and "较晚的记录" in prose(results, "zh")
+
+
+def test_rows_to_predict_in_a_file_of_the_same_name(tmp_path, reproduces):
+    train = csv_file(tmp_path / "train", synthetic(), "data.csv")
+    new = csv_file(tmp_path / "new", synthetic(n=7, seed=1).drop(columns="y"), "data.csv")
+    results = reportgen.analyze(train, "y", predict=new, **QUICK)
+    assert results.predictions.origin == "data.csv"
+    reproduces(results, train, new)
+    forgotten = python(tmp_path / "reproduce.py", train)
+    assert "Give the other input file" in forgotten.stderr and not forgotten.stdout
+
+
+@pytest.mark.parametrize(
+    ("task", "metric"),
+    [(task, metric) for task in ("multiclass", "regression") for metric in metrics_for(task)]
+    + [("binary", metric) for metric in ("average_precision", "precision", "recall", "f1")],
+)
+def test_every_metric(tmp_path, reproduces, task, metric):
+    path = csv_file(tmp_path, synthetic(task, 160)[["size", "y"]])
+    reproduces(reportgen.analyze(path, "y", models="linear", metric=metric, jobs=1), path)

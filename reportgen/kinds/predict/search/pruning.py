@@ -44,7 +44,7 @@ def tree_curves(
         run.map(_cut_scores, [(name, grown, variants, problem, fold) for fold in folds])
     )
     defined = scores[~np.isnan(scores).any(axis=(1, 2))]
-    means = np.zeros(scores.shape[1:])
+    means: Any = np.zeros(scores.shape[1:])
     if len(defined):
         means = defined.mean(axis=0)
     train, validation = means.tolist()
