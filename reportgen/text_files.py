@@ -2,14 +2,19 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import InputError, nearest, refusal
 
-ENCODINGS = ["utf_8", "gb2312", "gb18030", "big5", "utf_16", "cp1252"]
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+STRICT_ENCODINGS = ["utf_8", "gb2312"]
+ENCODINGS = [*STRICT_ENCODINGS, "gb18030", "big5", "utf_16", "cp1252"]
 
 
 def parse_toml(path: Path) -> dict[str, Any]:
+    """A TOML file's content. The refusal names the usual slips."""
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -43,25 +48,26 @@ def decode(raw: bytes, path: Path, encoding: str | None = None) -> tuple[str, st
                 f"无法用编码“{encoding}”读取 {path.name}：{error}。",
             ) from error
     readings = from_bytes(raw, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-    # Tables look nothing like prose, so the library's own ranking takes a GBK file with one or two
-    # Chinese words for Big5. The two strict encodings, which hardly fit by chance, go first.
-    match = min(
-        readings,
-        key=lambda own: [name not in own.could_be_from_charset for name in ENCODINGS[:2]],
-        default=None,
-    )
+    match = min(readings, key=_strict_first, default=None)
     if match is None:
         raise refusal(
             f"{path.name} is not text in a usual encoding. Save it as UTF-8, or give --encoding.",
             f"无法识别 {path.name} 的文本编码，请另存为 UTF-8，或用 --encoding 指定。",
         )
     # Windows writes GB2312 text with GBK's punctuation.
-    return (
-        decode(raw, path, "gb18030") if match.encoding == "gb2312" else (str(match), match.encoding)
-    )
+    if match.encoding == "gb2312":
+        return decode(raw, path, "gb18030")
+    return str(match), match.encoding
+
+
+def _strict_first(match: "CharsetMatch") -> list[bool]:
+    # Tables look nothing like prose, so the library's own ranking takes a GBK file with one or two
+    # Chinese words for Big5. The two strict encodings, which hardly fit by chance, go first.
+    return [name not in match.could_be_from_charset for name in STRICT_ENCODINGS]
 
 
 def unreadable(path: Path, error: OSError) -> InputError:
+    """The refusal for a file that cannot be opened, with a similar name if it is missing."""
     if isinstance(error, FileNotFoundError):
         beside = [file.name for file in path.parent.glob("*.*")]
         hint = nearest(path.name, beside) if beside else ""

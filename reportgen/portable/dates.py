@@ -50,16 +50,20 @@ def to_dates(cells: list[str], order: str = "mdy") -> pd.Series:
 
 def _respelled(text: str, order: str) -> str:
     """In a form that pandas can read in only one way."""
-    if found := OPEN_ORDER.fullmatch(text):
+    found = OPEN_ORDER.fullmatch(text)
+    if found:
         parts = dict(zip(order, found.groups(), strict=True))
         return f"{_year(parts['y'])}-{parts['m']}-{parts['d']}{text[found.end(3) :]}"
-    if found := MONTH_AND_YEAR.fullmatch(text):
+    found = MONTH_AND_YEAR.fullmatch(text)
+    if found:
         return f"{_year(found[2])}-{found[1].rstrip('.')}-01"
-    if found := AS_NUMBER.fullmatch(text):
+    found = AS_NUMBER.fullmatch(text)
+    if found:
         return _from_number(text, is_excel_day=bool(found[1]))
     if not DATE.fullmatch(text):
         return ""
-    if found := SHORT_YEAR.match(text):
+    found = SHORT_YEAR.match(text)
+    if found:
         return f"{found[1]} {found[2]} {_year(found[3])}{text[found.end() :]}"
     for word, sign in CHINESE_WORDS.items():
         text = re.sub(word, sign, text)
@@ -69,12 +73,17 @@ def _respelled(text: str, order: str) -> str:
 def _year(digits: str) -> int:
     if len(digits) > 2:
         return int(digits)
-    return int(digits) + (1900 if int(digits) >= LAST_CENTURY_FROM else 2000)
+    century = 1900 if int(digits) >= LAST_CENTURY_FROM else 2000
+    return century + int(digits)
 
 
 def _from_number(text: str, is_excel_day: bool) -> str:
     if is_excel_day:
         return str(pd.Timestamp("1899-12-30") + pd.Timedelta(round(float(text) * 86_400), "s"))
-    if len(text) in (10, 13):
-        return str(pd.Timestamp(int(text), unit="s" if len(text) == 10 else "ms"))
-    return f"{text[:4]}-{text[4:]}" if len(text) == 6 else text
+    if len(text) == 10:
+        return str(pd.Timestamp(int(text), unit="s"))
+    if len(text) == 13:
+        return str(pd.Timestamp(int(text), unit="ms"))
+    if len(text) == 6:
+        return f"{text[:4]}-{text[4:]}"
+    return text

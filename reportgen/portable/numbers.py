@@ -29,6 +29,8 @@ CLOCK = re.compile(
 
 
 class Typed(NamedTuple):
+    """A number as it was typed, and what had to be removed to read it."""
+
     value: Decimal
     unit: str
     """As typed, with any currency sign after it; "" for none. Times have "h:mm" or "h:mm:ss"."""
@@ -39,37 +41,61 @@ def take_apart(cell: str, decimal: str = ".") -> Typed | None:
     """None if the cell holds no number."""
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     text = SPACED_THOUSANDS.sub("", text)
-    if negative := OTHER_MINUS.fullmatch(text):
+    negative = OTHER_MINUS.fullmatch(text)
+    if negative:
         text = "-" + (negative[1] or negative[2])
-    if time := CLOCK.fullmatch(text):
+    time = CLOCK.fullmatch(text)
+    if time:
         return Typed(_hours(time), "h:mm:ss" if time["third"] else "h:mm", frozenset())
     # Accountants put a negative amount in brackets.
     in_brackets = text.startswith("(") and text.endswith(")")
     found = TYPED_NUMBER.fullmatch(text[1:-1].strip() if in_brackets else text)
     if found is None:
         return None
-    digits, cleanup = found["digits"], set()
-    if GROUPED[decimal].fullmatch(digits) or (decimal == "," and "," in digits):
-        cleanup.add("commas")
-        digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
+    digits = _with_point(found["digits"], decimal)
     sign = found["sign"] + found["late_sign"]
-    if "," in digits or digits.count(".") > 1 or len(sign) + in_brackets > 1:
-        return None
-    if found["bound"] or found["late_bound"]:
-        cleanup.add("bounds")
     if in_brackets:
-        cleanup.add("brackets")
-    if text != cell or " " in text or found["currency"]:
-        cleanup.add("symbols")
-    value = Decimal(("-" if in_brackets else sign) + digits + (found["exponent"] or ""))
+        sign += "-"
+    if "," in digits or digits.count(".") > 1 or len(sign) > 1:
+        return None
+    value = Decimal(sign + digits + (found["exponent"] or ""))
+    if not math.isfinite(value):
+        return None
     unit = (found["unit"] or "") + (found["currency"] or "")
-    return Typed(value, unit, frozenset(cleanup)) if math.isfinite(value) else None
+    has_symbols = text != cell or " " in text
+    return Typed(value, unit, _cleanup_steps(found, digits, in_brackets, has_symbols))
+
+
+def _cleanup_steps(
+    found: re.Match[str], digits: str, in_brackets: bool, has_symbols: bool
+) -> frozenset[str]:
+    steps = set()
+    if digits != found["digits"]:
+        steps.add("commas")
+    if found["bound"] or found["late_bound"]:
+        steps.add("bounds")
+    if in_brackets:
+        steps.add("brackets")
+    if has_symbols or found["currency"]:
+        steps.add("symbols")
+    return frozenset(steps)
+
+
+def _with_point(digits: str, decimal: str) -> str:
+    """Without thousands marks, and with a point for the decimal mark."""
+    if decimal == "." and GROUPED["."].fullmatch(digits):
+        return digits.replace(",", "")
+    if decimal == "," and ("," in digits or GROUPED[","].fullmatch(digits)):
+        return digits.replace(".", "").replace(",", ".")
+    return digits
 
 
 def _hours(time: re.Match[str]) -> Decimal:
     hours = int(time["first"]) + 24 * int(time["days"] or time["excel_days"] or 0)
     if time["half"]:
-        hours = hours % 12 + (12 if time["half"].lower() == "pm" else 0)
+        hours %= 12
+        if time["half"].lower() == "pm":
+            hours += 12
     seconds = hours * 3600 + Decimal(time["second"]) * 60 + Decimal(time["third"] or 0)
     return seconds / 3600
 
