@@ -24,10 +24,13 @@ def tidy_all(cells: list[object]) -> list[str]:
 
 def fold_all(texts: list[str]) -> list[str]:
     """`fold` on each of these tidy texts, in one call."""
-    return fold("\n".join(texts)).split("\n") if texts else []
+    if not texts:
+        return []
+    return fold("\n".join(texts)).split("\n")
 
 
 def name_key(name: str) -> str:
+    """The form in which names are compared: without letter case, width or spaces."""
     return "".join(fold(name).split())
 
 
@@ -36,26 +39,36 @@ def words_of(name: str) -> list[str]:
     return [word.casefold() for word in WORD.findall(CAMEL_JOINT.sub(" ", same_width(name)))]
 
 
+def last_word_of(name: str) -> str:
+    """The word that says what a column holds, as in `zip_code`; "" if the name has no words."""
+    words = words_of(name)
+    return words[-1] if words else ""
+
+
 def matches(wanted: str, names: Iterable[str]) -> list[str]:
     """The names equal to `wanted`; else equal but for case and spaces; else holding its words."""
-    known, key = list(names), name_key(wanted)
-    return (
-        [name for name in known if name == wanted]
-        or [name for name in known if name_key(name) == key]
-        or [name for name in known if key and key in name_key(name) and _holds_words(name, wanted)]
-    )
+    known = list(names)
+    if wanted in known:
+        return [name for name in known if name == wanted]
+    key = name_key(wanted)
+    equal = [name for name in known if name_key(name) == key]
+    if equal or not key:
+        return equal
+    return [name for name in known if key in name_key(name) and _holds_words(name, wanted)]
 
 
 def _holds_words(name: str, wanted: str) -> bool:
     """`id` is a word of `user_id`, and not of `humidity`."""
     # Typed in one case, `saleprice` has lost the joint that `SalePrice` shows.
     joined = "".join(words_of(wanted))
-    edges = set(accumulate(map(len, words_of(name)), initial=0))
-    text = "".join(words_of(name))
-    return any(text.startswith(joined, at) and at + len(joined) in edges for at in edges)
+    words = words_of(name)
+    edges = set(accumulate(map(len, words), initial=0))
+    text = "".join(words)
+    return any(text.startswith(joined, start) and start + len(joined) in edges for start in edges)
 
 
 def find_column(wanted: str, names: Iterable[str]) -> str:
+    """The one column that the user means; refuses if none or several match."""
     known = list(names)
     found = matches(wanted, known)
     if len(found) == 1:
@@ -70,28 +83,48 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
 
 
 def find_level(wanted: str, levels: Iterable[str], column: str) -> str:
+    """The column's own spelling of a value that the user typed; refuses if it has none."""
     known = list(levels)
-    found = [level for level in known if level == wanted] or [
-        level for level in known if name_key(level) == name_key(wanted.removesuffix(".0"))
-    ]
-    if not found:
-        hint = nearest(wanted, known)
-        raise refusal(
-            f"“{column}” has no value “{wanted}”. {hint}", f"“{column}”中没有取值“{wanted}”。{hint}"
-        )
-    return found[0]
+    if wanted in known:
+        return wanted
+    key = name_key(wanted.removesuffix(".0"))
+    for level in known:
+        if name_key(level) == key:
+            return level
+    hint = nearest(wanted, known)
+    raise refusal(
+        f"“{column}” has no value “{wanted}”. {hint}", f"“{column}”中没有取值“{wanted}”。{hint}"
+    )
 
 
 def column_letter(position: int) -> str:
+    """As a spreadsheet heads its columns: 0 is A, and 26 is AA."""
     before, last = divmod(position, 26)
-    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
+    letter = chr(ord("A") + last)
+    if before:
+        return column_letter(before - 1) + letter
+    return letter
+
+
+def column_position(letters: str) -> int:
+    """The reverse of `column_letter`."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+def name_or_letter(name: str, position: int) -> str:
+    """A column without a name is called by its letter, such as (C)."""
+    return name or f"({column_letter(position)})"
 
 
 def numbered_apart(names: Iterable[str]) -> list[str]:
     """The names, with a number after each repeat."""
     unique: dict[str, None] = {}
     for name in names:
-        candidate, count = name, 1
+        candidate = name
+        count = 1
         while candidate in unique:
             count += 1
             candidate = f"{name} ({count})"
@@ -103,9 +136,8 @@ def natural_key(text: str) -> tuple[float, list[tuple[int, str]]]:
     """Sorts numbers by value, and "A2" before "A10"."""
     if re.fullmatch(r"-?\d+(\.\d+)?", text):
         return float(text), []
-    parts = re.split(r"(\d+)", text)
-    return float("inf"), [(len(part) if part.isdigit() else 0, part) for part in parts]
-
-
-def column_position(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters))) - 1
+    parts = []
+    for part in re.split(r"(\d+)", text):
+        n_digits = len(part) if part.isdigit() else 0
+        parts.append((n_digits, part))
+    return float("inf"), parts

@@ -13,6 +13,8 @@ SAMPLED_CELLS = 1_000
 
 
 class RawColumn(Protocol):
+    """A column's untyped cells, however they are stored."""
+
     def sample(self) -> np.ndarray:
         """Cells from all along the column, as written."""
 
@@ -25,6 +27,8 @@ class RawColumn(Protocol):
 
 @dataclass(frozen=True)
 class RawTable:
+    """The samples of a table by column, and where they lie in the file."""
+
     columns: dict[str, RawColumn]
     positions: dict[str, int]
     rows: np.ndarray
@@ -39,9 +43,11 @@ class Cells:
     cells: np.ndarray
 
     def sample(self) -> np.ndarray:
+        """Evenly spaced cells."""
         return spaced(self.cells, SAMPLED_CELLS)
 
     def numbers(self) -> np.ndarray | None:
+        """The cells as floats; None unless each is a finite number or blank."""
         if self.cells.dtype.kind == "f":
             return None if np.isinf(self.cells).any() else self.cells
         blank = self.cells == ""
@@ -52,6 +58,7 @@ class Cells:
         return numbers if (np.isfinite(numbers) | blank).all() else None
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's place among the distinct cells, and those cells."""
         return pd.factorize(self.cells, use_na_sentinel=False)
 
 
@@ -62,18 +69,28 @@ class Stacked:
     parts: list[RawColumn]
 
     def sample(self) -> np.ndarray:
+        """The samples of all parts."""
         return np.concatenate([part.sample() for part in self.parts])
 
     def numbers(self) -> np.ndarray | None:
+        """The cells as floats; None as soon as one part holds anything else."""
         found = []
         for part in self.parts:
-            if (numbers := part.numbers()) is None:
+            numbers = part.numbers()
+            if numbers is None:
                 return None
             found.append(numbers)
         return np.concatenate(found)
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
-        codes, cells = zip(*(part.distinct() for part in self.parts), strict=True)
-        places, merged = Cells(np.concatenate(cells)).distinct()
-        lookups = np.split(places, np.cumsum([len(own) for own in cells[:-1]]))
-        return np.concatenate(list(map(np.take, lookups, codes))), merged
+        """Each row's place among the distinct cells of all parts together, and those cells."""
+        part_codes = []
+        part_cells = []
+        for part in self.parts:
+            codes, cells = part.distinct()
+            part_codes.append(codes)
+            part_cells.append(cells)
+        places, merged = Cells(np.concatenate(part_cells)).distinct()
+        # For each part, where its distinct cells stand among the merged ones.
+        lookups = np.split(places, np.cumsum([len(cells) for cells in part_cells[:-1]]))
+        return np.concatenate(list(map(np.take, lookups, part_codes))), merged

@@ -1,6 +1,6 @@
 """Picks the right table from a file, a workbook's sheets or a DataFrame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,8 @@ from reportgen.errors import InputError, choose, quoted, refusal
 from reportgen.reading.files.frames import frame_table
 from reportgen.reading.files.opening import TableFile
 from reportgen.reading.layout.table import EmptyTable
-from reportgen.reading.names import (
-    find_column,
-    matches,
-    name_key,
-)
-from reportgen.reading.raw import RawTable
+from reportgen.reading.names import find_column, matches, name_key
+from reportgen.reading.raw import RawColumn, RawTable
 from reportgen.results.preparation import Source
 from reportgen.settings.table import Place
 
@@ -23,7 +19,7 @@ Picker = Callable[[list[RawTable]], RawTable]
 
 
 def read_table(place: Place, pick: Picker, keeps_totals: bool = False) -> RawTable:
-    """`pick` chooses among several sheets when none is named."""
+    """The table at this place. `pick` chooses among several sheets when none is named."""
     data = place.data
     if isinstance(data, pd.DataFrame):
         return frame_table(data, Source(file="DataFrame", kind="frame"))
@@ -35,21 +31,38 @@ def read_table(place: Place, pick: Picker, keeps_totals: bool = False) -> RawTab
     file = TableFile(Path(data))
     if place.sheet is not None and file.sheets:
         return file.table(find_sheet(place.sheet, file.sheets), place, keeps_totals)
-    found = every_table(file, place, keeps_totals).values()
-    tables = [own for own in found if isinstance(own, RawTable)]
-    failures = [own for own in found if isinstance(own, InputError)]
+    return _picked(every_table(file, place, keeps_totals).values(), pick)
+
+
+def _picked(outcomes: Iterable[RawTable | InputError], pick: Picker) -> RawTable:
+    """Empty sheets are passed over, but a broken one may be the sheet that the user means."""
+    tables = []
+    empty = []
+    broken = []
+    for outcome in outcomes:
+        if isinstance(outcome, RawTable):
+            tables.append(outcome)
+        elif isinstance(outcome, EmptyTable):
+            empty.append(outcome)
+        else:
+            broken.append(outcome)
     if not tables:
-        raise min(failures, key=lambda failure: isinstance(failure, EmptyTable))
-    broken = [failure for failure in failures if not isinstance(failure, EmptyTable)]
+        raise broken[0] if broken else empty[0]
+    if len(tables) == 1 and not broken:
+        return tables[0]
     try:
-        return pick(tables) if len(tables) > 1 or broken else tables[0]
+        return pick(tables)
     except InputError as error:
-        raise InputError("\n".join(str(each) for each in [*broken[:1], error])) from error
+        message = f"{broken[0]}\n{error}" if broken else str(error)
+        raise InputError(message) from error
 
 
 def find_sheet(wanted: str, sheets: list[str]) -> str:
-    same = [sheet for sheet in sheets if name_key(sheet) == name_key(wanted)]
-    return same[0] if same else choose(wanted, sheets, "sheet", "工作表")
+    """The sheet that the user means, whatever the letter case and spaces."""
+    for sheet in sheets:
+        if name_key(sheet) == name_key(wanted):
+            return sheet
+    return choose(wanted, sheets, "sheet", "工作表")
 
 
 def every_table(
@@ -71,11 +84,9 @@ def having(column: str | None) -> Picker:
 
     def pick(tables: list[RawTable]) -> RawTable:
         if column is not None:
-            names = list(dict.fromkeys(name for table in tables for name in table.columns))
-            found = matches(column, names) or [find_column(column, names)]
-            tables = [table for table in tables if not table.columns.keys().isdisjoint(found)]
-        if len(tables) == 1 and column is not None:
-            return tables[0]
+            tables = _tables_with(column, tables)
+            if len(tables) == 1:
+                return tables[0]
         sheets = quoted(table.source.sheet for table in tables)
         raise refusal(
             f"The table could be on the sheets {sheets}. Name one with --sheet.",
@@ -83,3 +94,12 @@ def having(column: str | None) -> Picker:
         )
 
     return pick
+
+
+def _tables_with(column: str, tables: list[RawTable]) -> list[RawTable]:
+    """Refuses if none of them has the column."""
+    names: dict[str, RawColumn] = {}
+    for table in tables:
+        names.update(table.columns)
+    found = matches(column, names) or [find_column(column, names)]
+    return [table for table in tables if not table.columns.keys().isdisjoint(found)]

@@ -1,6 +1,6 @@
 """Types every column of a raw table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,8 @@ import pandas as pd
 
 from reportgen.reading.cells.column import Habits, read_column
 from reportgen.reading.cells.converting import TypedColumn
+from reportgen.reading.cells.decimal_marks import decimal_mark
 from reportgen.reading.cells.distinct import Distinct
-from reportgen.reading.cells.guessing import decimal_mark
 from reportgen.reading.layout.totals import without_headings, without_totals
 from reportgen.reading.raw import RawTable
 from reportgen.results.preparation import Source
@@ -21,6 +21,8 @@ FEW_COLUMNS = 50
 
 @dataclass(frozen=True)
 class TypedTable:
+    """A table's typed columns, with the raw cells that they were read from."""
+
     raw: RawTable
     columns: dict[str, TypedColumn]
     source: Source
@@ -44,14 +46,19 @@ def typed(
     target: str | None,
     like: Sequence[TypedTable] = (),
 ) -> TypedTable:
-    """For rows to predict, `like` has the tables that the labelled rows came from."""
-    decimal = question.decimal or decimal_mark(table, like[0].source.decimal if like else None)
+    """The table without totals, and with a type for each column.
+
+    For rows to predict, `like` has the tables that the labelled rows came from.
+    """
+    usual_decimal = like[0].source.decimal if like else None
+    decimal = question.decimal or decimal_mark(table, usual_decimal)
     if question.totals == "skip":
         table = without_totals(table, decimal)
-        table = table if like else without_headings(table)
-    trained: Mapping[str, TypedColumn] = {
-        name: column for other in reversed(like) for name, column in other.columns.items()
-    }
+        if not like:
+            table = without_headings(table)
+    trained: dict[str, TypedColumn] = {}
+    for labelled in reversed(like):
+        trained.update(labelled.columns)
     habits = Habits(
         decimal=decimal,
         decimal_is_given=question.decimal is not None,

@@ -28,17 +28,10 @@ def merged_spellings(
     for key, text, count in zip(folded, texts, counts, strict=True):
         if text:
             groups[key][text] += int(count)
-    verdicts = {key: case or _case_verdict(key, own) for key, own in groups.items() if len(own) > 1}
-    if "unclear" in verdicts.values():
-        habit = _habit(groups, verdicts)
-        verdicts = {key: habit if own == "unclear" else own for key, own in verdicts.items()}
+    verdicts = _verdicts(groups, case)
     spellings: Spellings = {}
     for key, verdict in verdicts.items():
-        usual: dict[str, str] = {}
-        for text, _ in groups[key].most_common():
-            level = usual.setdefault(key if verdict == "merge" else same_width(text), text)
-            if level != text:
-                spellings[text] = level
+        spellings.update(_respellings(groups[key], merges_case=verdict == "merge"))
     unclear = [key for key, verdict in verdicts.items() if verdict == "unclear"]
     if not unclear:
         return spellings, None
@@ -51,13 +44,37 @@ def merged_spellings(
     )
 
 
+def _verdicts(groups: dict[str, Counter[str]], case: str | None) -> dict[str, str]:
+    """For each group of several spellings: "merge", "keep" or "unclear", as to letter case."""
+    verdicts = {}
+    for key, spellings in groups.items():
+        if len(spellings) > 1:
+            verdicts[key] = case or _case_verdict(key, spellings)
+    unclear = [key for key, verdict in verdicts.items() if verdict == "unclear"]
+    if unclear:
+        verdicts.update(dict.fromkeys(unclear, _habit(groups, verdicts)))
+    return verdicts
+
+
+def _respellings(group: Counter[str], merges_case: bool) -> Spellings:
+    """The commonest spelling wins. Full-width letters are merged in any case."""
+    commonest: dict[str, str] = {}
+    spellings = {}
+    for text, _ in group.most_common():
+        key = "" if merges_case else same_width(text)
+        level = commonest.setdefault(key, text)
+        if level != text:
+            spellings[text] = level
+    return spellings
+
+
 def _habit(groups: dict[str, Counter[str]], verdicts: dict[str, str]) -> str:
     """For short codes. A careless typist changes the case of all of them, and now and then."""
-    total = sum(own.total() for own in groups.values())
+    total = sum(group.total() for group in groups.values())
     n_varying = sum(groups[key].total() for key in verdicts)
     if "keep" in verdicts.values() or len(verdicts) == 1 or n_varying < 0.9 * total:
         return "keep"
-    n_usual = sum(max(own.values()) for own in groups.values())
+    n_usual = sum(max(group.values()) for group in groups.values())
     return "merge" if n_usual > 0.65 * total else "unclear"
 
 
@@ -68,26 +85,33 @@ def _case_verdict(key: str, spellings: Counter[str]) -> str:
         cased[same_width(text)] += count
     _, *others = cased.most_common()
     is_genotype = bool(GENOTYPE.fullmatch(key))
-    if (
-        is_genotype
-        and (len(cased) > 2 or any(not (own.isupper() or own.islower()) for own in cased))
-        and others
-    ):
+    if is_genotype and others and (len(cased) > 2 or any(map(_has_mixed_case, cased))):
         return "keep"
-    if all(count <= max(STRAY_SHARE * cased.total(), 1) for _, count in others):
+    most_slips = max(STRAY_SHARE * cased.total(), 1)
+    if all(count <= most_slips for _, count in others):
         return "merge"
     if is_genotype:
         return "keep"
-    is_word = key in SHORT_WORDS or sum(letter.isalpha() for letter in key) > 2
+    is_word = key in SHORT_WORDS or sum(map(str.isalpha, key)) > 2
     return "merge" if is_word else "unclear"
+
+
+def _has_mixed_case(text: str) -> bool:
+    return not (text.isupper() or text.islower())
 
 
 def spelt_as(texts: list[str], levels: Sequence[str], loosely: bool = False) -> Spellings:
     """Each text that is another spelling of one of these levels. `loosely` takes 1 for 01."""
-    keys = [match_key(level) for level in levels] if loosely else fold_all(list(levels))
+    keys = _keys(list(levels), loosely)
     repeats = Counter(keys)
     by_key = {key: level for key, level in zip(keys, levels, strict=True) if repeats[key] == 1}
     known = set(levels)
     unknown = [text for text in texts if text and text not in known]
-    wanted = map(match_key, unknown) if loosely else fold_all(unknown)
+    wanted = _keys(unknown, loosely)
     return {text: by_key[key] for text, key in zip(unknown, wanted, strict=True) if key in by_key}
+
+
+def _keys(texts: list[str], loosely: bool) -> list[str]:
+    if loosely:
+        return list(map(match_key, texts))
+    return fold_all(texts)

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,14 @@ import pandas as pd
 from reportgen.errors import refusal
 from reportgen.portable.text import fold, tidy
 from reportgen.reading.cells import values
-from reportgen.reading.cells.codes import are_category_codes, are_dotted_codes
-from reportgen.reading.cells.converting import READERS, Converted, Request, TypedColumn
-from reportgen.reading.cells.dates import are_dates
+from reportgen.reading.cells.codes import CODE, are_category_codes, are_dotted_codes
+from reportgen.reading.cells.converting import ColumnRequest, Converted, TypedColumn, convert
+from reportgen.reading.cells.dates import DateOrder, are_dates
+from reportgen.reading.cells.decimal_marks import thousands_question
 from reportgen.reading.cells.distinct import Distinct
 from reportgen.reading.cells.gaps import gap_codes
-from reportgen.reading.cells.guessing import CODE, guess_type, thousands_question
+from reportgen.reading.cells.guessing import guess_type
+from reportgen.reading.cells.relabelling import numbers_for_words
 from reportgen.reading.names import find_level, fold_all, name_key
 from reportgen.reading.raw import RawColumn, RawTable
 from reportgen.results.preparation import OddCell, Reading
@@ -33,7 +34,7 @@ class Habits:
 
     decimal: str = "."
     decimal_is_given: bool = False
-    date_order: str | None = None
+    date_order: DateOrder | None = None
     missing: tuple[str, ...] = ()
     blank: float | str | None = None
     target: str | None = None
@@ -43,40 +44,101 @@ class Habits:
     """For rows to predict: how the labelled rows were read."""
 
 
+@dataclass(frozen=True)
+class ReadCells:
+    """A column on its way to a TypedColumn. The fields from `marks` on go into its Reading."""
+
+    values: pd.Series
+    """One per row."""
+    is_blank: np.ndarray
+    converted: Converted
+    marks: dict[str, int] = field(default_factory=dict)
+    gap_codes: list[float] = field(default_factory=list)
+    replaced: dict[str, str] = field(default_factory=dict)
+    n_odd: int = 0
+    odd: list[OddCell] = field(default_factory=list)
+    as_codes: bool = False
+
+
 def read_column(table: RawTable, name: str, rule: ColumnRule, habits: Habits) -> TypedColumn:
-    cells, trained = table.columns[name], habits.trained.get(name)
+    """One column with its type, by the study's rule for it and the table's habits."""
+    trained = habits.trained.get(name)
+    request = ColumnRequest(name, rule, habits.decimal, habits.date_order, trained)
     marks = {fold(mark) for mark in (*habits.missing, *rule.missing)}
-    wanted = trained.reading.type if trained else "category" if rule.levels else rule.type
-    request = Request(name, rule, habits.decimal, habits.date_order, trained)
-    plain = _plain_numbers(cells, request) if wanted in (None, "number") else None
-    kind = wanted or (None if plain is None else _type_of_numbers(plain, name, habits))
-    if plain is not None and kind == "number":
-        column, blank = pd.Series(plain, copy=False), np.isnan(plain)
-        found = Converted(column, {"type": "number"})
-    else:
-        distinct = Distinct.of(cells)
-        blank = (np.array(distinct.texts, dtype=object) == "")[distinct.codes]
-        found = _from_texts(distinct, kind, marks, request, habits, table.rows)
-        column = found.values
-    facts, question = found.facts, found.question
-    if facts["type"] == "number":
-        column = _without_gaps(column, marks, request, facts)
+    read = _read_cells(table, marks, request, habits)
+    question = read.converted.question
+    if read.converted.type == "number":
+        read = _without_gaps(read, marks, request)
         if habits.decimal == "." and not habits.decimal_is_given and trained is None:
-            texts = [cell for cell in cells.sample().tolist() if isinstance(cell, str)]
+            texts = _texts_among(table.columns[name].sample().tolist())
             question = question or thousands_question(texts, name)
-    meaning = _blank_meaning(name, rule, habits, facts["type"], column) if blank.any() else None
-    if meaning is not None:
-        column = (column.astype("str") if isinstance(meaning, str) else column).mask(blank, meaning)
-    facts |= {"n_blank": int(blank.sum()), "blank_as": meaning}
-    facts["as_codes"] = facts.get("as_codes") or (plain is not None and kind == "category")
-    return TypedColumn(
-        column, Reading(name=name, position=table.positions[name], **facts), question
+    column = read.values
+    blank_as = None
+    if read.is_blank.any():
+        blank_as = _blank_meaning(name, rule, habits, read.converted.type, column)
+    if isinstance(blank_as, str):
+        column = column.astype("str")
+    if blank_as is not None:
+        column = column.mask(read.is_blank, blank_as)
+    return TypedColumn(column, _reading(name, table.positions[name], read, blank_as), question)
+
+
+def _reading(name: str, position: int, read: ReadCells, blank_as: float | str | None) -> Reading:
+    converted = read.converted
+    return Reading(
+        name=name,
+        position=position,
+        type=converted.type,
+        cleanup=converted.cleanup,
+        marks=read.marks,
+        n_odd=read.n_odd,
+        odd=read.odd,
+        spellings=converted.spellings,
+        kept_marks=converted.kept_marks,
+        unit=converted.unit,
+        factors=converted.factors,
+        clock=converted.clock,
+        gap_codes=read.gap_codes,
+        replaced=read.replaced,
+        as_codes=read.as_codes,
+        date_order=converted.date_order,
+        n_blank=int(read.is_blank.sum()),
+        blank_as=blank_as,
     )
 
 
-def _plain_numbers(cells: RawColumn, request: Request) -> np.ndarray | None:
+def _read_cells(
+    table: RawTable, marks: set[str], request: ColumnRequest, habits: Habits
+) -> ReadCells:
+    """Ordinary numbers are taken as they are. All else goes through its distinct texts."""
+    cells = table.columns[request.name]
+    kind = _stated_type(request)
+    plain = None
+    if kind in (None, "number"):
+        plain = _plain_numbers(cells, request)
+    if plain is not None:
+        kind = kind or _type_of_numbers(plain, request.name, habits)
+        if kind == "number":
+            column = pd.Series(plain, copy=False)
+            return ReadCells(column, np.isnan(plain), Converted(column, "number"))
+    read = _from_texts(Distinct.of(cells), kind, marks, request, habits, table.rows)
+    if plain is not None and kind == "category":
+        return replace(read, as_codes=True)
+    return read
+
+
+def _stated_type(request: ColumnRequest) -> ColumnType | None:
+    """The type that the labelled rows or the study lay down, if any."""
+    if request.trained is not None:
+        return request.trained.reading.type
+    if request.rule.levels:
+        return "category"
+    return request.rule.type
+
+
+def _plain_numbers(cells: RawColumn, request: ColumnRequest) -> np.ndarray | None:
     """The quick way, for a column that holds nothing but ordinary numbers."""
-    if request.rule.convert or (request.trained and request.trained.reading.factors):
+    if request.has_factors:
         return None
     numbers = cells.numbers()
     if numbers is None or _needs_a_look(cells.sample(), request.decimal):
@@ -85,110 +147,126 @@ def _plain_numbers(cells: RawColumn, request: Request) -> np.ndarray | None:
 
 
 def _needs_a_look(sample: np.ndarray, decimal: str) -> bool:
+    """Whether cells that float() accepts may still be truth values, codes or grouped digits."""
     cells = sample.tolist()
     kinds = set(map(type, cells))
-    texts = cells if kinds == {str} else [own for own in cells if isinstance(own, str)]
+    if bool in kinds:
+        return True
+    texts = cells if kinds == {str} else _texts_among(cells)
     text = "\n".join(texts)
-    coded = CODE_LINE.search(f"\n{text}\n") or (
-        ".10\n" in text and ".1\n" in text and are_dotted_codes(set(texts) - {""})
-    )
-    return bool in kinds or values.only_python_reads(text, decimal) or bool(coded)
+    if values.only_python_reads(text, decimal) or CODE_LINE.search(f"\n{text}\n"):
+        return True
+    return ".10\n" in text and ".1\n" in text and are_dotted_codes(set(texts) - {""})
+
+
+def _texts_among(cells: list[object]) -> list[str]:
+    return [cell for cell in cells if isinstance(cell, str)]
 
 
 def _type_of_numbers(numbers: np.ndarray, name: str, habits: Habits) -> ColumnType:
+    """Numbers can stand for dates or for categories."""
     if name == habits.target:
         return "number"
     if are_dates(numbers, name):
         return "date"
     is_computed_with = name_key(name) in name_key(habits.expressions)
-    return "category" if not is_computed_with and are_category_codes(numbers, name) else "number"
+    if not is_computed_with and are_category_codes(numbers, name):
+        return "category"
+    return "number"
 
 
 def _from_texts(
     distinct: Distinct,
-    kind: ColumnType | None,
+    stated: ColumnType | None,
     marks: set[str],
-    request: Request,
+    request: ColumnRequest,
     habits: Habits,
     rows: np.ndarray,
-) -> Converted:
+) -> ReadCells:
     """Converts the distinct texts, and spreads the result over the rows."""
-    replaced = _numbers_for_words(distinct, request)
-    distinct = distinct.respelt(replaced) if replaced else distinct
-    if kind is None and (replaced or request.rule.convert):
-        kind = "number"
-    guessed = kind or guess_type(
-        distinct.sample(marks), habits.decimal, request.name == habits.target
-    )
-    absent = marks | (values.ERROR_MARKS if guessed == "category" else values.NUMBER_MARKS)
-    marked = [text in absent for text in fold_all(distinct.texts)]
-    texts = ["" if mark else text for text, mark in zip(distinct.texts, marked, strict=True)]
-    found = READERS[guessed](texts, distinct.counts, request)
-    if kind is None and guessed == "number" and not found.facts.get("factors"):
+    is_blank = (np.array(distinct.texts, dtype=object) == "")[distinct.codes]
+    replaced = numbers_for_words(distinct, request)
+    if replaced:
+        distinct = distinct.respelt(replaced)
+    if stated is None and (replaced or request.rule.convert):
+        stated = "number"
+    is_target = request.name == habits.target
+    kind = stated or guess_type(distinct.sample(marks), habits.decimal, is_target)
+
+    usual_marks = values.ERROR_MARKS if kind == "category" else values.NUMBER_MARKS
+    all_marks = marks | usual_marks
+    is_marked = [text in all_marks for text in fold_all(distinct.texts)]
+    texts = list(distinct.texts)
+    for place in np.flatnonzero(is_marked):
+        texts[place] = ""
+
+    converted = convert(kind, texts, distinct.counts, request)
+    as_codes = False
+    if stated is None and kind == "number" and not converted.factors:
         # Marks such as NA hid these numbers from the quick way.
-        better = _type_of_numbers(found.values.to_numpy()[distinct.codes], request.name, habits)
-        if better != "number":
-            found = READERS[guessed := better](texts, distinct.counts, request)
-            found.facts["as_codes"] = better == "category"
-    unread = found.values.isna().to_numpy() & (np.array(texts, dtype=object) != "")
-    odd_rows = np.flatnonzero((unread | found.odd)[distinct.codes])
-    column = pd.Series(found.values.array.take(distinct.codes), copy=False)
-    cells = [
-        OddCell(
-            row=int(rows[at]),
-            text=texts[distinct.codes[at]],
-            read_as=None if pd.isna(column[at]) else column[at],
-        )
-        for at in odd_rows[:REPORTED_CELLS]
-    ]
-    facts: dict[str, Any] = {"type": guessed, "marks": distinct.tally(marked), "replaced": replaced}
-    facts |= {"n_odd": len(odd_rows), "odd": cells}
-    return Converted(column, found.facts | facts, found.question)
+        kind = _type_of_numbers(converted.values.to_numpy()[distinct.codes], request.name, habits)
+        as_codes = kind == "category"
+        if kind != "number":
+            converted = convert(kind, texts, distinct.counts, request)
+
+    column = pd.Series(converted.values.array.take(distinct.codes), copy=False)
+    is_unread = converted.values.isna().to_numpy() & (np.array(texts, dtype=object) != "")
+    odd_rows = np.flatnonzero((is_unread | converted.odd)[distinct.codes])
+    odd = []
+    for row in odd_rows[:REPORTED_CELLS]:
+        read_as = None if pd.isna(column[row]) else column[row]
+        odd.append(OddCell(row=int(rows[row]), text=texts[distinct.codes[row]], read_as=read_as))
+    return ReadCells(
+        column,
+        is_blank,
+        converted,
+        marks=distinct.tally(is_marked),
+        replaced=replaced,
+        n_odd=len(odd_rows),
+        odd=odd,
+        as_codes=as_codes,
+    )
 
 
-def _numbers_for_words(distinct: Distinct, request: Request) -> dict[str, str]:
-    """`relabel = { AD = 50 }` among numbers, which must apply before AD is lost as no number."""
-    relabel, trained = request.rule.relabel, request.trained
-    if trained is not None:
-        known = {name_key(old): new for old, new in relabel.items() if trained.reading.replaced}
-        return {text: known[name_key(text)] for text in distinct.texts if name_key(text) in known}
-    if not relabel or request.rule.type == "category" or request.rule.levels:
-        return {}
-    is_number = values.PLAIN.fullmatch
-    if not all(map(is_number, relabel.values())) or all(map(is_number, relabel)):
-        return {}
-    if not any(map(is_number, distinct.texts)):
-        return {}
-    found = {
-        name_key(find_level(old, distinct.texts, request.name)): new for old, new in relabel.items()
-    }
-    return {text: found[name_key(text)] for text in distinct.texts if name_key(text) in found}
-
-
-def _without_gaps(column: pd.Series, marks: set[str], request: Request, facts: dict) -> pd.Series:
+def _without_gaps(read: ReadCells, marks: set[str], request: ColumnRequest) -> ReadCells:
     """Masks the numbers that the study calls missing, and those that evidently stand for a gap."""
-    numbers, trained = column.to_numpy(), request.trained
+    stated = {}
+    for mark in sorted(marks):
+        number = values.parse_number(mark)
+        if number is not None:
+            stated[mark] = number
+    evident = {}
+    for code in _evident_codes(read.values.to_numpy(), request):
+        if code not in stated.values():
+            evident[repr(code).removesuffix(".0")] = code
+    column = read.values
+    counts = dict(read.marks)
+    found_codes = []
+    for mark, number in (stated | evident).items():
+        matching = column == number
+        if matching.any():
+            column = column.mask(matching)
+            counts[mark] = int(matching.sum())
+            if mark in evident:
+                found_codes.append(number)
+    return replace(read, values=column, marks=counts, gap_codes=found_codes)
+
+
+def _evident_codes(numbers: np.ndarray, request: ColumnRequest) -> list[float]:
+    """Rows to predict keep the codes of the labelled rows, and are judged together with those."""
     codes: list[float] = []
-    if trained is not None:
-        codes += trained.reading.gap_codes
-        numbers = np.concatenate([trained.values.to_numpy(), numbers])
+    if request.trained is not None:
+        codes += request.trained.reading.gap_codes
+        numbers = np.concatenate([request.trained.values.to_numpy(), numbers])
     if request.rule.type != "number":
         codes += gap_codes(numbers)
-    stated = {
-        mark: number for mark in sorted(marks) if (number := values.parse_number(mark)) is not None
-    }
-    found = {repr(code).removesuffix(".0"): code for code in codes if code not in stated.values()}
-    for mark, number in (stated | found).items():
-        if (matching := column == number).any():
-            column = column.mask(matching)
-            facts["marks"] = facts.get("marks", {}) | {mark: int(matching.sum())}
-            facts["gap_codes"] = facts.get("gap_codes", []) + [number] * (mark in found)
-    return column
+    return codes
 
 
 def _blank_meaning(
     name: str, rule: ColumnRule, habits: Habits, kind: str, column: pd.Series
 ) -> float | str | None:
+    """The value that the study puts into blank cells; None if they stay missing."""
     meaning = rule.blank
     if meaning is None and kind == "number" and name != habits.target:
         meaning = habits.blank
@@ -198,7 +276,8 @@ def _blank_meaning(
     if kind == "category":
         same = [level for level in column.dropna().unique() if fold(level) == fold(text)]
         return find_level(text, same, name) if same else text
-    if kind == "number" and (number := values.parse_number(text)) is not None:
+    number = values.parse_number(text)
+    if kind == "number" and number is not None:
         return number
     raise refusal(
         f"“{text}” cannot stand for a blank in “{name}”, which is a {kind} column.",

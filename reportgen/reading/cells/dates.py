@@ -1,7 +1,7 @@
 """Decides whether numbers are dates and how dates are to be read; turns dates into day numbers."""
 
 import re
-from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,9 @@ import pandas as pd
 from reportgen.errors import say
 from reportgen.portable.columns import EPOCH
 from reportgen.portable.dates import AS_EXPORTED, OPEN_ORDER, YEAR_FIRST, bare_date, to_dates
-from reportgen.reading.names import words_of
+from reportgen.reading.names import last_word_of, words_of
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 DATE_WORDS = {"date", "dt", "day", "week", "month", "time", "timestamp", "datetime", "dob", "ts"}
 # Such as "response time", "time (s)" and "sales to date".
@@ -18,7 +20,11 @@ DURATION_WORDS = {"s", "ms", "sec", "seconds", "min", "minutes"}
 CHINESE_DATE_NAME = re.compile("(日期|时间|年月|月份|时间戳|生日)$")
 # 1950 to 2050 as Excel's day numbers; 2001 to 2033 as seconds and as milliseconds since 1970.
 EXCEL_DAYS = (18_264, 54_789)
-COUNTS_OF_TIME = (EXCEL_DAYS, (1e9, 2e9), (1e12, 2e12))
+UNIX_SECONDS = (1e9, 2e9)
+UNIX_MILLISECONDS = (1e12, 2e12)
+# 1900 to 2100, written without separators.
+COMPACT_DAYS = (1900_01_01, 2100_12_31)
+COMPACT_MONTHS = (1900_01, 2100_12)
 # Steps from one day number to the next that only a calendar makes.
 CALENDAR_STEPS = ({7}, {28, 29, 30, 31}, {90, 91, 92}, {365, 366})
 
@@ -28,22 +34,28 @@ def are_dates(numbers: np.ndarray, name: str) -> bool:
     if np.isnan(numbers).all() or np.nanmin(numbers) < EXCEL_DAYS[0]:
         return False
     known = np.unique(numbers[~np.isnan(numbers)])
-    low, high = known[0], known[-1]
-    last_word = (words_of(name) or [""])[-1]
-    is_named = bool({last_word, *words_of(name)[:1]} & DATE_WORDS or CHINESE_DATE_NAME.search(name))
-    if AMOUNT_WORDS & set(words_of(name)) or (last_word in DURATION_WORDS and high < 1e9):
-        is_named = False
-    if any(first <= low and high <= last for first, last in COUNTS_OF_TIME):
-        is_whole = not (known % 1).any()
-        return (is_named and (is_whole or high <= EXCEL_DAYS[1])) or (
-            high <= EXCEL_DAYS[1] and _follows_a_calendar(known)
-        )
-    compact = (19000101 <= low <= high <= 21001231) or (
-        is_named and 190001 <= low <= high <= 210012
-    )
-    if not compact or (known % 1).any():
+    is_named = _has_date_name(name, known[-1])
+    if _lie_in(EXCEL_DAYS, known):
+        return is_named or _follows_a_calendar(known)
+    if _lie_in(UNIX_SECONDS, known) or _lie_in(UNIX_MILLISECONDS, known):
+        return is_named and not (known % 1).any()
+    is_compact = _lie_in(COMPACT_DAYS, known) or (is_named and _lie_in(COMPACT_MONTHS, known))
+    if not is_compact or (known % 1).any():
         return False
     return bool(to_dates([str(int(number)) for number in known]).notna().all())
+
+
+def _lie_in(bounds: tuple[float, float], ordered: np.ndarray) -> bool:
+    return bool(bounds[0] <= ordered[0] and ordered[-1] <= bounds[1])
+
+
+def _has_date_name(name: str, highest: float) -> bool:
+    words = words_of(name)
+    last_word = last_word_of(name)
+    is_duration = last_word in DURATION_WORDS and highest < UNIX_SECONDS[0]
+    if is_duration or AMOUNT_WORDS & set(words):
+        return False
+    return bool({*words[:1], last_word} & DATE_WORDS or CHINESE_DATE_NAME.search(name))
 
 
 def _follows_a_calendar(days: np.ndarray) -> bool:
@@ -52,36 +64,30 @@ def _follows_a_calendar(days: np.ndarray) -> bool:
         return False
     # Excel's day 7 is a Saturday.
     only_weekdays = (steps <= 4).mean() > 0.9 and len(steps) > 30 and not (days % 7 < 2).any()
-    return bool(
-        only_weekdays or any(np.isin(steps, list(own)).mean() > 0.9 for own in CALENDAR_STEPS)
-    )
+    if only_weekdays:
+        return True
+    return any(np.isin(steps, list(usual)).mean() > 0.9 for usual in CALENDAR_STEPS)
 
 
 def date_order(
-    texts: list[str], given: str | None, usual: str | None, name: str
-) -> tuple[str | None, str | None]:
+    texts: list[str], given: DateOrder | None, usual: DateOrder | None, name: str
+) -> tuple[DateOrder | None, str | None]:
     """How 01/02/03 is to be read, if any date needs that; and the question, if it is unclear.
 
     `usual` settles what the dates leave open.
     """
-    found = _matching(OPEN_ORDER, texts)
-    if not found or given:
-        return (given if found else None), None
-    parts = np.array([[int(part) for part in match.groups()] for match in found])
-    first, second, third = parts.T
-    orders = []
-    if (first > 12).sum() >= (second > 12).sum() and (second <= 12).mean() > 0.9:
-        orders.append("dmy")
-    if (second > 12).sum() >= (first > 12).sum() and (first <= 12).mean() > 0.9:
-        orders.append("mdy")
-    # 24/03/15 has its year first if that is the number that changes least.
-    if third.max() <= 31 and second.max() <= 12 and len(set(first)) < len(set(third)):
-        orders.append("ymd")
+    found = _with_open_order(texts)
+    if not found:
+        return None, None
+    if given:
+        return given, None
+    first, second, third = np.array([list(map(int, match.groups())) for match in found]).T
+    orders = _possible_orders(first, second, third)
     if len(orders) == 1 or (orders == ["dmy", "mdy"] and (first == second).all()):
         return orders[0], None
     if usual is not None:
         return usual, None
-    flags = say(" or ", " 或 ").join(f"--date-order {own}" for own in orders or ("dmy", "mdy"))
+    flags = say(" or ", " 或 ").join(f"--date-order {order}" for order in orders or ("dmy", "mdy"))
     return "mdy", say(
         f"In “{name}”, the order of day, month and year in dates like “{found[0][0]}” is unclear. "
         f"Say which with {flags}.",
@@ -89,10 +95,25 @@ def date_order(
     )
 
 
-def _matching(pattern: re.Pattern[str], texts: Sequence[str]) -> list[re.Match[str]]:
-    if pattern is OPEN_ORDER and all(map(AS_EXPORTED.fullmatch, filter(None, texts))):
+def _with_open_order(texts: list[str]) -> list[re.Match[str]]:
+    """The dates like 01/02/03."""
+    if all(map(AS_EXPORTED.fullmatch, filter(None, texts))):
         return []
-    return [found for text in texts if (found := pattern.fullmatch(bare_date(text)))]
+    matches = map(OPEN_ORDER.fullmatch, map(bare_date, texts))
+    return [match for match in matches if match]
+
+
+def _possible_orders(first: np.ndarray, second: np.ndarray, third: np.ndarray) -> list[DateOrder]:
+    """The orders that fit the three numbers of these dates, allowing for a few slips."""
+    orders: list[DateOrder] = []
+    if (first > 12).sum() >= (second > 12).sum() and (second <= 12).mean() > 0.9:
+        orders.append("dmy")
+    if (second > 12).sum() >= (first > 12).sum() and (first <= 12).mean() > 0.9:
+        orders.append("mdy")
+    # 24/03/15 has its year first if that is the number that changes least.
+    if third.max() <= 31 and second.max() <= 12 and len(set(first)) < len(set(third)):
+        orders.append("ymd")
+    return orders
 
 
 def damage_question(texts: list[str], dates: pd.Series, name: str) -> str | None:
@@ -100,8 +121,9 @@ def damage_question(texts: list[str], dates: pd.Series, name: str) -> str | None
 
     The two spellings then split at day 12, or alternate although their years never meet.
     """
-    left = np.array([bool(OPEN_ORDER.fullmatch(bare_date(text))) for text in texts])
-    converted = np.array([bool(YEAR_FIRST.fullmatch(bare_date(text))) for text in texts])
+    bare = list(map(bare_date, texts))
+    left = np.array([bool(OPEN_ORDER.fullmatch(text)) for text in bare])
+    converted = np.array([bool(YEAR_FIRST.fullmatch(text)) for text in bare])
     if min(left.sum(), converted.sum()) < 3:
         return None
     split_at_twelve = (dates[left].dt.day > 12).all() and (dates[converted].dt.day <= 12).all()
@@ -109,7 +131,8 @@ def damage_question(texts: list[str], dates: pd.Series, name: str) -> str | None
     alternate = np.count_nonzero(np.diff(left[left | converted])) > 3
     if not split_at_twelve and not (years_apart and alternate):
         return None
-    one, other = (texts[int(own.argmax())] for own in (converted, left))
+    one = texts[int(converted.argmax())]
+    other = texts[int(left.argmax())]
     return say(
         f"“{name}” has dates like “{one}” among dates like “{other}”. A spreadsheet seems to have "
         "converted some of them in the wrong order. Use the original file; or, if they are right, "
@@ -120,5 +143,6 @@ def damage_question(texts: list[str], dates: pd.Series, name: str) -> str | None
 
 
 def day_text(days: float) -> str:
+    """A day number as a date, with its time unless that is midnight."""
     moment = (EPOCH + pd.Timedelta(seconds=round(days * 86_400))).isoformat(sep=" ")
     return moment.removesuffix(" 00:00:00")

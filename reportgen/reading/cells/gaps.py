@@ -15,6 +15,7 @@ LEAST_OTHER_CELLS = 8
 
 
 def looks_like_a_code(value: float) -> bool:
+    """Whether a number is one of those that people and programs write for a gap."""
     return abs(value) >= HUGE or abs(value) in FORMAT_ENDS or bool(NINES.fullmatch(tidy(value)))
 
 
@@ -22,21 +23,27 @@ def gap_codes(numbers: np.ndarray) -> list[float]:
     """The extreme values that are spelt like a code, and are out of all proportion."""
     if np.isnan(numbers).all():
         return []
-    if not any(looks_like_a_code(float(end(numbers))) for end in (np.nanmin, np.nanmax)):
+    lowest = float(np.nanmin(numbers))
+    highest = float(np.nanmax(numbers))
+    if not looks_like_a_code(lowest) and not looks_like_a_code(highest):
         return []
     known = numbers[~np.isnan(numbers)]
     distinct = np.unique(known)
-    low, high = _leading_codes(distinct), _leading_codes(distinct[::-1])
-    codes = []
-    for own, other in ((low, high), (high, low)):
-        # The innermost may be a real value: 99 per cent, below the code 999.
-        for count in range(len(own), 0, -1):
-            rest = known[~np.isin(known, [*own[:count], *other])]
-            n_cells = int(np.isin(known, own[:count]).sum())
-            if _stands_apart(own[count - 1], n_cells, rest):
-                codes += own[:count]
-                break
-    return codes
+    low = _leading_codes(distinct)
+    high = _leading_codes(distinct[::-1])
+    return _confirmed(low, high, known) + _confirmed(high, low, known)
+
+
+def _confirmed(suspects: list[float], at_other_end: list[float], known: np.ndarray) -> list[float]:
+    """Those of the suspects at one end, outermost first, that stand apart from the rest."""
+    # The innermost may be a real value: 99 per cent, below the code 999.
+    for count in range(len(suspects), 0, -1):
+        codes = suspects[:count]
+        rest = known[~np.isin(known, [*codes, *at_other_end])]
+        n_cells = int(np.isin(known, codes).sum())
+        if _stands_apart(codes[-1], n_cells, rest):
+            return codes
+    return []
 
 
 def _leading_codes(ordered: np.ndarray) -> list[float]:
@@ -53,7 +60,8 @@ def _stands_apart(code: float, n_cells: int, rest: np.ndarray) -> bool:
         return False
     if abs(code) >= HUGE:
         return bool(np.abs(rest).max() < abs(code) * 1e-10)
-    spread, gap = np.ptp(rest), max(rest.min() - code, code - rest.max())
+    spread = np.ptp(rest)
+    gap = max(rest.min() - code, code - rest.max())
     is_short = abs(code) < 100
     if code < 0 <= rest.min():
         # Nothing else is negative. But -1 is an ordinary neighbour of 0 and 1.
@@ -63,4 +71,6 @@ def _stands_apart(code: float, n_cells: int, rest: np.ndarray) -> bool:
         return False
     quartiles = np.quantile(rest, [0.25, 0.75])
     has_long_tail = spread > 10 * np.ptp(quartiles)
-    return bool(gap > spread * (3 if has_long_tail or is_short else 1))
+    if has_long_tail or is_short:
+        return bool(gap > 3 * spread)
+    return bool(gap > spread)

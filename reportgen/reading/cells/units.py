@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Meaning(NamedTuple):
+    """A unit as a multiple of a base: kg is 1000 g."""
+
     size: float
     base: str
     """Units with one base can be converted. "" is that of a bare number."""
@@ -36,8 +38,15 @@ CHINESE_MULTIPLES = {
 }
 # These stand alone or beside a currency. Most can be units too: kelvin, metres, weeks.
 LETTER_MULTIPLES = {
-    **{"thousand": 1e3, "million": 1e6, "billion": 1e9, "mn": 1e6, "bn": 1e9},
-    **{"k": 1e3, "w": 1e4, "m": 1e6, "b": 1e9},
+    "thousand": 1e3,
+    "million": 1e6,
+    "billion": 1e9,
+    "mn": 1e6,
+    "bn": 1e9,
+    "k": 1e3,
+    "w": 1e4,
+    "m": 1e6,
+    "b": 1e9,
 }
 # Each unit's size, and its spellings.
 SIZES: dict[str, dict[float, str]] = {
@@ -71,13 +80,18 @@ SIZES: dict[str, dict[float, str]] = {
     "byte": {2**10: "kb", 2**20: "mb", 2**30: "gb", 2**40: "tb"},
     "month": {1: "month months 个月", 12: "year years 岁"},
 }
-MEASURES = {
-    unit: Meaning(size, base)
-    for base, sizes in SIZES.items()
-    for size, units in sizes.items()
-    for unit in units.split()
-}
 
+
+def _measures() -> dict[str, Meaning]:
+    measures = {}
+    for base, sizes in SIZES.items():
+        for size, spellings in sizes.items():
+            for unit in spellings.split():
+                measures[unit] = Meaning(size, base)
+    return measures
+
+
+MEASURES = _measures()
 
 # 金额(万元), 体重/kg and weight_kg. After an underscore, "min" and "in" are more often words.
 IN_NAME = re.compile(
@@ -90,23 +104,32 @@ def meaning(unit: str, letters_multiply: bool = True) -> Meaning:
     lower = unit.lower()
     if lower in CURRENCIES:
         return Meaning(1, CURRENCIES[lower])
-    if lower in MEASURES and unit != "M" and not (letters_multiply and lower in LETTER_MULTIPLES):
+    is_multiple = unit == "M" or (letters_multiply and lower in LETTER_MULTIPLES)
+    if lower in MEASURES and not is_multiple:
         return MEASURES[lower]
     for word, size in CHINESE_MULTIPLES.items():
         if unit.startswith(word):
             rest = meaning(unit.removeprefix(word), letters_multiply=False)
             return Meaning(size * rest.size, rest.base)
     for word, size in LETTER_MULTIPLES.items():
+        if not lower.startswith(word):
+            continue
         currency = lower.removeprefix(word)
-        if lower.startswith(word) and (
-            currency in CURRENCIES or (letters_multiply and not currency)
-        ):
-            return Meaning(size, CURRENCIES.get(currency, ""))
+        if currency in CURRENCIES:
+            return Meaning(size, CURRENCIES[currency])
+        if letters_multiply and not currency:
+            return Meaning(size, "")
     return Meaning(1, lower)
 
 
 def is_money(unit: str) -> bool:
+    """Whether a unit is a currency or a multiple of one, such as 万元."""
     return meaning(unit).base in CURRENCIES
+
+
+def is_measure(unit: str) -> bool:
+    """Whether a unit is one of weight, length, time or the like."""
+    return meaning(unit, letters_multiply=False).base in SIZES
 
 
 def is_plain(unit: str) -> bool:
@@ -116,6 +139,7 @@ def is_plain(unit: str) -> bool:
 
 
 def is_known(unit: str) -> bool:
+    """Whether a unit is one of those listed here, and not just letters after a number."""
     return is_plain(unit) or unit in CLOCKS or unit.lower() in MEASURES or meaning(unit).size != 1
 
 
@@ -124,6 +148,10 @@ def unit_in_name(name: str) -> str | None:
     if name.lower() in ("年龄", "age"):
         return "岁"
     found = IN_NAME.search(name)
-    unit = found[found.lastindex or 0].strip() if found else ""
+    if found is None:
+        return None
+    unit = found[found.lastindex or 0].strip()
     size, base = meaning(unit, letters_multiply=False)
-    return unit if base in SIZES or base in CURRENCIES or size != 1 else None
+    if base in SIZES or base in CURRENCIES or size != 1:
+        return unit
+    return None

@@ -1,39 +1,24 @@
 """Recognises a number, a date or a missing mark in the text of one cell."""
 
 import datetime
+import math
 import re
-from collections.abc import Iterable
 
 from reportgen.portable.dates import DATE, bare_date
-from reportgen.portable.numbers import GROUPED, scaled, take_apart
-from reportgen.portable.text import fold
+from reportgen.portable.numbers import CLOCK, scaled, take_apart
+from reportgen.portable.text import fold, tidy
 from reportgen.reading.cells.units import PERCENT, is_plain, meaning
 
 # These mean "missing" in any column.
 ERROR_MARKS = frozenset(["?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"])
 # These mean "missing" among numbers, but can be real levels among text.
 NUMBER_MARKS = ERROR_MARKS | {
-    *(
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "nat",
-        "<na>",
-        "null",
-        "none",
-        "nil",
-        "missing",
-        "unknown",
-        "\\n",
-    ),
+    *("na", "n/a", "n.a.", "nan", "nat", "<na>"),
+    *("null", "none", "nil", "missing", "unknown", "\\n"),
     *("-", "--", "---", "—", "——", "–", "/", "\\", ".", "..", "...", "*"),
     *("inf", "-inf", "+inf", "infinity", "-infinity", "无", "缺失", "缺测", "空", "未知", "暂无"),
 }
 PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
-AROUND_DIGITS = re.compile(r"^[^\d.,]*|[^\d.,]+\d?$")
-# With either decimal mark, 1,200 and 1.200 are numbers.
-THREE_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def parse_number(text: str, decimal: str = ".") -> float | None:
@@ -43,35 +28,21 @@ def parse_number(text: str, decimal: str = ".") -> float | None:
         return None
     factor = PERCENT.get(typed.unit) or meaning(typed.unit).size
     value = scaled(typed, {typed.unit: factor})
-    return value if value == value else None
-
-
-def digits_of(text: str) -> str:
-    """A number without its sign, currency and unit."""
-    return AROUND_DIGITS.sub("", fold(text))
-
-
-def decimal_votes(texts: Iterable[str]) -> tuple[int, int, list[str]]:
-    """Cells that show a decimal point, cells that show a decimal comma, and those like 1,200."""
-    points, commas, unclear = 0, 0, []
-    for text in texts:
-        if not (take_apart(text) or take_apart(text, ",")):
-            continue
-        digits = digits_of(re.sub(r"(?<=\d)(?:[eE][-+]?\d+$|[ '’](?=\d{3}))", "", text))
-        if THREE_DECIMALS.fullmatch(digits):
-            unclear.append(text)
-        elif GROUPED["."].fullmatch(digits) or re.fullmatch(r"\d*\.\d+", digits):
-            points += 1
-        elif GROUPED[","].fullmatch(digits) or re.fullmatch(r"\d+,\d+", digits):
-            commas += 1
-    return points, commas, unclear
+    return None if math.isnan(value) else value
 
 
 def is_date(text: str) -> bool:
+    """Whether a text is spelt like a date; it need not be a possible one."""
     return bool(DATE.fullmatch(bare_date(text)))
 
 
+def is_time(cell: object) -> bool:
+    """Whether a cell is a time of day or a duration, such as 9:30."""
+    return bool(CLOCK.fullmatch(tidy(cell)))
+
+
 def is_mark(text: str) -> bool:
+    """Whether a text means "missing" when it stands among numbers."""
     return fold(text) in NUMBER_MARKS
 
 
@@ -83,6 +54,12 @@ def is_quantity(cell: object) -> bool:
             return True
         return parse_number(text) is not None or parse_number(text, ",") is not None
     return isinstance(cell, int | float | datetime.date) and not isinstance(cell, bool)
+
+
+def is_word(cell: object) -> bool:
+    """Whether a cell has text that is no number, date, time or missing mark."""
+    text = tidy(cell)
+    return bool(text) and not is_quantity(cell) and not is_mark(text) and not is_time(cell)
 
 
 def only_python_reads(text: str, decimal: str) -> bool:

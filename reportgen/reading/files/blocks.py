@@ -26,31 +26,38 @@ class Block:
 
     @property
     def lines(self) -> bytes:
+        """The block's bytes, in UTF-8."""
         return self.file.utf8[self.span]
 
     @cached_property
     def sample(self) -> np.ndarray:
         """This block's share of the lines that are looked at as written."""
-        text, start, stop = self.file.utf8, self.span.start, self.span.stop
-        places = range(start, stop, max(len(text) // SAMPLED_CELLS, 1))
+        text = self.file.utf8
+        step = max(len(text) // SAMPLED_CELLS, 1)
+        places = range(self.span.start, self.span.stop, step)
         starts = dict.fromkeys(text.rfind(b"\n", 0, place) + 1 for place in places)
-        lines = b"".join(text[at : text.index(b"\n", at) + 1] for at in starts)
+        lines = b"".join(text[start : text.index(b"\n", start) + 1] for start in starts)
         return np.array(list(self.file.records(lines)), dtype=object)
 
     @cached_property
     def as_text(self) -> pd.DataFrame:
+        """The rows with every cell as it is spelt."""
         return _parse(self.lines, self.file.separator, "str")
 
 
 @dataclass(frozen=True)
 class BlockColumn:
+    """The part of a raw column that pandas parsed from one block."""
+
     block: Block
     parsed: pd.Series
 
     def sample(self) -> np.ndarray:
+        """Its cells in the block's sampled lines."""
         return self.block.sample[:, self.parsed.name]
 
     def numbers(self) -> np.ndarray | None:
+        """The cells as floats; None unless each is a finite number or blank."""
         if is_numeric(self.parsed):
             return Cells(self.parsed.to_numpy(float)).numbers()
         codes, cells = self.distinct()
@@ -58,21 +65,25 @@ class BlockColumn:
         return None if numbers is None else numbers[codes]
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
-        # As numbers, 007 and 1.50 have lost their spelling.
-        column = self.block.as_text[self.parsed.name] if is_numeric(self.parsed) else self.parsed
+        """Each row's place among the distinct cells, and those cells as written."""
+        column = self.parsed
+        if is_numeric(column):
+            # As numbers, 007 and 1.50 have lost their spelling.
+            column = self.block.as_text[column.name]
         codes, cells = pd.factorize(column.array, use_na_sentinel=False)
         return codes, cells.to_numpy(object, na_value="")
 
 
 def text_types(head: Block) -> dict[int, str]:
-    """Columns of a few words are quickest as categories."""
+    """The pandas type of each text column. Those of a few words are quickest as categories."""
     width = head.file.width
     rows = [row for row in head.file.records(head.lines) if len(row) == width][-TYPED_LINES:]
-    return {
-        at: "category" if len(set(cells)) < len(cells) / 2 else "str"
-        for at, cells in enumerate(np.array(rows, dtype=object).T)
-        if Cells(cells).numbers() is None
-    }
+    types = {}
+    for position, cells in enumerate(np.array(rows, dtype=object).T):
+        if Cells(cells).numbers() is None:
+            has_few_words = len(set(cells)) < len(cells) / 2
+            types[position] = "category" if has_few_words else "str"
+    return types
 
 
 def _parse(lines: bytes, separator: str, types: Any) -> pd.DataFrame:
@@ -90,14 +101,18 @@ def _parse(lines: bytes, separator: str, types: Any) -> pd.DataFrame:
 
 
 def ordinary_rows(block: Block, types: dict[int, str]) -> pd.DataFrame | None:
+    """The block as pandas parses it; None if any line is ragged or empty."""
     lines = block.lines
     try:
         frame = _parse(lines, block.file.separator, types)
-        if respelled := [at for at, column in frame.items() if _is_respelled(column)]:
+        respelled = [position for position, column in frame.items() if _is_respelled(column)]
+        if respelled:
             frame = _parse(lines, block.file.separator, types | dict.fromkeys(respelled, "str"))
     except (ValueError, OverflowError):
         return None
-    return frame if _is_rectangle(frame, lines, block.file) and _all_samples(frame) else None
+    if _is_rectangle(frame, lines, block.file) and _all_samples(frame):
+        return frame
+    return None
 
 
 def _is_respelled(column: pd.Series) -> bool:
@@ -107,6 +122,7 @@ def _is_respelled(column: pd.Series) -> bool:
 
 
 def is_numeric(column: pd.Series) -> bool:
+    """Whether pandas parsed the column as integers or floats."""
     return column.dtype.kind in "if"
 
 
@@ -119,21 +135,27 @@ def _is_rectangle(frame: pd.DataFrame, lines: bytes, file: Delimited) -> bool:
     if file.separator == " " and frame.iloc[:, -1].isna().any():
         return False
     surplus = count_bytes(lines, file.separator) - n_lines * (file.width - 1)
-    return surplus == (_quoted_separators(frame, file.separator) if b'"' in lines else 0)
+    if b'"' in lines:
+        return surplus == _quoted_separators(frame, file.separator)
+    return surplus == 0
 
 
 def _quoted_separators(frame: pd.DataFrame, separator: str) -> int:
-    texts = (column.dropna().tolist() for _, column in frame.items() if not is_numeric(column))
-    return sum("".join(own).count(separator) for own in texts)
+    count = 0
+    for _, column in frame.items():
+        if not is_numeric(column):
+            count += "".join(column.dropna().tolist()).count(separator)
+    return count
 
 
 def _all_samples(frame: pd.DataFrame) -> bool:
     """Whether no row is empty."""
     blank_so_far = np.ones(len(frame), bool)
     for _, column in frame.items():
-        leading = [] if is_numeric(column) else column[blank_so_far].dropna().unique().tolist()
-        if any(cell.isspace() for cell in leading):
-            return False
+        if not is_numeric(column):
+            leading = column[blank_so_far].dropna().unique().tolist()
+            if any(cell.isspace() for cell in leading):
+                return False
         blank_so_far &= column.isna().to_numpy()
         if not blank_so_far.any():
             return True

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,9 @@ from reportgen.text_files import decode, readable
 # On a tie the earlier wins: commas also occur inside the numbers of a semicolon file.
 SEPARATORS = "\t;|,，； "
 SNIFFED_LINES = 200
+SNIFFED_CHARACTERS = 2_000
+COUNTED_BYTES_AT_ONCE = 2**19
+# For each format: how it starts, and what to call it in English and in Chinese.
 MARKUP = {
     "HTML": (
         r"(<\?xml[^>]*>\s*)?<(!doctype|!--|(html|head|body|meta|style|table|div|script)\b)|MIME-Version:",
@@ -34,27 +38,32 @@ LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|.+")
 
 
 class Delimited:
+    """A text file as UTF-8, with its encoding, its separator and its usual number of fields."""
+
     def __init__(self, raw: bytes, path: Path, encoding: str | None = None) -> None:
         n_lines = count_bytes(raw, "\n")
         limits.ROWS.check(n_lines - 1)
         self.path = path
         text, self.encoding = decode(raw, path, encoding)
-        self.utf8 = raw.removeprefix(codecs.BOM_UTF8) if self.encoding == "utf_8" else text.encode()
+        if self.encoding == "utf_8":
+            self.utf8 = raw.removeprefix(codecs.BOM_UTF8)
+        else:
+            self.utf8 = text.encode()
         _check_is_plain_text(text, path)
-        head = [
-            line[0].decode() for line in itertools.islice(LINE.finditer(self.utf8), SNIFFED_LINES)
-        ]
+        first_lines = itertools.islice(LINE.finditer(self.utf8), SNIFFED_LINES)
+        head = [line[0].decode() for line in first_lines]
         with self._explained():
-            self.separator = max(SEPARATORS, key=lambda candidate: _regularity(head, candidate))
+            self.separator = max(SEPARATORS, key=partial(_regularity, head))
             self.width = _usual_width(head, self.separator)[0]
         check_size(n_lines - 1, self.width)
 
     def records(self, lines: bytes, strict: bool = False) -> Iterator[list[str]]:
-        return _records(
-            io.TextIOWrapper(io.BytesIO(lines), "utf-8", newline=""), self.separator, strict
-        )
+        """The fields of each of these lines. `strict` fails on quotes that do not pair up."""
+        stream = io.TextIOWrapper(io.BytesIO(lines), "utf-8", newline="")
+        return _records(stream, self.separator, strict)
 
     def grid(self, lines: bytes) -> Grid:
+        """These lines of the file as cells, with short lines padded."""
         with self._explained():
             cells, widths = _padded(self.records(lines))
             if b'"' in lines and len(cells) < lines.rstrip().count(b"\n") + 1:
@@ -82,7 +91,7 @@ class Delimited:
 def _check_is_plain_text(text: str, path: Path) -> None:
     """Web sites offer their pages for download under the name of a workbook."""
     for kind, (start, english, chinese) in MARKUP.items():
-        if re.match(rf"\s*(?:{start})", text[:2000], re.IGNORECASE):
+        if re.match(rf"\s*(?:{start})", text[:SNIFFED_CHARACTERS], re.IGNORECASE):
             raise refusal(
                 f"{path.name} is {english} ({kind}), whatever its name says. "
                 "Open it in Excel and save it as .xlsx.",
@@ -91,9 +100,9 @@ def _check_is_plain_text(text: str, path: Path) -> None:
 
 
 def count_bytes(data: bytes, character: str) -> int:
-    """Three times as fast as bytes.count, and other threads can run meanwhile."""
+    """How often an ASCII character occurs. Three times as fast as bytes.count."""
     codes = np.frombuffer(data, np.uint8)
-    pieces = np.array_split(codes, len(codes) // 2**19 + 1)
+    pieces = np.array_split(codes, len(codes) // COUNTED_BYTES_AT_ONCE + 1)
     return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
@@ -103,15 +112,18 @@ def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iter
 
 def _check_quotes(cells: np.ndarray, separator: str) -> None:
     """An unclosed quote makes one cell of the lines after it."""
+    if separator == " ":
+        return
     line = 1
     for record in cells:
-        inner = [own for cell in record if "\n" in cell for own in cell.split("\n")[1:]]
-        swallowed = sum(own.count(separator) == len(record) - 1 for own in inner)
-        if (
-            swallowed > len(inner) / 3
-            and len(record) > 1 + 2 * (swallowed == 1)
-            and separator != " "
-        ):
+        inner = []
+        for cell in record:
+            if "\n" in cell:
+                inner += cell.split("\n")[1:]
+        n_like_rows = sum(text.count(separator) == len(record) - 1 for text in inner)
+        # In a narrow table, a single line can look like a row by chance.
+        least_width = 4 if n_like_rows == 1 else 2
+        if n_like_rows > len(inner) / 3 and len(record) >= least_width:
             raise csv.Error(
                 say(f"line {line} runs on into the next", f"第 {line} 行与后面的行连成了一格")
             )
@@ -125,8 +137,9 @@ def _usual_width(lines: list[str], separator: str) -> tuple[int, int]:
 
 
 def _regularity(lines: list[str], separator: str) -> float:
+    _, n_lines = _usual_width(lines, separator)
     # Titles and names hold spaces too, so a space must fit far better than any other separator.
-    return _usual_width(lines, separator)[1] * (0.5 if separator == " " else 1)
+    return n_lines / 2 if separator == " " else n_lines
 
 
 def _padded(records: Iterable[list[str]]) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen import limits
 from reportgen.errors import refusal
 from reportgen.portable.text import tidy
-from reportgen.reading.names import column_letter, numbered_apart
+from reportgen.reading.names import name_or_letter, numbered_apart
 from reportgen.reading.raw import Cells, RawColumn, RawTable
 from reportgen.results.preparation import Source
 from reportgen.text_files import readable
@@ -19,16 +19,23 @@ from reportgen.text_files import readable
 STARTS = {b"PAR1": "parquet", b"$FL2": "spss", b"$FL3": "spss", b"<stata_dta>": "stata"}
 PACKAGES = {"parquet": "pyarrow", "spss": "pyreadstat"}
 NAMES = {"parquet": "Parquet", "spss": "SPSS", "stata": "Stata"}
+# From here on, a float may not hold every digit of a whole number.
+LONG_INTEGER = 10**15
 
 
 def file_kind(raw: bytes) -> str | None:
+    """Which format pandas must read, by the file's first bytes; None for any other file."""
     # Before Stata 13, a file starts with its version and byte order.
     if raw[1:3] in (b"\x01\x01", b"\x02\x01") and 102 <= raw[0] <= 115:
         return "stata"
-    return next((kind for start, kind in STARTS.items() if raw.startswith(start)), None)
+    for start, kind in STARTS.items():
+        if raw.startswith(start):
+            return kind
+    return None
 
 
 def file_table(raw: bytes, path: Path, kind: Any) -> RawTable:
+    """The table in a Parquet, SPSS or Stata file."""
     try:
         frame = _read(raw, kind)
     except ImportError as error:
@@ -55,26 +62,36 @@ def _read(raw: bytes, kind: str) -> pd.DataFrame:
 
 
 def frame_table(frame: pd.DataFrame, source: Source) -> RawTable:
+    """A DataFrame without its empty rows. A named index becomes a column."""
     limits.ROWS.check(len(frame))
     limits.COLUMNS.check(frame.shape[1])
     limits.CELLS.check(frame.size)
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     rows = np.flatnonzero(frame.notna().any(axis=1)) + 1
-    frame = frame.iloc[rows - 1] if len(rows) < len(frame) else frame
+    if len(rows) < len(frame):
+        frame = frame.iloc[rows - 1]
     if frame.empty:
         raise refusal(f"{source.file} has no rows of data.", f"{source.file} 中没有数据行。")
-    parts = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
-    labels = [tidy(" ".join(map(tidy, part))) for part in parts]
-    names = numbered_apart(label or f"({column_letter(at)})" for at, label in enumerate(labels))
-    columns = {name: frame_cells(frame.iloc[:, at]) for at, name in enumerate(names)}
+    names = numbered_apart(_name(label, position) for position, label in enumerate(frame.columns))
+    columns = {}
+    positions = {}
+    for position, name in enumerate(names):
+        columns[name] = frame_cells(frame.iloc[:, position])
+        positions[name] = position
     source = source.model_copy(update={"last_row": int(rows[-1]), "n_rows": len(rows)})
-    positions = {name: at for at, name in enumerate(names)}
     return RawTable(columns, positions, rows, source)
 
 
+def _name(label: object, position: int) -> str:
+    """A label of several levels is joined into one name."""
+    levels = label if isinstance(label, tuple) else (label,)
+    return name_or_letter(tidy(" ".join(map(tidy, levels))), position)
+
+
 def frame_cells(column: pd.Series) -> RawColumn:
-    too_long = column.dtype.kind in "iu" and (column.abs() >= 10**15).any()
+    """A pandas column as raw cells. Long whole numbers become text, to keep their digits."""
+    too_long = column.dtype.kind in "iu" and (column.abs() >= LONG_INTEGER).any()
     if too_long:
         return Cells(column.astype("str").fillna("").to_numpy(object))
     if column.dtype.kind in "iuf":

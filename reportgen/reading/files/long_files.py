@@ -8,6 +8,7 @@ import csv
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,33 +17,45 @@ from reportgen.errors import InputError
 from reportgen.reading.files.blocks import Block, BlockColumn, is_numeric, ordinary_rows, text_types
 from reportgen.reading.files.delimited import LINE, Delimited
 from reportgen.reading.files.grid import Grid
-from reportgen.reading.layout.table import CHECKED_ROWS, find_table
+from reportgen.reading.layout.shape import CHECKED_ROWS
+from reportgen.reading.layout.table import find_table
 from reportgen.reading.raw import Cells, RawColumn, RawTable, Stacked
 from reportgen.settings.table import Place
 
 # Further headings are sought in the first rows under the header, and notes in the last 50.
-HEAD_LINES, TAIL_LINES = CHECKED_ROWS + 100, 100
+HEAD_LINES = CHECKED_ROWS + 100
+TAIL_LINES = 100
 BLOCK_BYTES = 4_000_000
 # Below this, pandas saves less than it costs.
 LEAST_BYTES = 200_000
 
 
-# A block, with its rows as pandas read them if all of them are ordinary.
-Part = tuple[Block, pd.DataFrame | None]
+class Part(NamedTuple):
+    """A block, with its rows as pandas read them if all of them are ordinary."""
+
+    block: Block
+    frame: pd.DataFrame | None
+
+    def n_rows(self) -> int:
+        """Counted strictly, which fails where a block was cut inside quotes."""
+        if self.frame is not None:
+            return len(self.frame)
+        return sum(1 for _ in self.block.file.records(self.block.lines, strict=True))
 
 
 def read_in_blocks(file: Delimited, place: Place, keeps_totals: bool) -> RawTable | None:
+    """The table of a long file; None if the file must be searched as a whole."""
     blocks = _cut(file)
     if len(blocks) < 3 or place.range or not file.separator.isascii() or b"\0" in file.utf8:
         return None
     # The whole file gives the same refusal, and with the right line number.
     with suppress(InputError, csv.Error):
-        types = text_types(blocks[0])
-        frames = [ordinary_rows(block, types) for block in blocks[1:-1]]
-        if any(frame is not None for frame in frames):
-            return _assemble(
-                file, list(zip(blocks, [None, *frames, None], strict=True)), place, keeps_totals
-            )
+        head, *middle, tail = blocks
+        types = text_types(head)
+        parts = [Part(block, ordinary_rows(block, types)) for block in middle]
+        if any(part.frame is not None for part in parts):
+            parts = [Part(head, None), *parts, Part(tail, None)]
+            return _assemble(file, parts, place, keeps_totals)
     return None
 
 
@@ -55,75 +68,85 @@ def _cut(file: Delimited) -> list[Block]:
         stop = text.rfind(b"\n", 0, max(stop - 1, 0)) + 1
     if stop - start < LEAST_BYTES:
         return []
-    middle = (text.index(b"\n", at - 1) + 1 for at in range(start, stop, BLOCK_BYTES))
-    edges = sorted({0, *middle, stop, len(text)})
-    return [Block(file, slice(*pair)) for pair in pairwise(edges)]
+    edges = {0, stop, len(text)}
+    for position in range(start, stop, BLOCK_BYTES):
+        edges.add(text.index(b"\n", position - 1) + 1)
+    return [Block(file, slice(*pair)) for pair in pairwise(sorted(edges))]
 
 
 def _assemble(
     file: Delimited, parts: list[Part], place: Place, keeps_totals: bool
 ) -> RawTable | None:
-    sizes = [_size(*part) for part in parts]
-    apart = np.repeat([frame is not None for _, frame in parts], sizes)
-    grid = replace(
-        file.grid(b"".join(block.lines for block, frame in parts if frame is None)),
-        n_omitted=int(apart.sum()),
-        some_omitted=np.concatenate([block.sample for block, frame in parts if frame is not None]),
-    )
+    """Finds the table in the blocks that pandas left, and puts the other blocks' rows into it."""
+    sizes = [part.n_rows() for part in parts]
+    is_parsed = np.repeat([part.frame is not None for part in parts], sizes)
+    grid = _grid_of_unparsed(file, parts, n_omitted=int(is_parsed.sum()))
     table = find_table(grid, place, keeps_totals)
-    in_file, others = np.flatnonzero(~apart) + 1, np.flatnonzero(apart) + 1
-    rows = in_file[table.rows - 1]
-    frames = [frame for _, frame in parts if frame is not None]
-    if rows[0] > others[0] or rows[-1] < others[-1] or _in_doubt(table, grid, frames):
+
+    # These three hold row numbers in the file, from 1.
+    grid_rows = np.flatnonzero(~is_parsed) + 1
+    parsed_rows = np.flatnonzero(is_parsed) + 1
+    found_rows = grid_rows[table.rows - 1]
+    if found_rows[0] > parsed_rows[0] or found_rows[-1] < parsed_rows[-1]:
         return None
-    cells = np.split(grid.cells[table.rows - 1], np.searchsorted(rows, np.cumsum(sizes[:-1]) + 1))
-    moved = {
-        "last_row": int(rows[-1]),
-        "note_rows": [int(in_file[row - 1]) for row in table.source.note_rows],
-        "n_rows": len(rows) + len(others),
-    }
-    return RawTable(
-        {name: _column(parts, cells, at) for name, at in table.positions.items()},
-        table.positions,
-        np.sort(np.r_[rows, others], kind="stable"),
-        table.source.model_copy(update=moved),
+    if _in_doubt(table, grid, [part.frame for part in parts if part.frame is not None]):
+        return None
+
+    part_starts = np.cumsum(sizes[:-1]) + 1
+    cells = np.split(grid.cells[table.rows - 1], np.searchsorted(found_rows, part_starts))
+    columns = {name: _column(parts, cells, position) for name, position in table.positions.items()}
+    rows = np.sort(np.r_[found_rows, parsed_rows], kind="stable")
+    source = table.source.model_copy(
+        update={
+            "last_row": int(found_rows[-1]),
+            "note_rows": [int(grid_rows[row - 1]) for row in table.source.note_rows],
+            "n_rows": len(rows),
+        }
     )
+    return RawTable(columns, table.positions, rows, source)
 
 
-def _size(block: Block, frame: pd.DataFrame | None) -> int:
-    """The number of rows. A strict count fails where a block was cut inside quotes."""
-    if frame is not None:
-        return len(frame)
-    return sum(1 for _ in block.file.records(block.lines, strict=True))
+def _grid_of_unparsed(file: Delimited, parts: list[Part], n_omitted: int) -> Grid:
+    """The lines that pandas left, with a sample of those that it parsed."""
+    grid = file.grid(b"".join(part.block.lines for part in parts if part.frame is None))
+    samples = [part.block.sample for part in parts if part.frame is not None]
+    return replace(grid, n_omitted=n_omitted, some_omitted=np.concatenate(samples))
 
 
-def _column(parts: list[Part], cells: list[np.ndarray], at: int) -> RawColumn:
-    return Stacked(
-        [
-            Cells(own[:, at]) if frame is None else BlockColumn(block, frame[at])
-            for (block, frame), own in zip(parts, cells, strict=True)
-        ]
-    )
+def _column(parts: list[Part], cells: list[np.ndarray], position: int) -> RawColumn:
+    """`cells` has each part's rows of the grid."""
+    pieces: list[RawColumn] = []
+    for part, part_cells in zip(parts, cells, strict=True):
+        if part.frame is None:
+            pieces.append(Cells(part_cells[:, position]))
+        else:
+            pieces.append(BlockColumn(part.block, part.frame[position]))
+    return Stacked(pieces)
 
 
 def _in_doubt(table: RawTable, grid: Grid, frames: list[pd.DataFrame]) -> bool:
     """Whether the search might have ended otherwise, had it seen these rows."""
     assert grid.widths is not None
-    last, width = table.rows[-1] - 1, frames[0].shape[1]
+    width = frames[0].shape[1]
+    if grid.widths[table.rows[-1] - 1] != width:
+        return True
     unused = sorted(set(range(width)) - set(table.positions.values()))
-    headers = [grid.cells[row - 1, :width] for row in table.source.header_rows]
-    return (
-        grid.widths[last] != width
-        or any(frame[at].notna().any() for frame in frames for at in unused)
-        or any(_may_repeat(header, frame) for frame in frames for header in headers)
-    )
+    for frame in frames:
+        if any(frame[position].notna().any() for position in unused):
+            return True
+        for row in table.source.header_rows:
+            if _may_repeat(grid.cells[row - 1, :width], frame):
+                return True
+    return False
 
 
 def _may_repeat(header: np.ndarray, frame: pd.DataFrame) -> bool:
-    def occurs(name: str, column: pd.Series) -> bool:
-        if not is_numeric(column):
-            return bool((column == name).any())
-        number = Cells(np.array([name], dtype=object)).numbers()
-        return number is not None and bool((column == number[0]).any())
+    """Whether each name of the header occurs in its column."""
+    return all(_occurs(name, frame[position]) for position, name in enumerate(header) if name)
 
-    return all(occurs(name, frame[at]) for at, name in enumerate(header) if name)
+
+def _occurs(name: str, column: pd.Series) -> bool:
+    if not is_numeric(column):
+        return bool((column == name).any())
+    number = Cells(np.array([name], dtype=object)).numbers()
+    return number is not None and bool((column == number[0]).any())

@@ -1,7 +1,6 @@
 """Opens a table's file by its content, and finds the table in it or on one of its sheets."""
 
 import io
-import itertools
 import re
 import zipfile
 import zlib
@@ -28,22 +27,34 @@ from reportgen.text_files import readable, unreadable
 OLE_START = b"\xd0\xcf\x11\xe0"
 DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
+# The declared range stands this near to the start of a sheet's XML.
+SHEET_HEAD_BYTES = 2_000
+CHUNK_BYTES = 2**22
 
 
 class TableFile:
+    """A file with a table. `sheets` names a workbook's sheets, and is empty for other files."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
             limits.FILE_MEGABYTES.check(path.stat().st_size / 1e6)
-            self._raw, self._packing = unpacked(path.read_bytes(), path)
+            self._unpacked = unpacked(path.read_bytes(), path)
         except OSError as error:
             raise unreadable(path, error) from error
+        self._raw = self._unpacked.content
+        self._book: CalamineWorkbook | None = None
+        self.sheets: list[str] = []
+        self.hidden: list[str] = []
         # The content decides, because files are often renamed instead of converted.
-        self._book = self._open_book() if self._raw.startswith((ZIP_START, OLE_START)) else None
-        every = self._book.sheets_metadata if self._book else []
-        pages = [own for own in every if own.typ == SheetTypeEnum.WorkSheet]
-        self.sheets = [own.name for own in pages]
-        self.hidden = [own.name for own in pages if own.visible != SheetVisibleEnum.Visible]
+        if self._raw.startswith((ZIP_START, OLE_START)):
+            self._book = self._open_book()
+            for sheet in self._book.sheets_metadata:
+                if sheet.typ != SheetTypeEnum.WorkSheet:
+                    continue
+                self.sheets.append(sheet.name)
+                if sheet.visible != SheetVisibleEnum.Visible:
+                    self.hidden.append(sheet.name)
 
     @property
     def visible(self) -> list[str]:
@@ -51,18 +62,23 @@ class TableFile:
         return [name for name in self.sheets if name not in self.hidden]
 
     def table(self, sheet: str | None, place: Place, keeps_totals: bool = False) -> RawTable:
+        """The table on this sheet; or with None, that of a file without sheets."""
+        table = self._find_table(sheet, place, keeps_totals)
+        packing = {"packing": self._unpacked.packing, "member": self._unpacked.member}
+        return replace(table, source=table.source.model_copy(update=packing))
+
+    def _find_table(self, sheet: str | None, place: Place, keeps_totals: bool) -> RawTable:
         if sheet is not None:
-            table = find_table(self.grid(sheet), place, keeps_totals)
-        elif kind := frames.file_kind(self._raw):
-            table = frames.file_table(self._raw, self.path, kind)
-        else:
-            file = Delimited(self._raw, self.path, place.encoding)
-            table = read_in_blocks(file, place, keeps_totals) or find_table(
-                file.grid(file.utf8), place, keeps_totals
-            )
-        return replace(table, source=table.source.model_copy(update=self._packing))
+            return find_table(self.grid(sheet), place, keeps_totals)
+        kind = frames.file_kind(self._raw)
+        if kind:
+            return frames.file_table(self._raw, self.path, kind)
+        file = Delimited(self._raw, self.path, place.encoding)
+        table = read_in_blocks(file, place, keeps_totals)
+        return table or find_table(file.grid(file.utf8), place, keeps_totals)
 
     def grid(self, sheet: str) -> Grid:
+        """All cells of a workbook's sheet, with its merged ranges."""
         assert self._book is not None
         is_open_document = open_document.is_spreadsheet(self._raw)
         try:
@@ -77,7 +93,7 @@ class TableFile:
         else:
             merged = sorted((*start, *end) for start, end in page.merged_cell_ranges or [])
         source = Source(file=readable(self.path.name), kind="workbook", sheet=sheet)
-        return Grid(cells, source, None, merged)
+        return Grid(cells, source, merged=merged)
 
     def _open_book(self) -> CalamineWorkbook:
         try:
@@ -99,17 +115,23 @@ class TableFile:
 def _check_packed(archive: zipfile.ZipFile) -> None:
     """A sheet is loaded as a full rectangle, so one stray value far out could exhaust memory."""
     limits.UNPACKED_MEGABYTES.check(sum(item.file_size for item in archive.infolist()) / 1e6)
-    for name in (own for own in archive.namelist() if own.startswith("xl/worksheets/sheet")):
+    for name in archive.namelist():
+        if not name.startswith("xl/worksheets/sheet"):
+            continue
         with archive.open(name) as sheet:
-            start = sheet.read(2_000)
-            rows, columns = _extent(DECLARED_CORNER.findall(start))
+            chunk = sheet.read(SHEET_HEAD_BYTES)
+            rows, columns = _extent(DECLARED_CORNER.findall(chunk))
             # Formatting alone can make the declared range huge, so then the values decide.
             if rows * columns > limits.CELLS.most or columns > limits.COLUMNS.most:
-                for chunk in itertools.chain([start], iter(lambda: sheet.read(1 << 22), b"")):
+                while chunk:
                     check_size(*_extent(FILLED_CELL.findall(chunk)))
+                    chunk = sheet.read(CHUNK_BYTES)
 
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
-    last = max((letters for letters, _ in cells), key=lambda own: (len(own), own), default=b"")
-    columns = column_position(last.decode()) + 1
-    return max((int(row) for _, row in cells), default=0), columns
+    """The rows and columns that it takes to hold these cells, each given as letters and digits."""
+    if not cells:
+        return 0, 0
+    n_rows = max(int(row) for _, row in cells)
+    columns = {letters for letters, _ in cells}
+    return n_rows, max(column_position(letters.decode()) for letters in columns) + 1

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from reportgen.portable.text import tidy
-from reportgen.reading.cells.values import is_quantity
+from reportgen.reading.cells.values import is_quantity, is_word
 from reportgen.reading.files.grid import Grid
-from reportgen.reading.layout.header import Header, is_word
+from reportgen.reading.layout.header import Header
 from reportgen.reading.names import name_key
 
 NOTE = re.compile(r"(notes?|source|备注|注|说明|(数据|资料)?来源)\d*[:.、]|制表|填表|审核人")
@@ -24,16 +24,21 @@ STATISTICS = {
     *("min", "max", "minimum", "maximum", "sd", "std", "stdev", "stddev", "sem", "cv", "cv%"),
 }
 # Yearbooks number their columns in a row under the header: 甲, 乙, 1, 2, 3.
-LABEL_NUMBERS = ("", "甲", "乙", "丙", "丁", "栏次")
+COLUMN_LABELS = ("甲", "乙", "丙", "丁", "栏次")
+# A last row's label is compared with those of so many rows.
+COMPARED_ROWS = 100
+# In a column of names, more than this share of the cells differ.
+DISTINCT_SHARE = 0.8
 
 
 def sample_rows(
     grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray, keeps_totals: bool
 ) -> np.ndarray:
+    """The rows of `body` without repeated headers, a rule at the top, and the footer."""
     body = _without_repeated_headers(grid, header, body)
     if len(body) > 1 and all(DASHES.fullmatch(tidy(cell)) for cell in grid.cells[body[0]]):
         body = body[1:]  # A rule under the header, or a row of units in which no column has one.
-    if len(body) > 1 and _numbers_the_columns([tidy(cell) for cell in grid.cells[body[0]]]):
+    if len(body) > 1 and _numbers_the_columns(list(map(tidy, grid.cells[body[0]]))):
         body = body[1:]
     end = len(body)
     while end > 1 and _is_footer(grid, filled, header, body[:end], keeps_totals):
@@ -42,15 +47,15 @@ def sample_rows(
 
 
 def _numbers_the_columns(cells: list[str]) -> bool:
-    numbers = [name_key(cell) for cell in cells if cell not in LABEL_NUMBERS]
-    counting = [str(at + 1) for at in range(len(numbers))]
-    in_brackets = numbers == [name_key(f"({own})") for own in counting] and numbers != counting
-    has_label = any(cell in LABEL_NUMBERS[1:] for cell in cells)
-    return len(numbers) >= 3 and (in_brackets or (has_label and numbers == counting))
-
-
-def _word(cell: object) -> str:
-    return name_key(tidy(cell)).rstrip(":")
+    """Whether a row reads (1), (2), (3); or 1, 2, 3 beside a label such as 甲."""
+    numbers = [name_key(cell) for cell in cells if cell and cell not in COLUMN_LABELS]
+    if len(numbers) < 3:
+        return False
+    counting = range(1, len(numbers) + 1)
+    if numbers == [f"({number})" for number in counting]:
+        return True
+    has_label = not set(cells).isdisjoint(COLUMN_LABELS)
+    return has_label and numbers == list(map(str, counting))
 
 
 def _without_repeated_headers(grid: Grid, header: Header, body: np.ndarray) -> np.ndarray:
@@ -66,26 +71,31 @@ def _is_footer(
     grid: Grid, filled: np.ndarray, header: Header, body: np.ndarray, keeps_totals: bool
 ) -> bool:
     """Whether the last of these rows is no sample. Other totals are found from their numbers."""
-    row, column = body[-1], int(filled[body[-1]].argmax())
-    label, above = grid.cells[row, column], grid.cells[body[-100:-1], column]
-    if _word(label) in TOTALS:
+    row = body[-1]
+    column = int(filled[row].argmax())
+    label = grid.cells[row, column]
+    above = grid.cells[body[-COMPARED_ROWS:-1], column]
+    key = name_key(tidy(label))
+    if key.rstrip(":") in TOTALS:
         return not keeps_totals and label not in above.tolist()
-    if _word(label) in STATISTICS:
-        return not keeps_totals and len(set(above)) > 0.8 * len(above)
-    if NOTE.match(name_key(tidy(label))):
+    if key.rstrip(":") in STATISTICS:
+        return not keeps_totals and len(set(above)) > DISTINCT_SHARE * len(above)
+    if NOTE.match(key):
         return True
-    if any(is_quantity(cell) for cell in grid.cells[row, header.quantities]):
+    if any(map(is_quantity, grid.cells[row, header.quantities])):
         return False
     return _is_note(grid, filled, header, row, body[-2])
 
 
 def _is_note(grid: Grid, filled: np.ndarray, header: Header, row: int, above: int) -> bool:
-    cells, column = grid.cells[row, filled[row]], int(filled[row].argmax())
+    """Whether a row has just a cell or two of words, and stands apart from the row `above`."""
+    cells = grid.cells[row, filled[row]]
+    column = int(filled[row].argmax())
     width = max(int(filled[above].sum()), sum(map(bool, header.names)))
     if len(cells) >= width or len(cells) > 2 or not all(map(is_word, cells)):
         return False
-    short_line = grid.widths is not None and grid.widths[row] < width
-    sentence = (
-        len(cells) == 1 and len(tidy(cells[0])) > 2 * len(tidy(grid.cells[above, column])) + 4
-    )
-    return bool(row > above + 1 or column in header.quantities or short_line or sentence)
+    follows_a_gap = row > above + 1
+    is_short_line = grid.widths is not None and grid.widths[row] < width
+    usual_length = len(tidy(grid.cells[above, column]))
+    is_sentence = len(cells) == 1 and len(tidy(cells[0])) > 2 * usual_length + 4
+    return bool(follows_a_gap or column in header.quantities or is_short_line or is_sentence)

@@ -9,7 +9,8 @@ from reportgen.portable.text import fold, tidy
 from reportgen.portable.thinning import spaced, thinned
 from reportgen.reading.cells import values
 from reportgen.reading.cells.distinct import Distinct
-from reportgen.reading.layout.sums import LONGEST_GROUP, add_up, summing_rows
+from reportgen.reading.layout.odds import add_up
+from reportgen.reading.layout.sums import LONGEST_GROUP, summing_rows
 from reportgen.reading.names import name_key
 from reportgen.reading.raw import Cells, RawColumn, RawTable
 
@@ -19,13 +20,18 @@ TOTAL_NAMES = re.compile(r"(合计|总计|小计|总和|汇总|平均值|均值|
 TOTAL_WORDS = re.compile(
     r"合计|总计|小计|共计|汇总|总和|平均|均值|全 *[国省市县校班]|\b((sub)?totals?|sum|mean|average)\b|^all\b"
 )
-MOST_COLUMNS, LABEL_COLUMNS = 12, 3
+LONGEST_TOTAL_NAME = 13
+MOST_COLUMNS = 12
+LABEL_COLUMNS = 3
 LEAST_ROWS = 4
 MOST_OTHER_TOTALS = 3
 MOST_CATEGORIES = 1_000
+MOST_HEADING_SHARE = 0.3
+# Larger numbers could overflow when they are summed and compared.
+HUGE = 1e100
 
 
-class Labels:
+class RowLabels:
     """The text columns at the left, where a total's label would stand."""
 
     def __init__(self, table: RawTable) -> None:
@@ -42,31 +48,39 @@ class Labels:
 
     @cached_property
     def has_total_word(self) -> np.ndarray:
+        """For each row, whether a label has a word such as "total"."""
         found = np.zeros(self.n_rows, bool)
         for column in self.columns:
-            if TOTAL_WORDS.search(fold("\n".join(column.texts))) or "all" in map(
-                str.lower, column.texts
-            ):
-                found |= np.array([bool(TOTAL_WORDS.search(fold(own))) for own in column.texts])[
-                    column.codes
-                ]
+            # One search through all texts spares most columns a look at each.
+            has_any = _has_total_word("\n".join(column.texts))
+            if has_any or "all" in map(str.lower, column.texts):
+                found |= np.array(list(map(_has_total_word, column.texts)))[column.codes]
         return found
 
     def named_totals(self) -> np.ndarray:
         """Whatever its numbers, a row called 小计 is no sample; unless most rows are called so."""
         found = np.zeros(self.n_rows, bool)
         for column in self.columns[:2]:
-            named = [
-                len(own) < 14 and bool(TOTAL_NAMES.fullmatch(name_key(own))) for own in column.texts
-            ]
-            found |= np.array(named)[column.codes]
-        return found if found.sum() < self.n_rows / 2 else np.zeros(self.n_rows, bool)
+            found |= np.array(list(map(_is_total_name, column.texts)))[column.codes]
+        if found.sum() >= self.n_rows / 2:
+            return np.zeros(self.n_rows, bool)
+        return found
+
+
+def _has_total_word(text: str) -> bool:
+    return bool(TOTAL_WORDS.search(fold(text)))
+
+
+def _is_total_name(text: str) -> bool:
+    return len(text) <= LONGEST_TOTAL_NAME and bool(TOTAL_NAMES.fullmatch(name_key(text)))
 
 
 def without_totals(table: RawTable, decimal: str) -> RawTable:
+    """The table without the rows that sum up or average others."""
     if len(table.rows) < LEAST_ROWS:
         return table
-    labels, numbers = Labels(table), _number_columns(table, decimal)
+    labels = RowLabels(table)
+    numbers = _number_columns(table, decimal)
     is_total = labels.named_totals()
     if numbers:
         X = np.array(numbers).T
@@ -86,11 +100,9 @@ def without_totals(table: RawTable, decimal: str) -> RawTable:
 def without_headings(table: RawTable) -> RawTable:
     """A row with nothing but a label, such as 东部地区, heads the rows under it."""
     first, *others = table.columns.values()
-    if (
-        len(others) < LABEL_COLUMNS
-        or len(table.rows) > LONGEST_GROUP
-        or first.numbers() is not None
-    ):
+    if len(others) < LABEL_COLUMNS or len(table.rows) > LONGEST_GROUP:
+        return table
+    if first.numbers() is not None:
         return table
     is_heading = np.ones(len(table.rows), bool)
     for column in others:
@@ -98,8 +110,15 @@ def without_headings(table: RawTable) -> RawTable:
         if not is_heading.any():
             return table
     # At the end, such rows are new samples that wait for their values.
-    is_heading[len(is_heading) - int(np.argmin(is_heading[::-1])) :] = False
-    return _only(table, ~is_heading) if 0 < is_heading.mean() < 0.3 else table
+    is_heading[_start_of_last_run(is_heading) :] = False
+    if 0 < is_heading.mean() < MOST_HEADING_SHARE:
+        return _only(table, ~is_heading)
+    return table
+
+
+def _start_of_last_run(flags: np.ndarray) -> int:
+    """The row after the last False; the end, if there is no False."""
+    return len(flags) - int(np.argmin(flags[::-1]))
 
 
 def _number_columns(table: RawTable, decimal: str) -> list[np.ndarray]:
@@ -109,27 +128,29 @@ def _number_columns(table: RawTable, decimal: str) -> list[np.ndarray]:
         numbers = column.numbers()
         if numbers is None and len(table.rows) <= LONGEST_GROUP:
             numbers = _parsed(column, decimal)
-        if numbers is not None and 0 < np.nanmax(np.abs(spaced(numbers, 5_000)), initial=0) < 1e100:
+        if numbers is not None and 0 < np.nanmax(np.abs(spaced(numbers, 5_000)), initial=0) < HUGE:
             found.append(numbers)
     return found
 
 
 def _parsed(column: RawColumn, decimal: str) -> np.ndarray | None:
+    """A column of typed numbers such as 1,200; None if a few cells show that it is text."""
     texts = [text for text in map(tidy, spaced(column.sample(), 20).tolist()) if text]
-    if sum(values.parse_number(text, decimal) is not None for text in texts) <= 0.6 * len(texts):
+    n_numbers = sum(values.parse_number(text, decimal) is not None for text in texts)
+    if n_numbers <= 0.6 * len(texts):
         return None
     distinct = Distinct.of(column)
     numbers = [values.parse_number(text, decimal) for text in distinct.texts]
     return np.array(numbers, dtype=float)[distinct.codes]
 
 
-def _category_of_totals(X: np.ndarray, labels: Labels) -> np.ndarray:
+def _category_of_totals(X: np.ndarray, labels: RowLabels) -> np.ndarray:
     """Such as "Total" beside "male" and "female", wherever its rows stand."""
     found = np.zeros(len(X), bool)
     for column in labels.columns:
         for code in np.unique(column.codes[labels.has_total_word])[:MOST_CATEGORIES].tolist():
             rows = column.codes == code
-            if not TOTAL_WORDS.search(fold(column.texts[code])) or rows.sum() > len(X) / 2.5:
+            if not _has_total_word(column.texts[code]) or rows.sum() > len(X) / 2.5:
                 continue
             if add_up(X[rows], X[~rows]):
                 found |= rows
@@ -142,19 +163,22 @@ def _labelled_at_the_end(X: np.ndarray, words: np.ndarray) -> np.ndarray:
     They need not add up: some of the rows may be left out of them, or hold a remark.
     """
     found = np.zeros(len(X), bool)
-    start = len(X) - int(np.argmin(words[::-1]))
+    start = _start_of_last_run(words)
     if start < len(X) and words[:start].sum() <= MOST_OTHER_TOTALS < start:
         tops = X[start:] > 2 * np.fmax.reduce(X[:start])
-        found[start:] = (tops.sum(axis=1) > (~np.isnan(X[start:])).sum(axis=1) / 4).any()
+        n_filled = (~np.isnan(X[start:])).sum(axis=1)
+        found[start:] = (tops.sum(axis=1) > n_filled / 4).any()
     return found
 
 
 def _only(table: RawTable, kept: np.ndarray) -> RawTable:
+    """The table with these rows. The others are recorded as notes."""
     columns: dict[str, RawColumn] = {}
     for name, column in table.columns.items():
         codes, cells = column.distinct()
         columns[name] = Cells(cells[codes[kept]])
-    rows, left_out = table.rows[kept], table.rows[~kept].tolist()
+    rows = table.rows[kept]
+    left_out = table.rows[~kept].tolist()
     changes = {
         "note_rows": sorted([*table.source.note_rows, *left_out]),
         "first_row": int(rows[0]),
