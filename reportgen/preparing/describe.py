@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from reportgen.portable.columns import as_labels, column_type
-from reportgen.preparing.roles import Reasons, role_of, with_role
-from reportgen.preparing.steps import Prepared
-from reportgen.preparing.value_counts import Tally
+from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.roles import Reasons, first_with_role, role_of, with_role
+from reportgen.preparing.value_counts import ValueCounts
 from reportgen.reading.names import find_level
 from reportgen.results.data import Column, Naming, Summary, TableFacts
 from reportgen.settings.table import TableQuestion
@@ -19,21 +19,19 @@ LISTED_LEVELS = 5
 def describe_table(prepared: Prepared, reasons: Reasons, question: TableQuestion) -> TableFacts:
     """The record of a prepared table whose columns have their roles."""
     columns = []
-    for name, reason in reasons.items():
-        counts = prepared.labelled_tallies[name]
-        columns.append(
-            describe_column(prepared.labelled[name], counts, reason, prepared.clock(name))
-        )
     dropped = {}
     for name, reason in reasons.items():
+        counted = prepared.labelled_value_counts[name]
+        clock = prepared.clock(name)
+        columns.append(describe_column(prepared.labelled[name], counted, reason, clock))
         if role_of(reason) not in ("feature", "target"):
             dropped[name] = reason
     return TableFacts(
         n_rows=len(prepared.labelled),
         features=with_role(reasons, "feature"),
         dropped=dropped,
-        group=next(iter(with_role(reasons, "group")), None),
-        time=next(iter(with_role(reasons, "time")), None),
+        group=first_with_role(reasons, "group"),
+        time=first_with_role(reasons, "time"),
         columns=columns,
         preparation=prepared.record,
         noun=question.noun,
@@ -41,48 +39,65 @@ def describe_table(prepared: Prepared, reasons: Reasons, question: TableQuestion
     )
 
 
-def describe_column(column: pd.Series, tally: Tally, reason: str, clock: Any = None) -> Column:
+def describe_column(
+    column: pd.Series, counted: ValueCounts, reason: str, clock: Any = None
+) -> Column:
+    """A column's record. Only a column that matters to the answer gets statistics or levels."""
     kind = column_type(column)
     is_relevant = role_of(reason) in ("feature", "target", "time") or reason == "not_in_prediction"
-    described = is_relevant and len(tally) > 0
-    has_levels = described and kind == "category"
-    commonest = zip(tally.values[:LISTED_LEVELS], tally.counts[:LISTED_LEVELS], strict=True)
+    is_described = is_relevant and counted.n_distinct > 0
+    summary = None
+    levels = {}
+    if is_described and kind == "category":
+        commonest = counted.values[:LISTED_LEVELS]
+        levels = dict(zip(commonest, counted.counts[:LISTED_LEVELS], strict=True))
+    elif is_described:
+        summary = _summary(counted)
     return Column(
         name=str(column.name),
         type=kind,
         role=role_of(reason),
         reason=reason,
-        n_missing=tally.n_missing,
-        n_distinct=len(tally),
-        summary=_summary(tally) if described and not has_levels else None,
-        levels=dict(commonest) if has_levels else {},
-        whole=described and kind == "number" and tally.all_whole,
+        n_missing=counted.n_missing,
+        n_distinct=counted.n_distinct,
+        summary=summary,
+        levels=levels,
+        whole=is_described and kind == "number" and counted.all_whole,
         clock=clock,
     )
 
 
-def _summary(tally: Tally) -> Summary:
-    low, high, counts, n = tally.values[0], tally.values[-1], tally.counts, tally.n_known
+def _summary(counted: ValueCounts) -> Summary:
+    low = counted.values[0]
+    high = counted.values[-1]
+    counts = counted.counts
+    n = counted.n_known
     # Map data marks gaps with -1.8e308, whose square would overflow. A power of two loses no digit.
-    unit = np.ldexp(0.5, np.frexp(max(-low, high))[1])
-    values = tally.values / unit
+    _, exponent = np.frexp(max(-low, high))
+    unit = np.ldexp(0.5, exponent)
+    values = counted.values / unit
     mean = (values * counts).sum() / n
     sd = np.sqrt(((values - mean) ** 2 * counts).sum() / max(n - 1, 1))
     standard = (values - mean) / (sd or 1)
     skewness = (standard * standard * standard) @ counts / n
     return Summary(
-        mean=mean * unit, sd=sd * unit, min=low, median=tally.median, max=high, skewness=skewness
+        mean=mean * unit, sd=sd * unit, min=low, median=counted.median, max=high, skewness=skewness
     )
 
 
 def _naming(prepared: Prepared) -> dict[str, Naming]:
-    readings = prepared.record.readings
-    naming = {own.name: Naming(unit=own.unit) for own in readings if own.unit}
+    """How the paper calls columns and levels. The study's unit overrules one that was read."""
+    naming = {}
+    for reading in prepared.record.readings:
+        if reading.unit:
+            naming[reading.name] = Naming(unit=reading.unit)
     for name, rule in prepared.rules.items():
-        if rule.name or rule.unit or rule.labels:
-            levels = as_labels(prepared.frame[name]).dropna().unique() if rule.labels else []
+        if not (rule.name or rule.unit or rule.labels):
+            continue
+        labels = {}
+        if rule.labels:
+            levels = as_labels(prepared.frame[name]).dropna().unique()
             labels = {find_level(old, levels, name): new for old, new in rule.labels.items()}
-            naming[name] = Naming(
-                name=rule.name, unit=rule.unit or naming.get(name, Naming()).unit, labels=labels
-            )
+        unit = rule.unit or naming.get(name, Naming()).unit
+        naming[name] = Naming(name=rule.name, unit=unit, labels=labels)
     return naming

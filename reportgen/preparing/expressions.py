@@ -8,7 +8,7 @@ import ast
 import re
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,14 @@ from reportgen.reading.names import find_column, find_level
 from reportgen.results.formulas import Formula, applied, constant, listed, operand_count
 
 ARITHMETIC = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/",
-    ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
-}  # fmt: skip
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+}
 COMPARISONS = {
     ast.Eq: "==",
     ast.NotEq: "!=",
@@ -39,26 +44,31 @@ FUNCTIONS = (
 )
 ACROSS = ("sum", "mean", "min", "max")
 FULL_WIDTH = str.maketrans("（），＜＞＝×÷", "(),<>=*/")
+LONE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
 QUOTED = re.compile(r"""(`[^`]*`|'[^']*'|"[^"]*")""")
 
 
-@dataclass
-class Translation:
-    table: pd.DataFrame
-    quoted_names: dict[str, str] = field(default_factory=dict)
-    inputs: list[str] = field(default_factory=list)
-    compared: list[str] = field(default_factory=list)
+class Translation(NamedTuple):
+    """An expression's formula, and the columns that it depends on."""
+
+    formula: Formula
+    inputs: list[str]
+    compared: list[str]
     """Columns that are tested: where one is missing, the answer is unknown and not false."""
 
-    def is_text(self, node: ast.AST) -> bool:
-        return (
-            isinstance(node, ast.Name) and column_type(self.table[self.column(node)]) == "category"
-        )
 
-    def is_number(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and column_type(self.table[self.column(node)]) == "number"
+@dataclass
+class Translator:
+    """Walks the syntax tree of one expression, and notes the columns that it meets."""
+
+    table: pd.DataFrame
+    quoted_names: dict[str, str]
+    """The names in backticks, by the placeholders that stand for them in the tree."""
+    inputs: list[str] = field(default_factory=list)
+    compared: list[str] = field(default_factory=list)
 
     def formula(self, node: ast.AST) -> Formula:
+        """The formula of a node; a SyntaxError for anything that expressions may not hold."""
         match node:
             case ast.Constant(value=str() as text):
                 return constant(text)
@@ -66,23 +76,25 @@ class Translation:
                 # Floats overflow at once, where 9**9**9 in integers would never finish.
                 return constant(float(number))
             case ast.Name():
-                return Formula(operation="column", value=self.column(node))
+                return Formula(operation="column", value=self._column(node))
             case ast.Call(func=ast.Name(id=name), keywords=[]):
-                return self.call(name, node.args)
+                return self._call(name, node.args)
             case ast.Compare():
-                lefts, before = [node.left, *node.comparators], len(self.inputs)
-                parts = list(map(self.comparison, lefts, node.ops, node.comparators))
-                self.compared += self.inputs[before:]
-                return reduce(partial(applied, "and"), parts)
-        return self.operation(node)
+                # a < b < c means a < b and b < c.
+                n_earlier = len(self.inputs)
+                lefts = [node.left, *node.comparators]
+                tests = list(map(self._comparison, lefts, node.ops, node.comparators))
+                self.compared += self.inputs[n_earlier:]
+                return reduce(partial(applied, "and"), tests)
+        return self._operation(node)
 
-    def operation(self, node: ast.AST) -> Formula:
+    def _operation(self, node: ast.AST) -> Formula:
         match node:
             case ast.BinOp(op=ast.Add()):
                 return applied("+", self.formula(node.left), self.formula(node.right))
             case ast.BinOp() if type(node.op) in ARITHMETIC:
                 sign = ARITHMETIC[type(node.op)]
-                return applied(sign, self.numeric(node.left), self.numeric(node.right))
+                return applied(sign, self._numeric(node.left), self._numeric(node.right))
             case ast.UnaryOp(op=ast.USub()):
                 return applied("negative", self.formula(node.operand))
             case ast.UnaryOp(op=ast.Not()):
@@ -92,111 +104,141 @@ class Translation:
                 return reduce(partial(applied, joint), map(self.formula, node.values))
         raise SyntaxError(f"“{ast.unparse(node)}” is not allowed")
 
-    def numeric(self, node: ast.AST) -> Formula:
+    def _numeric(self, node: ast.AST) -> Formula:
         """Multiplying text would repeat it without bound."""
-        if self.is_text(node) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
+        is_quoted_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+        if is_quoted_text or self._is_column_of("category", node):
             raise SyntaxError(f"{self.formula(node).code} is text, not a number")
         formula = self.formula(node)
-        may_be_truth = isinstance(node, ast.Call | ast.Compare)
-        return applied("+", formula, constant(0.0)) if may_be_truth else formula
+        if isinstance(node, ast.Call | ast.Compare):
+            # These may give true or false, which adding zero turns into a number.
+            return applied("+", formula, constant(0.0))
+        return formula
 
-    def comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Formula:
+    def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Formula:
         if isinstance(operator, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple):
-            values = [self.matching(left, own) for own in right.elts]
+            values = [self._matching(left, element) for element in right.elts]
             test = applied("in", self.formula(left), applied("list", *values))
             return test if isinstance(operator, ast.In) else applied("not", test)
         if type(operator) not in COMPARISONS:
             raise SyntaxError("`in` needs a list such as [1, 2]")
-        if not isinstance(operator, ast.Eq | ast.NotEq):
-            for side in filter(self.is_text, (left, right)):
+        asks_for_order = not isinstance(operator, ast.Eq | ast.NotEq)
+        for side in (left, right):
+            if asks_for_order and self._is_column_of("category", side):
                 raise SyntaxError(
-                    f"“{self.column(side)}” is text, so first take a number from it with number(extract(…))"
+                    f"“{self._column(side)}” is text, "
+                    "so first take a number from it with number(extract(…))"
                 )
-        return applied(COMPARISONS[type(operator)], self.formula(left), self.matching(left, right))
+        return applied(COMPARISONS[type(operator)], self.formula(left), self._matching(left, right))
 
-    def matching(self, column: ast.expr, other: ast.expr) -> Formula:
+    def _matching(self, column: ast.expr, other: ast.expr) -> Formula:
         """A value that a text column does not have would silently match no row."""
-        if not (self.is_text(column) and isinstance(other, ast.Constant)):
-            return self.formula(other)
-        name = self.column(column)
-        return constant(find_level(str(other.value), self.table[name].dropna().unique(), name))
+        if self._is_column_of("category", column) and isinstance(other, ast.Constant):
+            name = self._column(column)
+            return constant(find_level(str(other.value), self.table[name].dropna().unique(), name))
+        return self.formula(other)
 
-    def call(self, name: str, arguments: list[ast.expr]) -> Formula:
+    def _call(self, name: str, arguments: list[ast.expr]) -> Formula:
         choose(name, [*FUNCTIONS, *ACROSS, "sum_range"], "function", "函数")
         if name == "sum_range" and len(arguments) == 2:
-            first, last = sorted(list(self.table).index(self.column(node)) for node in arguments)
-            span = list(self.table)[first : last + 1]
-            self.inputs += span
-            return applied(name, listed(span))
+            return self._sum_range(*arguments)
         if name in ACROSS and arguments:
             return applied(name, applied("numbered", *map(self.formula, arguments)))
-        if name == "hour" and len(arguments) == 1 and self.is_number(arguments[0]):
+        if name == "hour" and len(arguments) == 1 and self._is_column_of("number", arguments[0]):
             name = "floor"  # A clock time is a number of hours.
         if name == "round" and len(arguments) == 2:
-            factor = applied("**", constant(10.0), self.numeric(arguments[1]))
-            return applied(
-                "/", applied(name, applied("*", self.numeric(arguments[0]), factor)), factor
-            )
+            return self._rounded(*arguments)
         if name not in FUNCTIONS or len(arguments) != operand_count(name):
             raise SyntaxError(f"{name}() has the wrong number of arguments")
         operands = [self.formula(node) for node in arguments]
-        if name == "extract" and isinstance(pattern := arguments[1], ast.Constant):
-            operands[1] = constant(capturing(str(pattern.value)))
+        if name == "extract" and isinstance(arguments[1], ast.Constant):
+            operands[1] = constant(capturing(str(arguments[1].value)))
         return applied(name, *operands)
 
-    def column(self, node: ast.expr) -> str:
+    def _sum_range(self, one_end: ast.expr, other_end: ast.expr) -> Formula:
+        names = list(self.table)
+        ends = [names.index(self._column(one_end)), names.index(self._column(other_end))]
+        span = names[min(ends) : max(ends) + 1]
+        self.inputs += span
+        return applied("sum_range", listed(span))
+
+    def _rounded(self, number: ast.expr, digits: ast.expr) -> Formula:
+        factor = applied("**", constant(10.0), self._numeric(digits))
+        shifted = applied("*", self._numeric(number), factor)
+        return applied("/", applied("round", shifted), factor)
+
+    def _is_column_of(self, kind: str, node: ast.AST) -> bool:
+        return isinstance(node, ast.Name) and column_type(self.table[self._column(node)]) == kind
+
+    def _column(self, node: ast.expr) -> str:
+        """The full name of the column that a node stands for, which is noted as an input."""
         if not isinstance(node, ast.Name):
             raise SyntaxError("a column name is needed")
         name = find_column(self.quoted_names.get(node.id, node.id), self.table)
         self.inputs.append(name)
         return name
 
-    def parse(self, expression: str) -> ast.expr:
-        pieces = QUOTED.split(expression.strip())
-        for at, piece in enumerate(pieces):
-            if at % 2 == 0:
-                bare = piece.translate(FULL_WIDTH).replace("≥", ">=").replace("≤", "<=")
-                pieces[at] = re.sub(r"(?<![<>=!])=(?!=)", "==", bare).replace("^", "**")
-            elif piece.startswith("`"):
-                self.quoted_names[f"_column_{at}"] = piece[1:-1]
-                pieces[at] = f"_column_{at}"
-            else:
-                # Backslashes belong to the user's pattern, not to Python.
-                pieces[at] = repr(piece[1:-1])
-        return ast.parse(f"({''.join(pieces)})", mode="eval").body
+
+def _parse(expression: str) -> tuple[ast.expr, dict[str, str]]:
+    """The syntax tree, and the name that each of its placeholders stands for."""
+    quoted_names = {}
+    pieces = []
+    # Splitting gives unquoted and quoted pieces in turn.
+    for position, piece in enumerate(QUOTED.split(expression.strip())):
+        if position % 2 == 0:
+            pieces.append(_with_python_signs(piece))
+        elif piece.startswith("`"):
+            placeholder = f"_column_{position}"
+            quoted_names[placeholder] = piece[1:-1]
+            pieces.append(placeholder)
+        else:
+            # Backslashes belong to the user's pattern, not to Python.
+            pieces.append(repr(piece[1:-1]))
+    return ast.parse(f"({''.join(pieces)})", mode="eval").body, quoted_names
 
 
-def translate(expression: str, table: pd.DataFrame) -> tuple[Formula, list[str], list[str]]:
-    """The formula of an expression, the columns that it reads, and those that it tests."""
+def _with_python_signs(text: str) -> str:
+    text = text.translate(FULL_WIDTH).replace("≥", ">=").replace("≤", "<=")
+    return LONE_EQUALS.sub("==", text).replace("^", "**")
+
+
+def translate(expression: str, table: pd.DataFrame) -> Translation:
+    """What an expression means for this table; a faulty one is refused."""
     limits.EXPRESSION_LENGTH.check(len(expression))
-    translation = Translation(table)
     try:
-        formula = translation.formula(translation.parse(expression))
+        tree, quoted_names = _parse(expression)
+        translator = Translator(table, quoted_names)
+        formula = translator.formula(tree)
     except InputError:
         raise
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
         raise _failed(expression, getattr(error, "msg", error)) from error
+    inputs = list(dict.fromkeys(translator.inputs))
     # An expression that itself deals with missing values needs no help with them.
-    compared = [] if any(formula.using("missing", "fill")) else translation.compared
-    return formula, list(dict.fromkeys(translation.inputs)), list(dict.fromkeys(compared))
+    if any(formula.using("missing", "fill")):
+        return Translation(formula, inputs, compared=[])
+    return Translation(formula, inputs, compared=list(dict.fromkeys(translator.compared)))
 
 
 def names_in(expression: str) -> list[str]:
     """The column names of a sound expression, as they were typed."""
-    translation = Translation(pd.DataFrame())
-    nodes = list(ast.walk(translation.parse(expression)))
+    tree, quoted_names = _parse(expression)
+    nodes = list(ast.walk(tree))
     functions = [node.func for node in nodes if isinstance(node, ast.Call)]
     names = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
-    return [translation.quoted_names.get(name, name) for name in names]
+    return [quoted_names.get(name, name) for name in names]
 
 
 def check_patterns(formula: Formula, table: pd.DataFrame, expression: str) -> None:
+    """Refuse a formula whose regular expressions would search this table for too long."""
     for search in formula.using("extract", "contains"):
-        texts, pattern = (evaluate(operand, table, expression) for operand in search.operands)
+        texts = evaluate(search.operands[0], table, expression)
+        pattern = evaluate(search.operands[1], table, expression)
         check_ends(str(pattern.iloc[0]), list(map(str, texts.dropna().unique())))
 
 
 def evaluate(formula: Formula, table: pd.DataFrame, expression: str) -> pd.Series:
+    """The formula's value in each row. `expression` is only for the message if that fails."""
     # reproduce.py runs the same code on plain text columns.
     used = {column.value for column in formula.using("column")}
     coded = [name for name in table.select_dtypes("category") if name in used]

@@ -6,15 +6,16 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.preparing.describe import describe_column
 from reportgen.preparing.mismatches import mismatches
+from reportgen.preparing.prepared import Prepared
 from reportgen.preparing.roles import Reasons, assign_reasons, with_role
-from reportgen.preparing.steps import Prepared, prepare
+from reportgen.preparing.steps import prepare
 from reportgen.preparing.unlabelled import (
     Unlabelled,
-    absent_features,
-    questions_about,
+    all_unsettled_points,
+    drop_absent_features,
     read_unlabelled,
 )
-from reportgen.preparing.value_counts import tally_columns
+from reportgen.preparing.value_counts import count_values
 from reportgen.reading.files.opening import TableFile
 from reportgen.reading.layout.table import EmptyTable
 from reportgen.reading.raw import RawTable
@@ -24,8 +25,13 @@ from reportgen.results.preparation import Preparation
 from reportgen.results.record import Record
 from reportgen.settings.table import TableQuestion
 
+# With more broken sheets than this for each table, the workbook is refused.
+MOST_BROKEN_PER_TABLE = 2
+
 
 class Sheet(Record):
+    """One sheet of a workbook, and the table on it."""
+
     name: str
     hidden: bool = False
     n_rows: int = 0
@@ -35,6 +41,8 @@ class Sheet(Record):
 
 
 class RowsToPredict(Record):
+    """How the rows to predict are read, and where they differ from the labelled rows."""
+
     n_rows: int
     columns: list[Column]
     preparation: Preparation
@@ -42,6 +50,8 @@ class RowsToPredict(Record):
 
 
 class Inspection(Record):
+    """All that is known about a table before any model is fitted."""
+
     n_rows: int
     columns: list[Column]
     preparation: Preparation
@@ -49,27 +59,29 @@ class Inspection(Record):
     """All sheets of a workbook, where nothing says which to read. The largest is shown."""
     to_predict: RowsToPredict | None = None
     questions: list[str] = []
-    """What would stop a run."""
+    """The unsettled points of reading, which would stop a run."""
 
 
 def inspect(question: TableQuestion, other_targets: Sequence[str] = ()) -> Inspection:
+    """Read and prepare a question's table as a run would, but list what is unsettled."""
     sheets, table = _survey(question)
     prepared = prepare(question, table)
-    frame, tallies = prepared.frame, prepared.tallies
     reasons, _ = assign_reasons(prepared, question, other_targets)
-    is_given = question.predict is not None or question.predict_sheet is not None
-    unlabelled = read_unlabelled(prepared, question) if is_given else None
-    reasons |= absent_features(reasons, unlabelled)
+    unlabelled = None
+    if question.predict is not None or question.predict_sheet is not None:
+        unlabelled = read_unlabelled(prepared, question)
+    drop_absent_features(reasons, unlabelled)
+    columns = []
+    for name, reason in reasons.items():
+        counted = prepared.value_counts[name]
+        columns.append(describe_column(prepared.frame[name], counted, reason, prepared.clock(name)))
     return Inspection(
-        n_rows=len(frame),
-        columns=[
-            describe_column(frame[name], tallies[name], why, clock=prepared.clock(name))
-            for name, why in reasons.items()
-        ],
+        n_rows=len(prepared.frame),
+        columns=columns,
         preparation=prepared.record,
         sheets=sheets if len(sheets) > 1 else [],
-        to_predict=_beside(unlabelled, prepared, reasons) if unlabelled else None,
-        questions=questions_about(prepared, reasons, unlabelled),
+        to_predict=_describe_unlabelled(unlabelled, prepared, reasons) if unlabelled else None,
+        questions=all_unsettled_points(prepared, reasons, unlabelled),
     )
 
 
@@ -78,38 +90,44 @@ def _survey(question: TableQuestion) -> tuple[list[Sheet], RawTable | None]:
     if question.sheet or question.target or not isinstance(question.data, str | Path):
         return [], None
     file = TableFile(Path(question.data))
-    found = every_table(file, question, question.totals == "keep")
-    tables = [own for own in found.values() if isinstance(own, RawTable)]
+    outcomes = every_table(file, question, question.totals == "keep")
+    tables = [outcome for outcome in outcomes.values() if isinstance(outcome, RawTable)]
+    failures = [outcome for outcome in outcomes.values() if isinstance(outcome, InputError)]
     if not tables:
-        failures = [own for own in found.values() if isinstance(own, InputError)]
-        raise min(failures, key=lambda failure: isinstance(failure, EmptyTable))
-    broken = [own for own in found.values() if type(own) is InputError]
-    if len(broken) > 2 * len(tables):
+        # Any other failure says more than that a sheet is empty.
+        raise min(failures, key=_is_empty)
+    broken = [failure for failure in failures if type(failure) is InputError]
+    if len(broken) > MOST_BROKEN_PER_TABLE * len(tables):
         raise InputError("\n".join(map(str, broken)))
-    sheets = []
-    for name in file.sheets:
-        own = found.get(name)
-        if isinstance(own, RawTable):
-            sheets.append(Sheet(name=name, n_rows=len(own.rows), columns=list(own.columns)))
-        else:
-            sheets.append(Sheet(name=name, hidden=own is None, problem=str(own) if own else None))
-    return sheets, max(tables, key=lambda table: len(table.rows) * len(table.columns))
+    sheets = [_describe_sheet(name, outcomes.get(name)) for name in file.sheets]
+    return sheets, max(tables, key=_n_cells)
 
 
-def _beside(rows: Unlabelled, prepared: Prepared, reasons: Reasons) -> RowsToPredict:
+def _is_empty(failure: InputError) -> bool:
+    return isinstance(failure, EmptyTable)
+
+
+def _n_cells(table: RawTable) -> int:
+    return len(table.rows) * len(table.columns)
+
+
+def _describe_sheet(name: str, outcome: RawTable | InputError | None) -> Sheet:
+    if outcome is None:
+        return Sheet(name=name, hidden=True)
+    if isinstance(outcome, RawTable):
+        return Sheet(name=name, n_rows=len(outcome.rows), columns=list(outcome.columns))
+    return Sheet(name=name, problem=str(outcome))
+
+
+def _describe_unlabelled(rows: Unlabelled, prepared: Prepared, reasons: Reasons) -> RowsToPredict:
     assert rows.record is not None
-    frame, tallies = rows.frame, tally_columns(rows.frame)
+    columns = []
+    for name, counted in count_values(rows.frame).items():
+        reason = reasons.get(name, "not_in_training")
+        columns.append(describe_column(rows.frame[name], counted, reason, prepared.clock(name)))
     return RowsToPredict(
-        n_rows=len(frame),
-        columns=[
-            describe_column(
-                frame[name],
-                tallies[name],
-                reasons.get(name, "not_in_training"),
-                clock=prepared.clock(name),
-            )
-            for name in frame
-        ],
+        n_rows=len(rows.frame),
+        columns=columns,
         preparation=rows.record,
-        mismatches=mismatches(prepared.labelled, frame, with_role(reasons, "feature")),
+        mismatches=mismatches(prepared.labelled, rows.frame, with_role(reasons, "feature")),
     )

@@ -1,5 +1,7 @@
 """Adds the columns of another sheet or file to a table, matching rows on a key."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
 from reportgen.errors import quoted, refusal
@@ -12,43 +14,54 @@ from reportgen.reading.raw import RawTable
 from reportgen.results.preparation import Joined, Source
 from reportgen.settings.table import Join
 
+SHOWN_KEYS = 3
+
+
+class JoinColumns(NamedTuple):
+    """The columns that a join matches on, and those that it adds."""
+
+    left: list[str]
+    right: list[str]
+    added: dict[str, str]
+    """From the name in the other table to the name in the joined one."""
+
 
 def joined_names(main: RawTable, others: list[RawTable], steps: list[Join]) -> list[str]:
+    """The names of the columns after all joins, known before any cell is typed."""
     names = list(main.columns)
     for other, step in zip(others, steps, strict=True):
-        names += _plan(names, list(other.columns), step)[2].values()
+        names += _join_columns(names, list(other.columns), step).added.values()
     return names
 
 
-def _plan(
-    own: list[str], other: list[str], step: Join
-) -> tuple[list[str], list[str], dict[str, str]]:
-    """The keys on each side, and the names that the added columns will have."""
-    left = [find_column(name, own) for name in step.on]
-    right = [find_column(name, other) for name in step.to or step.on]
+def _join_columns(ours: list[str], theirs: list[str], step: Join) -> JoinColumns:
+    left = [find_column(name, ours) for name in step.on]
+    right = [find_column(name, theirs) for name in step.to or step.on]
     if len(left) != len(right):
         raise refusal("`on` and `to` must list equally many columns.", "on 与 to 的列数必须相同。")
-    wanted = [find_column(name, other) for name in step.columns] or other
-    added = [
-        name for name in dict.fromkeys([*right, *wanted]) if not (name in right and name in own)
-    ]
-    return left, right, dict(zip(added, numbered_apart(own + added)[len(own) :], strict=True))
+    wanted = [find_column(name, theirs) for name in step.columns] or theirs
+    shared_keys = set(right) & set(ours)
+    added = [name for name in dict.fromkeys(right + wanted) if name not in shared_keys]
+    new_names = numbered_apart(ours + added)[len(ours) :]
+    return JoinColumns(left, right, dict(zip(added, new_names, strict=True)))
 
 
 def join(
     frame: pd.DataFrame, other: pd.DataFrame, step: Join, source: Source
 ) -> tuple[pd.DataFrame, Joined]:
-    left, right, added = _plan(list(frame.columns), list(other.columns), step)
+    """The table with the added columns, and the join's record. Some row must find a partner."""
+    left, right, added = _join_columns(list(frame.columns), list(other.columns), step)
     record = Joined(
         source=source, left=left, right=right, pattern=step.pattern, added=added, n_unmatched=0
     )
     found, n_unmatched = look_up(frame, other, record)
     if n_unmatched == len(frame):
-        own, theirs = (quoted(side.iloc[:3, 0]) for side in (frame[left], other[right]))
+        ours = quoted(frame[left[0]].iloc[:SHOWN_KEYS])
+        theirs = quoted(other[right[0]].iloc[:SHOWN_KEYS])
         raise refusal(
-            f"No row matches {where_is(source)}: the keys look like {own} here and {theirs} there. "
-            "Check `on` and `to`, or give a `pattern` that extracts the key.",
-            f"没有任何一行与 {where_is(source)} 匹配：此处的键形如 {own}，对方形如 {theirs}。"
+            f"No row matches {where_is(source)}: the keys look like {ours} here and {theirs} "
+            "there. Check `on` and `to`, or give a `pattern` that extracts the key.",
+            f"没有任何一行与 {where_is(source)} 匹配：此处的键形如 {ours}，对方形如 {theirs}。"
             "请检查 on 与 to，或用 pattern 提取键。",
         )
     return pd.concat([frame, found], axis=1), record.model_copy(update={"n_unmatched": n_unmatched})

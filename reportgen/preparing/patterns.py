@@ -7,10 +7,12 @@ from reportgen.errors import refusal
 from reportgen.running.helper import run_within
 
 # Ordinary patterns search several million characters a second.
-LEAST_SECONDS, CHARACTERS_PER_SECOND = 3, 200_000
+CHARACTERS_PER_SECOND = 200_000
+LEAST_SECONDS = 3
 
 
 def compiled(pattern: str) -> re.Pattern[str]:
+    """The pattern ready for searching; a faulty one is refused."""
     try:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:

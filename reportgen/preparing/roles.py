@@ -8,8 +8,9 @@ from reportgen.errors import quoted, refusal
 from reportgen.portable.columns import column_type, numbers_of
 from reportgen.portable.thinning import thinned
 from reportgen.preparing.identifiers import is_in_order, unusable_reason
-from reportgen.preparing.leaks import Parts, target_parts
-from reportgen.preparing.steps import Prepared
+from reportgen.preparing.leaks import TargetParts, target_parts
+from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.steps import split_at_commas
 from reportgen.preparing.subjects import is_label, subject_columns
 from reportgen.reading.names import find_column, matches
 from reportgen.results.data import Role
@@ -26,77 +27,133 @@ ROLES: dict[str, Role] = {
     "identifier": "identifier",
     "row_number": "identifier",
 }
-COMPARED_ROWS, FOLLOWS_TIME = 5_000, 0.9
+COMPARED_ROWS = 5_000
+# A date whose rank correlation with the time is above this says nothing new.
+FOLLOWS_TIME = 0.9
+# Shares of blanks: a date with few is preferred as the time, and one with most is never taken.
+FEW_BLANKS = 0.05
+MOSTLY_BLANK = 0.5
+# A category with this many levels per subject may be another name for them.
+LEVELS_PER_SUBJECT = 0.9
+
+# The code that says why each column has its role, by the column's name.
 Reasons = dict[str, str]
 
 
 def role_of(reason: str) -> Role:
+    """The role that a reason gives. Every reason that `ROLES` lacks drops the column."""
     return ROLES.get(reason, "dropped")
 
 
 def with_role(reasons: Reasons, role: Role) -> list[str]:
+    """The names of the columns in this role, in the table's order."""
     return [name for name, reason in reasons.items() if role_of(reason) == role]
+
+
+def first_with_role(reasons: Reasons, role: Role) -> str | None:
+    """The column in a role that only one can have, such as the group; None if none has it."""
+    names = with_role(reasons, role)
+    return names[0] if names else None
+
+
+def _with_reason(reasons: Reasons, *wanted: str) -> list[str]:
+    return [name for name, reason in reasons.items() if reason in wanted]
 
 
 def assign_reasons(
     prepared: Prepared, question: TableQuestion, other_targets: Sequence[str] = ()
-) -> tuple[Reasons, Parts]:
+) -> tuple[Reasons, TargetParts]:
     """A reason code per column, and the columns that give the target by a formula."""
-    frame, labelled, target = prepared.frame, prepared.labelled, prepared.target
+    frame = prepared.frame
+    target = prepared.target
     # Filters and blank targets leave gaps in row numbers, so those are sought among all rows.
-    unusable = {name: unusable_reason(name, frame, own) for name, own in prepared.tallies.items()}
+    unusable = {}
+    for name, counted in prepared.value_counts.items():
+        unusable[name] = unusable_reason(name, frame, counted)
     reasons = {name: reason or "used" for name, reason in unusable.items()}
-    for name in with_role(reasons, "feature"):
-        tally = prepared.labelled_tallies[name]
-        if len(tally) + bool(tally.n_missing) == 1:
-            reasons[name] = "constant"
-    typed_by_hand = [name for name, rule in prepared.rules.items() if rule.type or rule.levels]
-    reasons |= {name: "used" for name in typed_by_hand if reasons[name] == "too_many_levels"}
-    answers = [found[0] for name in other_targets if len(found := matches(name, frame)) == 1]
-    reasons |= dict.fromkeys(answers, "other_target")
+
+    # Each of these steps may overrule those before it.
+    _drop_constant_where_labelled(reasons, prepared)
+    for name in _typed_by_hand(prepared):
+        if reasons[name] == "too_many_levels":
+            reasons[name] = "used"
+    _drop_other_targets(reasons, frame, other_targets)
     for step in prepared.record.derived:
         if step.unpacked:
             reasons[step.inputs[0]] = "unpacked"
-    reasons |= dict.fromkeys(_target_inputs(prepared), "defines_target")
-    reasons |= _requested(question, frame, reasons)
+    for name in _target_inputs(prepared):
+        reasons[name] = "defines_target"
+    _follow_drop_and_keep(reasons, question, frame)
+    _follow_group_and_time(reasons, question, frame)
     if target is not None:
         _check_target(target, unusable[target], reasons, frame[target])
         reasons[target] = "target"
     _settle_dates(reasons, frame)
-    _settle_subjects(reasons, prepared, question, typed_by_hand)
-    return reasons, _drop_target_parts(reasons, labelled, target)
+    _settle_subjects(reasons, prepared, question)
+    _drop_subject_names(reasons, prepared.labelled)
+    parts = _drop_target_parts(reasons, prepared.labelled, target)
+    return reasons, parts
+
+
+def _drop_constant_where_labelled(reasons: Reasons, prepared: Prepared) -> None:
+    for name in with_role(reasons, "feature"):
+        counted = prepared.labelled_value_counts[name]
+        n_states = counted.n_distinct
+        if counted.n_missing:
+            n_states += 1
+        if n_states == 1:
+            reasons[name] = "constant"
+
+
+def _typed_by_hand(prepared: Prepared) -> list[str]:
+    return [name for name, rule in prepared.rules.items() if rule.type or rule.levels]
+
+
+def _drop_other_targets(reasons: Reasons, frame: pd.DataFrame, targets: Sequence[str]) -> None:
+    for name in targets:
+        found = matches(name, frame)
+        if len(found) == 1:
+            reasons[found[0]] = "other_target"
 
 
 def _target_inputs(prepared: Prepared) -> set[str]:
     """Columns that the target was computed from, and columns computed from the target."""
-    sources, offspring = {prepared.target}, {prepared.target}
+    if prepared.target is None:
+        return set()
+    sources = {prepared.target}
     for step in reversed(prepared.record.derived):
         if step.name in sources:
             sources.update(step.inputs)
+    offspring = {prepared.target}
     for step in prepared.record.derived:
         if not offspring.isdisjoint(step.inputs):
             offspring.add(step.name)
     return {name for name in sources | offspring if name and name != prepared.target}
 
 
-def _names(wanted: list[str], frame: pd.DataFrame) -> list[str]:
+def _listed_columns(wanted: list[str], frame: pd.DataFrame) -> list[str]:
     """`--drop a,b` lists two columns, unless one column has that very name."""
-    parts = [
-        part
-        for text in wanted
-        for part in ([text] if matches(text, frame) else text.replace("，", ",").split(","))
-    ]
-    return [find_column(part.strip(), frame) for part in parts]
+    names = []
+    for text in wanted:
+        if matches(text, frame):
+            names.append(text.strip())
+        else:
+            names += split_at_commas(text)
+    return [find_column(name, frame) for name in names]
 
 
-def _requested(question: TableQuestion, frame: pd.DataFrame, reasons: Reasons) -> Reasons:
-    kept = [
-        name for name in _names(question.keep, frame) if reasons[name] not in ("empty", "constant")
-    ]
-    requested = dict.fromkeys(_names(question.drop, frame), "requested") | dict.fromkeys(
-        kept, "kept"
-    )
-    group, time = (_named(value, frame) for value in (question.group, question.time))
+def _follow_drop_and_keep(reasons: Reasons, question: TableQuestion, frame: pd.DataFrame) -> None:
+    wanted = _listed_columns(question.keep, frame)
+    kept = [name for name in wanted if reasons[name] not in ("empty", "constant")]
+    for name in _listed_columns(question.drop, frame):
+        reasons[name] = "requested"
+    for name in kept:
+        reasons[name] = "kept"
+
+
+def _follow_group_and_time(reasons: Reasons, question: TableQuestion, frame: pd.DataFrame) -> None:
+    group = _named_column(question.group, frame)
+    time = _named_column(question.time, frame)
     if group and group == time:
         raise refusal(
             "--group and --time name the same column.", "--group 与 --time 不能是同一列。"
@@ -106,12 +163,16 @@ def _requested(question: TableQuestion, frame: pd.DataFrame, reasons: Reasons) -
             f"--time needs a date or a number in every row of “{time}”.",
             f"--time 要求“{time}”的每一行都是日期或数值。",
         )
-    return requested | ({group: "subject"} if group else {}) | ({time: "time"} if time else {})
+    if group:
+        reasons[group] = "subject"
+    if time:
+        reasons[time] = "time"
 
 
-def _named(value: str | None, frame: pd.DataFrame) -> str | None:
-    switched_off = value is None or (value.lower() in NO_COLUMN and value not in frame)
-    return None if switched_off else find_column(str(value), frame)
+def _named_column(setting: str | None, frame: pd.DataFrame) -> str | None:
+    if setting is None or (setting.lower() in NO_COLUMN and setting not in frame):
+        return None
+    return find_column(setting, frame)
 
 
 def _check_target(target: str, unusable: str | None, reasons: Reasons, column: pd.Series) -> None:
@@ -128,65 +189,70 @@ def _check_target(target: str, unusable: str | None, reasons: Reasons, column: p
 
 def _settle_dates(reasons: Reasons, frame: pd.DataFrame) -> None:
     """One column gives the time. Other dates are features, unless they only follow it."""
-    dates = [name for name, reason in reasons.items() if reason == "orders_rows"]
+    dates = _with_reason(reasons, "orders_rows")
     if not dates:
         return
-    complete_first = sorted(
-        dates,
-        key=lambda name: (
-            frame[name].isna().mean() > 0.05,
-            not is_in_order(numbers_of(frame[name])),
-        ),
-    )
-    main = next((name for name, reason in reasons.items() if reason == "time"), complete_first[0])
-    sample = thinned(frame[list(dict.fromkeys([main, *dates]))], COMPARED_ROWS).rank()
-    for name in dates:
-        if name != main:
-            follows = (
-                abs(sample[name].corr(sample[main])) > FOLLOWS_TIME
-                if sample.dropna().nunique().min() > 1
-                else False
-            )
-            reasons[name] = "other_date" if follows else "used"
-    if reasons[main] == "orders_rows" and frame[main].isna().mean() > 0.5:
+    requested = _with_reason(reasons, "time")
+    main = requested[0] if requested else _best_date(dates, frame)
+    others = [name for name in dates if name != main]
+    ranks = thinned(frame[[main, *others]], COMPARED_ROWS).rank()
+    all_vary = ranks.dropna().nunique().min() > 1
+    for name in others:
+        follows = all_vary and abs(ranks[name].corr(ranks[main])) > FOLLOWS_TIME
+        reasons[name] = "other_date" if follows else "used"
+    if not requested and frame[main].isna().mean() > MOSTLY_BLANK:
         reasons[main] = "used"
 
 
-def _settle_subjects(
-    reasons: Reasons, prepared: Prepared, question: TableQuestion, typed_by_hand: list[str]
-) -> None:
-    labelled, named = prepared.labelled, _named(question.group, prepared.labelled)
-    eligible = ("used", "too_many_levels", "free_text")
-    usable = [
-        name for name, why in reasons.items() if why in eligible and name not in typed_by_hand
-    ]
-    found = subject_columns(prepared.frame, prepared.tallies, usable, prepared.target)
+def _best_date(dates: list[str], frame: pd.DataFrame) -> str:
+    """A complete date comes first, and then one that the rows are sorted by."""
+
+    def flaws(name: str) -> tuple[bool, bool]:
+        has_gaps = frame[name].isna().mean() > FEW_BLANKS
+        return has_gaps, not is_in_order(numbers_of(frame[name]))
+
+    return min(dates, key=flaws)
+
+
+def _settle_subjects(reasons: Reasons, prepared: Prepared, question: TableQuestion) -> None:
+    """One column marks the subjects. Others that only label them are identifiers."""
+    requested = _named_column(question.group, prepared.labelled)
+    typed_by_hand = _typed_by_hand(prepared)
+    eligible = _with_reason(reasons, "used", "too_many_levels", "free_text")
+    usable = [name for name in eligible if name not in typed_by_hand]
+    found = subject_columns(prepared.frame, prepared.value_counts, usable, prepared.target)
     for name in found:
         if question.group is None and name == found[0]:
             reasons[name] = "subject"
-        elif name != named and is_label(name, prepared.tallies[name]):
+        elif name != requested and is_label(name, prepared.value_counts[name]):
             reasons[name] = "identifier"
+
+
+def _drop_subject_names(reasons: Reasons, labelled: pd.DataFrame) -> None:
+    """Drop categories with a value of their own for nearly every subject, such as a surname."""
     for group in with_role(reasons, "group"):
-        subjects = labelled[group].nunique()
-        for name in [name for name, reason in reasons.items() if reason == "used"]:
-            if (
-                column_type(labelled[name]) == "category"
-                and labelled[name].nunique() >= 0.9 * subjects
-            ):
-                one_each = labelled.groupby(group)[name].nunique().max() == 1
-                reasons[name] = "names_subject" if one_each else "used"
+        least_levels = LEVELS_PER_SUBJECT * labelled[group].nunique()
+        for name in _with_reason(reasons, "used"):
+            column = labelled[name]
+            if column_type(column) != "category" or column.nunique() < least_levels:
+                continue
+            if labelled.groupby(group)[name].nunique().max() == 1:
+                reasons[name] = "names_subject"
 
 
-def _drop_target_parts(reasons: Reasons, labelled: pd.DataFrame, target: str | None) -> Parts:
-    first = Parts()
+def _drop_target_parts(reasons: Reasons, labelled: pd.DataFrame, target: str | None) -> TargetParts:
+    """Drop the columns of one formula for the target after another, and return the first."""
+    first = TargetParts()
     if target is None or column_type(labelled[target]) != "number":
         return first
     while True:
-        numbers = [n for n in with_role(reasons, "feature") if column_type(labelled[n]) == "number"]
+        features = with_role(reasons, "feature")
+        numbers = [name for name in features if column_type(labelled[name]) == "number"]
         parts = target_parts(labelled[numbers], labelled[target])
-        first = first if first.columns else parts
+        if not first.columns:
+            first = parts
         dropped = [name for name in parts.columns if reasons[name] != "kept"]
         if not dropped:
             return first
-        reason = "sums_to_target" if parts.form == "sum" else "multiplies_to_target"
-        reasons |= dict.fromkeys(dropped, reason)
+        for name in dropped:
+            reasons[name] = "sums_to_target" if parts.form == "sum" else "multiplies_to_target"

@@ -1,138 +1,113 @@
 """Carries out a study's steps on its table: typing, joins, derived columns, filters, relabelling."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-
 import pandas as pd
 
-from reportgen import limits
-from reportgen.errors import InputError, refusal
-from reportgen.portable.columns import as_labels, at_least, column_type
+from reportgen.errors import InputError
+from reportgen.portable.columns import column_type
 from reportgen.preparing import expressions
+from reportgen.preparing.changes import add_derived, derive, filter_rows, relabel, relabelling
 from reportgen.preparing.identifiers import is_named_id
 from reportgen.preparing.joins import join, joined_names
 from reportgen.preparing.packed import unpacking
-from reportgen.preparing.value_counts import Tally, tally_columns
-from reportgen.reading.cells.column import Habits, read_column
-from reportgen.reading.files.frames import frame_cells
-from reportgen.reading.names import find_column, find_level, matches, name_key
+from reportgen.preparing.prepared import Prepared
+from reportgen.reading.names import find_column, matches, name_key
 from reportgen.reading.raw import RawTable
 from reportgen.reading.sheets import having, read_table
 from reportgen.reading.typed_table import Rules, TypedTable, typed
-from reportgen.results.formulas import applied, listed
-from reportgen.results.preparation import Derived, Filtered, Preparation, Relabelled, Source
-from reportgen.settings.table import ColumnRule, TableQuestion
+from reportgen.results.preparation import Derived, Joined, Preparation, Relabelled
+from reportgen.settings.table import Join, TableQuestion
 
-MOST_QUESTIONS = 4
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """A typed table, indexed by the rows' numbers in the file."""
-
-    frame: pd.DataFrame
-    record: Preparation
-    rules: Rules
-    target: str | None
-    tables: list[TypedTable]
-    """As they were read: the main table, then those that were joined on."""
-
-    def rule(self, name: str | None) -> ColumnRule:
-        return self.rules.get(str(name), ColumnRule())
-
-    def clock(self, name: str) -> str | None:
-        """How a column is printed, if it was read as times and still holds them."""
-        changed = {step.name for step in self.record.derived} | {
-            step.column for step in self.record.relabelled
-        }
-        columns = (table.columns[name] for table in self.tables if name in table.columns)
-        return next((column.reading.clock for column in columns if name not in changed), None)
-
-    def questions(self, used: Iterable[str]) -> list[str]:
-        """What must be settled about these columns. Those that are left out stop nothing."""
-        return open_questions(self.tables, self.record, used)
-
-    @cached_property
-    def labelled(self) -> pd.DataFrame:
-        """The rows that have a target; all of them if none has."""
-        if self.target is None:
-            return self.frame
-        blank = self.frame[self.target].isna()
-        return self.frame[~blank] if blank.any() and not blank.all() else self.frame
-
-    @cached_property
-    def tallies(self) -> dict[str, Tally]:
-        return tally_columns(self.frame)
-
-    @cached_property
-    def labelled_tallies(self) -> dict[str, Tally]:
-        return self.tallies if self.labelled is self.frame else tally_columns(self.labelled)
-
-
-def open_questions(tables: list[TypedTable], record: Preparation, used: Iterable[str]) -> list[str]:
-    needed = {reading.name for reading in record.readings_of(used)}
-    columns = (own for table in tables for name, own in table.columns.items() if name in needed)
-    return list(dict.fromkeys(column.question for column in columns if column.question))
-
-
-def ask(questions: list[str]) -> None:
-    if questions:
-        raise InputError("\n".join(questions[:MOST_QUESTIONS]))
+MOST_SHOWN_POINTS = 4
 
 
 def prepare(question: TableQuestion, main: RawTable | None = None) -> Prepared:
-    """`main` is the question's table, if it has been read already."""
-    keeps_totals = question.totals == "keep"
-    sought = None if question.target in question.derive else question.target
-    main = main or read_table(question, having(sought), keeps_totals)
-    others = []
-    for step in question.join:
-        beside = {"data": question.data, "encoding": question.encoding} if step.data is None else {}
-        key = (step.to or step.on)[0]
-        others.append(read_table(step.model_copy(update=beside), having(key), keeps_totals))
+    """The question's table after all of its steps. Give `main` if it has been read already."""
+    main = main or _read_main(question)
+    others = [_read_joined(question, step) for step in question.join]
     names = joined_names(main, others, question.join) + list(question.derive)
     target = None if question.target is None else find_column(question.target, names)
     rules = {find_column(name, names): rule for name, rule in question.columns.items()}
     tables = [typed(table, rules, question, target) for table in (main, *others)]
-    frame, joins = tables[0].frame(), []
-    for step, other in zip(question.join, tables[1:], strict=True):
-        source = other.source.model_copy(update={"file_number": question.file_number(step.data)})
-        frame, record = join(frame, other.frame(), step, source)
-        joins.append(record)
-    derived = [_derive(frame, name, text, rules) for name, text in question.derive.items()]
-    frame, filters = _filter(frame, question.filter)
-    replaced = {
-        name for table in tables for name, own in table.columns.items() if own.reading.replaced
-    }
-    changes = (
-        _relabelling(frame, name, rule) for name, rule in rules.items() if name not in replaced
-    )
-    relabelled = [change for change in changes if change is not None]
-    for change in relabelled:
-        frame[change.column] = relabel(frame[change.column], change)
+
+    frame, joins = _join_all(tables, question)
+    derived = []
+    for name, expression in question.derive.items():
+        derived.append(derive(frame, name, expression, rules))
+    frame, filters = filter_rows(frame, question.filter)
+    relabelled = _relabel_all(frame, tables, rules)
     matched = _partial_names(question, list(frame))
-    derived += _unpack(
-        frame,
-        question,
-        rules,
-        {target, *(name for own in derived for name in (own.name, *own.inputs))},
-    )
-    steps = Preparation(
+    spoken_for = _mentioned_columns(frame, question, rules, derived) | {target}
+    unpacked = _unpack_all(frame, spoken_for)
+
+    record = Preparation(
         source=tables[0].source,
         joins=joins,
-        derived=derived,
+        derived=derived + unpacked,
         filters=filters,
         relabelled=relabelled,
         matched=matched,
     )
-    return Prepared(frame, steps, rules, target, tables)
+    return Prepared(frame, record, rules, target, tables)
+
+
+def ask(points: list[str]) -> None:
+    """Stop the run with the first few unsettled points of reading, if there are any."""
+    if points:
+        raise InputError("\n".join(points[:MOST_SHOWN_POINTS]))
+
+
+def split_at_commas(text: str) -> list[str]:
+    """The names in a list such as `a, b`, which may be written with Chinese commas."""
+    return [name.strip() for name in text.replace("，", ",").split(",")]
+
+
+def _read_main(question: TableQuestion) -> RawTable:
+    # A derived target is on no sheet, so it cannot tell which one to read.
+    sought = None if question.target in question.derive else question.target
+    return read_table(question, having(sought), question.totals == "keep")
+
+
+def _read_joined(question: TableQuestion, step: Join) -> RawTable:
+    if step.data is None:
+        step = step.model_copy(update={"data": question.data, "encoding": question.encoding})
+    keys = step.to or step.on
+    return read_table(step, having(keys[0]), question.totals == "keep")
+
+
+def _join_all(
+    tables: list[TypedTable], question: TableQuestion
+) -> tuple[pd.DataFrame, list[Joined]]:
+    frame = tables[0].frame()
+    records = []
+    for step, other in zip(question.join, tables[1:], strict=True):
+        source = other.source.model_copy(update={"file_number": question.file_number(step.data)})
+        frame, record = join(frame, other.frame(), step, source)
+        records.append(record)
+    return frame, records
+
+
+def _relabel_all(frame: pd.DataFrame, tables: list[TypedTable], rules: Rules) -> list[Relabelled]:
+    replaced_in_reading = set()
+    for table in tables:
+        for name, column in table.columns.items():
+            if column.reading.replaced:
+                replaced_in_reading.add(name)
+    changes = []
+    for name, rule in rules.items():
+        if name in replaced_in_reading:
+            continue
+        change = relabelling(frame, name, rule)
+        if change is not None:
+            frame[name] = relabel(frame[name], change)
+            changes.append(change)
+    return changes
 
 
 def _partial_names(question: TableQuestion, names: list[str]) -> dict[str, str]:
+    """The full name of each column that the study calls by only a part of it."""
     typed_names = [question.target, question.group, question.time, *question.columns]
-    for listed_names in (*question.drop, *question.keep):
-        typed_names += [listed_names, *listed_names.replace("，", ",").split(",")]
+    for text in (*question.drop, *question.keep):
+        typed_names += [text, *split_at_commas(text)]
     for expression in (*question.derive.values(), *question.filter):
         typed_names += expressions.names_in(expression)
     matched = {}
@@ -143,88 +118,27 @@ def _partial_names(question: TableQuestion, names: list[str]) -> dict[str, str]:
     return matched
 
 
-def _unpack(
-    frame: pd.DataFrame, question: TableQuestion, rules: Rules, spoken_for: set
-) -> list[Derived]:
-    """Packed text that the study says nothing about."""
-    named = [*question.drop, *question.keep, question.group or "", question.time or ""]
-    parts = [part.strip() for own in named for part in (own, *own.replace("，", ",").split(","))]
-    spoken_for = spoken_for | {name for part in parts for name in matches(part, frame)}
-    spoken_for |= {name for name, own in rules.items() if own.type or own.levels or own.relabel}
+def _mentioned_columns(
+    frame: pd.DataFrame, question: TableQuestion, rules: Rules, derived: list[Derived]
+) -> set[str]:
+    """The columns whose use or type the study decides."""
+    mentioned: set[str] = set()
+    for text in (*question.drop, *question.keep, question.group or "", question.time or ""):
+        for name in (text.strip(), *split_at_commas(text)):
+            mentioned.update(matches(name, frame))
+    for name, rule in rules.items():
+        if rule.type or rule.levels or rule.relabel:
+            mentioned.add(name)
+    for step in derived:
+        mentioned.update([step.name, *step.inputs])
+    return mentioned
+
+
+def _unpack_all(frame: pd.DataFrame, spoken_for: set[str | None]) -> list[Derived]:
+    """Add the parts of packed text that the study says nothing about."""
     steps = []
     for name in list(frame):
-        if (
-            name not in spoken_for
-            and column_type(frame[name]) == "category"
-            and not is_named_id(name)
-        ):
-            steps += [step for step in unpacking(frame[name]) if step.name not in frame]
+        if name in spoken_for or column_type(frame[name]) != "category" or is_named_id(name):
+            continue
+        steps += [step for step in unpacking(frame[name]) if step.name not in frame]
     return [add_derived(frame, step, {}) for step in steps]
-
-
-def _derive(frame: pd.DataFrame, name: str, expression: str, rules: Rules) -> Derived:
-    formula, inputs, compared = expressions.translate(expression, frame)
-    expressions.check_patterns(formula, frame, expression)
-    kind = expressions.evaluate(formula, frame, expression).dtype.kind
-    if kind != "M":
-        formula = applied("as_numbers" if kind in "biuf" else "as_text", formula)
-    if compared:
-        formula = applied("where_known", formula, listed(compared))
-    step = Derived(name=name, expression=expression, formula=formula, inputs=inputs)
-    return add_derived(frame, step, rules)
-
-
-def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
-    column = expressions.evaluate(step.formula, frame, step.expression)
-    if column.dtype == "str":
-        limits.DERIVED_TEXT.check(column.str.len().max())
-    rule, reading = rules.get(step.name, ColumnRule()), None
-    if rule.type or rule.levels or rule.missing or rule.blank not in (None, "missing", "predict"):
-        rows = frame.index.to_numpy()
-        source = Source(file="", kind="frame")
-        raw = RawTable({step.name: frame_cells(column)}, {step.name: 0}, rows, source)
-        read = read_column(raw, step.name, rule, Habits())
-        column, reading = read.values, read.reading
-    frame[step.name] = column.set_axis(frame.index)
-    return step.model_copy(update={"reading": reading})
-
-
-def _filter(frame: pd.DataFrame, conditions: list[str]) -> tuple[pd.DataFrame, list[Filtered]]:
-    records = []
-    for expression in conditions:
-        formula, inputs, _ = expressions.translate(expression, frame)
-        expressions.check_patterns(formula, frame, expression)
-        kept = expressions.evaluate(formula, frame, expression)
-        if kept.dtype.kind != "b" or not kept.any():
-            raise refusal(
-                f"The filter “{expression}” is true for no row. Check the values; 40% is read as 0.4.",
-                f"筛选条件“{expression}”对任何一行都不成立。请核对取值，注意 40% 记为 0.4。",
-            )
-        frame = frame[kept]
-        removed = int((~kept).sum())
-        records.append(
-            Filtered(expression=expression, formula=formula, inputs=inputs, n_removed=removed)
-        )
-    return frame, records
-
-
-def _relabelling(frame: pd.DataFrame, name: str, rule: ColumnRule) -> Relabelled | None:
-    if rule.threshold is not None:
-        if column_type(frame[name]) != "number":
-            raise refusal(
-                f"A threshold needs numbers, but “{name}” is not a number column.",
-                f"threshold 只适用于数值列，而“{name}”不是数值列。",
-            )
-        return Relabelled(column=name, threshold=rule.threshold)
-    if not rule.relabel:
-        return None
-    levels = as_labels(frame[name]).dropna().unique()
-    mapping = {find_level(old, levels, name): new for old, new in rule.relabel.items()}
-    return Relabelled(column=name, mapping=mapping)
-
-
-def relabel(column: pd.Series, change: Relabelled) -> pd.Series:
-    """The column after the study's `threshold` or `relabel`."""
-    if change.threshold is not None:
-        return at_least(column, change.threshold)
-    return as_labels(column).replace(change.mapping)

@@ -12,184 +12,253 @@ import pandas as pd
 
 from reportgen.portable.columns import column_type, numbers_of
 from reportgen.portable.thinning import thinned
-from reportgen.preparing.identifiers import YEARS, are_codes, name_strength
-from reportgen.preparing.value_counts import Tally
+from reportgen.preparing.identifiers import NameStrength, are_codes, could_be_years, name_strength
+from reportgen.preparing.value_counts import ValueCounts
 
 # Fewer distinct values than this are categories, whatever the column is called.
-LEAST_SUBJECTS, LEAST_UNNAMED_SUBJECTS = 8, 15
-EXAMINED_ROWS, COMPARED_COLUMNS = 20_000, 16
-# Shares of a column's variance that lie between subjects.
-FIXED, ALIKE, RELATED = 0.85, 0.5, 0.3
+LEAST_SUBJECTS = 8
+LEAST_UNNAMED_SUBJECTS = 15
+EXAMINED_ROWS = 20_000
+COMPARED_COLUMNS = 16
 LARGE_GROUP_ROWS = 50
+# Shares of a column's variance that lie between subjects.
+FIXED = 0.85
+ALIKE = 0.5
+RELATED = 0.3
+# Jumps between neighbouring numbers give a noisy estimate of that share, so it gets some room.
+JUMP_ALLOWANCE = 1.25
+# The middle half of a measurement's rows take up less than this share of its values.
+CROWDED_SHARE = 0.36
+# Per distinct value: how many runs of rows still count as blocks, and how high or how far apart
+# numbers may lie that are handed out one by one.
+MOST_RUNS = 1.1
+HIGHEST_NUMBER = 1.1
+WIDEST_RANGE = 1.2
+# A counter takes few kinds of step. It hardly ever falls within a block, and mostly between two.
+MOST_STEP_SIZES = 6
+RISING_SHARE = 0.97
+LOOSELY_RISING_SHARE = 0.9
+RESTARTING_SHARE = 0.8
 
 
 @dataclass(frozen=True)
-class Others:
-    """The columns that a candidate is compared with, as standardised ranks."""
+class ComparedColumns:
+    """The columns that a candidate is compared with."""
 
     names: list[str]
-    X: np.ndarray
+    ranks: np.ndarray
+    """Standardised, with a column per name."""
     target: str | None
 
-    @classmethod
-    def of(cls, frame: pd.DataFrame, names: list[str], target: str | None) -> "Others":
-        names = [*thinned(names, COMPARED_COLUMNS), *([target] if target else [])] if names else []
-        X = np.empty((len(frame), len(names)))
-        for at, name in enumerate(names):
-            column = frame[name]
-            if column_type(column) == "category":
-                # In order of frequency, which has nothing to do with the order of the rows.
-                column = column.astype("str").map(
-                    column.value_counts().rank(method="first").rename(str)
-                )
-            ranks = column.rank()
-            X[:, at] = ((ranks - ranks.mean()) / (ranks.std() or 1)).fillna(0)
-        return cls(names, X, target)
+
+def _compared_columns(
+    frame: pd.DataFrame, usable: list[str], target: str | None
+) -> ComparedColumns:
+    names = list(thinned(usable, COMPARED_COLUMNS))
+    if target:
+        names.append(target)
+    ranks = np.empty((len(frame), len(names)))
+    for position, name in enumerate(names):
+        ranks[:, position] = _standardised_ranks(frame[name])
+    return ComparedColumns(names, ranks, target)
+
+
+def _standardised_ranks(column: pd.Series) -> pd.Series:
+    if column_type(column) == "category":
+        # In order of frequency, which has nothing to do with the order of the rows.
+        places = column.value_counts().rank(method="first").rename(str)
+        column = column.astype("str").map(places)
+    ranks = column.rank()
+    return ((ranks - ranks.mean()) / (ranks.std() or 1)).fillna(0)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class SubjectCandidate:
+    """A column that might mark subjects, and the evidence that it does."""
+
     name: str
     column: pd.Series
-    tally: Tally
-    others: Others
+    counted: ValueCounts
+    others: ComparedColumns
 
     @cached_property
     def codes(self) -> np.ndarray:
-        """For numbers, in their order. A blank counts as one more value."""
+        """A code per row; for numbers, in their order. A blank counts as one more value."""
         return pd.factorize(self.column, sort=self.is_number, use_na_sentinel=False)[0]
 
     @property
     def is_number(self) -> bool:
+        """Whether the column holds numbers rather than text."""
         return column_type(self.column) == "number"
+
+    @cached_property
+    def strength(self) -> NameStrength:
+        """How clearly its name says "identifier"."""
+        return name_strength(self.name, self.counted.counts)
+
+    @property
+    def holds_codes(self) -> bool:
+        """Whether the values are texts such as P01 and P02."""
+        return not self.is_number and are_codes(self.counted.commonest_texts)
 
     @cached_property
     def in_blocks(self) -> bool:
         """Whether each value's rows stand together."""
-        return bool(np.count_nonzero(np.diff(self.codes)) < 1.1 * self.codes.max() + 1)
-
-    @cached_property
-    def likeness(self) -> dict[str, float]:
-        """Per other column: the share of its variance that lies between the values' groups."""
-        X, sizes = self.others.X, np.bincount(self.codes)
-        if not X.size or len(sizes) in (1, len(X)):
-            return {}
-        means = np.column_stack([np.bincount(self.codes, own) for own in X.T]) / sizes[:, None]
-        within = ((X - means[self.codes]) ** 2).sum(axis=0) / (len(X) - len(sizes))
-        between = X.var(axis=0) - within
-        if self.is_number:
-            # Age and dose act smoothly, but subject 12 is no more like 13 than like 40.
-            weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
-            jumps = weights @ np.diff(means, axis=0) ** 2 - len(weights) * within
-            between = np.minimum(between, 1.25 * jumps / (2 * weights.sum()))
-        pairs = zip(self.others.names, between, np.ptp(X, axis=0) > 0, strict=True)
-        return {name: float(share) for name, share, varies in pairs if varies and name != self.name}
+        n_changes = np.count_nonzero(np.diff(self.codes))
+        return bool(n_changes < MOST_RUNS * self.codes.max() + 1)
 
     @property
     def is_measurement(self) -> bool:
         """Numbers that crowd around a middle, in no order. Identifiers spread evenly."""
         if not self.is_number or self.in_blocks:
             return False
-        places = np.searchsorted(
-            self.tally.counts.cumsum(), self.tally.n_known * np.array([0.25, 0.75])
-        )
-        return bool(np.ptp(places) < 0.36 * len(self.tally))
+        quartile_rows = self.counted.n_known * np.array([0.25, 0.75])
+        places = np.searchsorted(self.counted.counts.cumsum(), quartile_rows)
+        return bool(np.ptp(places) < CROWDED_SHARE * self.counted.n_distinct)
+
+    def likeness(self) -> dict[str, float]:
+        """Per other column: the share of its variance that lies between the values' groups."""
+        ranks = self.others.ranks
+        sizes = np.bincount(self.codes)
+        if not ranks.size or len(sizes) in (1, len(ranks)):
+            return {}
+        sums = [np.bincount(self.codes, column) for column in ranks.T]
+        means = np.column_stack(sums) / sizes[:, None]
+        within = ((ranks - means[self.codes]) ** 2).sum(axis=0) / (len(ranks) - len(sizes))
+        between = ranks.var(axis=0) - within
+        if self.is_number:
+            # Age and dose act smoothly, but subject 12 is no more like 13 than like 40.
+            weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
+            jumps = weights @ np.diff(means, axis=0) ** 2 - len(weights) * within
+            between = np.minimum(between, JUMP_ALLOWANCE * jumps / (2 * weights.sum()))
+        varies = np.ptp(ranks, axis=0) > 0
+        shares = {}
+        for position, name in enumerate(self.others.names):
+            if varies[position] and name != self.name:
+                shares[name] = float(between[position])
+        return shares
 
     def has_counter(self, frame: pd.DataFrame) -> bool:
-        """Whether some column rises through each block and starts again: a visit, a round, a year."""
+        """Whether some column rises through each block and starts again: a visit, a year."""
         if not self.in_blocks:
             return False
-        same = np.diff(self.codes) == 0
-        for name in self.others.names:
-            if name != self.name and column_type(frame[name]) != "category":
-                steps = np.diff(numbers_of(frame[name]))
-                inside, across = steps[same], steps[~same]
-                # Even steps, or the same few occasions for everyone.
-                is_shared = frame[name].nunique() <= np.bincount(self.codes).max()
-                is_regular = (
-                    len(np.unique(inside)) <= 6 or is_shared or column_type(frame[name]) == "date"
-                )
-                rises = (inside >= 0).mean() > 0.97 and (inside > 0).sum() >= len(across)
-                if is_regular and rises and (across < 0).mean() > 0.8:
-                    return True
-        return False
+        same_block = np.diff(self.codes) == 0
+        names = [name for name in self.others.names if name != self.name]
+        return any(self._is_counter(frame[name], same_block) for name in names)
+
+    def _is_counter(self, column: pd.Series, same_block: np.ndarray) -> bool:
+        kind = column_type(column)
+        if kind == "category":
+            return False
+        steps = np.diff(numbers_of(column))
+        inside = steps[same_block]
+        across = steps[~same_block]
+        # Even steps, or the same few occasions for everyone.
+        is_shared = column.nunique() <= np.bincount(self.codes).max()
+        is_regular = len(np.unique(inside)) <= MOST_STEP_SIZES or is_shared or kind == "date"
+        rises = (inside >= 0).mean() > RISING_SHARE and (inside > 0).sum() >= len(across)
+        return bool(is_regular and rises and (across < 0).mean() > RESTARTING_SHARE)
 
     def marks_subjects(self, frame: pd.DataFrame) -> bool:
-        count, strength = len(self.tally), name_strength(self.name, self.tally.counts)
+        """The verdict. With fewer values or a weaker name, the rows must show more."""
         if self.is_measurement:
             return False
-        if strength == 2:
+        if self.strength == NameStrength.STRONG:
             return True
-        shares = dict(self.likeness)
-        of_target = shares.pop(self.others.target or "", 0.0)
-        most, usual = max(shares.values(), default=0), np.median([*shares.values(), of_target])
-        has_small_groups = self.tally.n_known <= LARGE_GROUP_ROWS * count
-        looks_coded = strength == 1 or (not self.is_number and are_codes(self.tally.values[:200]))
-        if count < LEAST_UNNAMED_SUBJECTS:
-            is_distinct = usual >= FIXED or (looks_coded and self.in_blocks)
-            return bool(is_distinct or (self.has_counter(frame) and of_target >= RELATED))
-        if usual >= ALIKE or (of_target >= FIXED and has_small_groups):
+        n_values = self.counted.n_distinct
+        shares = self.likeness()
+        target_share = shares.pop(self.others.target or "", 0.0)
+        usual_share = np.median([*shares.values(), target_share])
+        looks_coded = self.strength == NameStrength.WEAK or self.holds_codes
+        if n_values < LEAST_UNNAMED_SUBJECTS:
+            is_distinct = usual_share >= FIXED or (looks_coded and self.in_blocks)
+            return bool(is_distinct or (self.has_counter(frame) and target_share >= RELATED))
+
+        has_small_groups = self.counted.n_known <= LARGE_GROUP_ROWS * n_values
+        if usual_share >= ALIKE or (target_share >= FIXED and has_small_groups):
             return True
-        numbers_blocks = self.is_number and self.in_blocks and self.tally.values[-1] <= 1.1 * count
-        tells_target = of_target >= (RELATED if self.in_blocks else ALIKE)
-        if most >= FIXED and has_small_groups and (tells_target or numbers_blocks):
+        fixes_a_column = max(shares.values(), default=0) >= FIXED
+        tells_target = target_share >= (RELATED if self.in_blocks else ALIKE)
+        if fixes_a_column and has_small_groups and (tells_target or self._numbers_its_blocks()):
             return True
         if looks_coded and (self.in_blocks or (has_small_groups and not self.is_number)):
             return True
         return self.has_counter(frame)
 
+    def _numbers_its_blocks(self) -> bool:
+        if not self.is_number or not self.in_blocks:
+            return False
+        return self.counted.values[-1] <= HIGHEST_NUMBER * self.counted.n_distinct
+
 
 def subject_columns(
-    frame: pd.DataFrame, tallies: dict[str, Tally], usable: list[str], target: str | None
+    frame: pd.DataFrame, value_counts: dict[str, ValueCounts], usable: list[str], target: str | None
 ) -> list[str]:
     """Those of the `usable` columns that mark subjects, the one to split by first."""
-    names = [name for name in usable if _could_mark(frame[name], tallies[name], name)]
+    names = [name for name in usable if _could_mark(frame[name], value_counts[name], name)]
     if not names:
         return []
     frame = frame.iloc[:EXAMINED_ROWS]
-    others = Others.of(frame, usable, target)
-    candidates = [Candidate(name, frame[name], tallies[name], others) for name in names]
-    found = [own for own in candidates if own.marks_subjects(frame)]
-    found = [own for own in found if not any(_counts_within(own, other) for other in found)]
-    # The coarsest subjects contain the finer ones. But a subject's age or weight is no subject.
-    found.sort(key=lambda own: (-_likeness_to_a_label(own), len(own.tally)))
-    return [own.name for own in found[:1]] + [
-        own.name for own in found[1:] if name_strength(own.name, own.tally.counts) == 2
-    ]
+    others = _compared_columns(frame, usable, target)
+    marking = []
+    for name in names:
+        candidate = SubjectCandidate(name, frame[name], value_counts[name], others)
+        if candidate.marks_subjects(frame):
+            marking.append(candidate)
+    subjects = []
+    for candidate in marking:
+        if not any(_counts_within(candidate, other) for other in marking):
+            subjects.append(candidate)
+    if not subjects:
+        return []
+    best, *rest = sorted(subjects, key=_preference)
+    clearly_named = [other.name for other in rest if other.strength == NameStrength.STRONG]
+    return [best.name, *clearly_named]
 
 
-def is_label(name: str, tally: Tally) -> bool:
+def is_label(name: str, counted: ValueCounts) -> bool:
     """Whether a column that could mark subjects is of no other use."""
-    is_text = tally.values.dtype.kind == "O"
-    return name_strength(name, tally.counts) > 0 or (is_text and are_codes(tally.values[:200]))
+    if name_strength(name, counted.counts) > NameStrength.NONE:
+        return True
+    is_text = counted.values.dtype.kind == "O"
+    return is_text and are_codes(counted.commonest_texts)
 
 
-def _could_mark(column: pd.Series, tally: Tally, name: str) -> bool:
-    counts, kind = tally.counts, column_type(column)
-    if len(tally) < LEAST_SUBJECTS or counts[counts > 1].sum() <= counts.sum() / 2:
+def _could_mark(column: pd.Series, counted: ValueCounts, name: str) -> bool:
+    if counted.n_distinct < LEAST_SUBJECTS or not counted.mostly_repeated:
         return False
-    if kind == "number":
-        are_years = YEARS[0] <= tally.values[0] and tally.values[-1] <= YEARS[1]
-        return (
-            tally.all_whole
-            and tally.values[0] >= 0
-            and (not are_years or name_strength(name, counts) == 2)
-        )
-    return kind == "category"
+    kind = column_type(column)
+    if kind != "number":
+        return kind == "category"
+    if not counted.all_whole or counted.values[0] < 0:
+        return False
+    if could_be_years(counted.values[0], counted.values[-1]):
+        return name_strength(name, counted.counts) == NameStrength.STRONG
+    return True
 
 
-def _counts_within(counter: Candidate, subject: Candidate) -> bool:
+def _counts_within(counter: SubjectCandidate, subject: SubjectCandidate) -> bool:
     """Round 3 of one match has nothing to do with round 3 of the next."""
     if counter is subject or counter.in_blocks or not subject.in_blocks or not counter.is_number:
         return False
     steps = np.diff(counter.codes)[np.diff(subject.codes) == 0]
-    return bool((steps >= 0).mean() > 0.9 and (steps > 0).any())
+    return bool((steps >= 0).mean() > LOOSELY_RISING_SHARE and (steps > 0).any())
 
 
-def _likeness_to_a_label(candidate: Candidate) -> int:
-    strength, values = name_strength(candidate.name, candidate.tally.counts), candidate.tally.values
-    if strength:
-        return 3 + strength
+def _preference(candidate: SubjectCandidate) -> tuple[int, int]:
+    """The coarsest subjects contain the finer ones. But a subject's age or weight is no subject."""
+    return -_likeness_to_a_label(candidate), candidate.counted.n_distinct
+
+
+def _likeness_to_a_label(candidate: SubjectCandidate) -> int:
+    """From 5 for a name that says so, down to 0 for numbers that may well be a quantity."""
+    if candidate.strength == NameStrength.STRONG:
+        return 5
+    if candidate.strength == NameStrength.WEAK:
+        return 4
+    if candidate.holds_codes:
+        return 3
     if not candidate.is_number:
-        return 3 if are_codes(values[:200]) else 2 if candidate.in_blocks else 1
-    return 2 if np.ptp(values) < 1.2 * len(values) and candidate.in_blocks else 0
+        return 2 if candidate.in_blocks else 1
+    is_dense = np.ptp(candidate.counted.values) < WIDEST_RANGE * candidate.counted.n_distinct
+    return 2 if is_dense and candidate.in_blocks else 0

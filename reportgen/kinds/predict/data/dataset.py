@@ -15,22 +15,26 @@ from reportgen.kinds.predict.portable.features import Feature, to_matrix
 from reportgen.kinds.predict.records.data import Data
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import moment_numbers, subject_numbers
-from reportgen.preparing.leaks import duplicate_units
+from reportgen.preparing.leaks import count_copies, duplicate_units
 from reportgen.preparing.mismatches import mismatches
-from reportgen.preparing.roles import Reasons, assign_reasons, with_role
-from reportgen.preparing.steps import Prepared, ask, prepare
+from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.roles import Reasons, assign_reasons, first_with_role, with_role
+from reportgen.preparing.steps import ask, prepare
 from reportgen.preparing.unlabelled import (
     Unlabelled,
-    absent_features,
-    questions_about,
+    all_unsettled_points,
+    drop_absent_features,
     read_unlabelled,
 )
 
 UnitKind = Literal["row", "duplicates", "subject", "time"]
+MOST_LISTED_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The labelled rows as numbers, with what a fair split must know about them."""
+
     X: np.ndarray
     features: list[Feature]
     target: Target
@@ -47,63 +51,77 @@ class Dataset:
 
     @property
     def y(self) -> np.ndarray:
+        """The target of each row: a number, or a class's code."""
         return self.target.y
 
 
 def load_dataset(question: PredictQuestion, other_targets: Sequence[str] = ()) -> Dataset:
+    """Read and prepare a question's table; refuse it if anything about it is unsettled."""
     prepared = prepare(question)
     if prepared.target is None:
         raise refusal(
             "Name the column to predict with --target. `reportgen inspect` lists the columns.",
             "请用 --target 指定要预测的列；reportgen inspect 可列出所有列。",
         )
-    rule, labelled = prepared.rule(prepared.target), prepared.labelled
+    rule = prepared.rule(prepared.target)
+    labelled = prepared.labelled
     ask(prepared.questions([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
     reasons, parts = assign_reasons(prepared, question, other_targets)
     target = read_target(labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question)
-    reasons |= absent_features(reasons, unlabelled)
-    ask(questions_about(prepared, reasons, unlabelled))
-    features = _features(prepared, labelled, reasons)
+    drop_absent_features(reasons, unlabelled)
+    ask(all_unsettled_points(prepared, reasons, unlabelled))
+    features = _features(prepared, reasons)
     X = to_matrix(labelled, features)
-    times = with_role(reasons, "time")
-    moments = moment_numbers(labelled[times[0]]) if times else None
-    groups = with_role(reasons, "group")
-    subjects = subject_numbers(labelled[groups[0]]) if groups else None
-    units, kind = _units(X, target, subjects, moments if "time" in reasons.values() else None)
-    # Predicting known subjects' later rows is fair, unless each has one answer throughout.
-    apart = (
-        kind == "time"
-        and subjects is not None
-        and (
-            question.group is not None
-            or bool(pd.Series(target.y).groupby(subjects).nunique().max() == 1)
-        )
-    )
-    record = describe(prepared, reasons, features, target, question).model_copy(
+
+    time = first_with_role(reasons, "time")
+    moments = None if time is None else moment_numbers(labelled[time])
+    group = first_with_role(reasons, "group")
+    subjects = None if group is None else subject_numbers(labelled[group])
+    # Splits run forward only for a time that the study names, and not for one that was found.
+    forward = moments if "time" in reasons.values() else None
+    units, unit_kind = _units(X, target, subjects, forward)
+
+    record = describe(prepared, reasons, features, target, question)
+    unlike = [] if unlabelled is None else mismatches(labelled, unlabelled.frame, record.features)
+    record = record.model_copy(
         update={
             "target_parts": parts.columns,
             "target_form": parts.form,
-            "mismatches": mismatches(labelled, unlabelled.frame, with_role(reasons, "feature"))
-            if unlabelled
-            else [],
-            "n_duplicates": len(X) - int(units.max()) - 1 if kind == "duplicates" else 0,
+            "mismatches": unlike,
+            "n_duplicates": count_copies(units) if unit_kind == "duplicates" else 0,
         }
     )
-    return Dataset(X, features, target, units, kind, record, moments, unlabelled, subjects, apart)
+    return Dataset(
+        X=X,
+        features=features,
+        target=target,
+        units=units,
+        unit_kind=unit_kind,
+        record=record,
+        moments=moments,
+        unlabelled=unlabelled,
+        subjects=subjects,
+        subjects_apart=unit_kind == "time" and _must_stay_apart(subjects, target, question),
+    )
 
 
-def _features(prepared: Prepared, labelled: pd.DataFrame, reasons: Reasons) -> list[Feature]:
+def _features(prepared: Prepared, reasons: Reasons) -> list[Feature]:
     names = with_role(reasons, "feature")
     if not names:
-        left_out = ", ".join(f"{n} ({why})" for n, why in reasons.items() if why != "target")[:400]
+        entries = [f"{name} ({reason})" for name, reason in reasons.items() if reason != "target"]
+        left_out = ", ".join(entries)[:MOST_LISTED_CHARACTERS]
         raise refusal(
             f"No column is left to predict from. Left out: {left_out or 'none'}. "
             "Restore one with --keep.",
             f"没有可用的特征列。已剔除：{left_out or '无'}。可用 --keep 保留某列。",
         )
-    return [make_feature(labelled[n], prepared.rule(n), names, prepared.clock(n)) for n in names]
+    features = []
+    for name in names:
+        column = prepared.labelled[name]
+        features.append(make_feature(column, prepared.rule(name), names, prepared.clock(name)))
+    return features
 
 
 def _units(
@@ -114,4 +132,17 @@ def _units(
     if subjects is not None:
         return subjects, "subject"
     copies = duplicate_units(X, target.y)
-    return (np.arange(len(X)), "row") if copies is None else (copies, "duplicates")
+    if copies is not None:
+        return copies, "duplicates"
+    return np.arange(len(X)), "row"
+
+
+def _must_stay_apart(
+    subjects: np.ndarray | None, target: Target, question: PredictQuestion
+) -> bool:
+    """Predicting known subjects' later rows is fair, unless each has one answer throughout."""
+    if subjects is None:
+        return False
+    if question.group is not None:
+        return True
+    return bool(pd.Series(target.y).groupby(subjects).nunique().max() == 1)

@@ -10,12 +10,13 @@ from reportgen.kinds.predict.records.data import Correlation, Data, Histogram
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.thinning import thinned
 from reportgen.preparing.describe import describe_table
+from reportgen.preparing.prepared import Prepared
 from reportgen.preparing.roles import Reasons
-from reportgen.preparing.steps import Prepared
 from reportgen.results.data import Column
 
 CORRELATED_COLUMNS = 9
 CORRELATION_ROWS = 50_000
+MOST_BIN_EDGES = 30
 
 
 def describe(
@@ -55,19 +56,24 @@ def _as_feature(column: Column, feature: Feature | None) -> Column:
 
 
 def _histogram(y: np.ndarray) -> Histogram:
-    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), min(30, int(len(y) ** 0.5) + 2)))
+    n_edges = min(MOST_BIN_EDGES, int(len(y) ** 0.5) + 2)
+    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), n_edges))
     return Histogram(edges=edges.tolist(), counts=counts.tolist())
 
 
 def _correlation(
     labelled: pd.DataFrame, features: list[Feature], target: Target
 ) -> Correlation | None:
-    numbers = thinned(labelled, CORRELATION_ROWS)[[f.name for f in features if f.kind == "number"]]
-    numbers, y = numbers.loc[:, numbers.nunique() > 1], thinned(target.y, CORRELATION_ROWS)
+    """Rank correlations among the numeric features that go most with the target."""
+    names = [feature.name for feature in features if feature.kind == "number"]
+    numbers = thinned(labelled, CORRELATION_ROWS)[names]
+    numbers = numbers.loc[:, numbers.nunique() > 1]
+    y = thinned(target.y, CORRELATION_ROWS)
     if numbers.shape[1] < 2:
         return None
     ranks = numbers.rank()
     if target.task == "multiclass":
+        # Classes have no order, so this asks how much of the spread lies between them.
         related = ranks.groupby(y).transform("mean").std() / ranks.std()
     else:
         with np.errstate(all="ignore"):

@@ -9,12 +9,20 @@ from reportgen.portable.columns import column_type, numbers_of
 from reportgen.reading.names import find_column
 from reportgen.settings.table import ColumnRule
 
+# Shares of a column's middle value. Values that lie closer together than this are shifted to zero.
+LEAST_GAP = 1e-6
+LEAST_RELATIVE_SPREAD = 0.1
+# A spread outside these is scaled to lie between 1 and 10.
+LEAST_SPREAD = 1e-3
+MOST_SPREAD = 1e12
+
 
 def make_feature(
     column: pd.Series, rule: ColumnRule, names: list[str], clock: str | None = None
 ) -> Feature:
-    name, kind = str(column.name), column_type(column)
-    if kind == "category":
+    """How a column enters the matrix. `names` are the features that it may be imputed by."""
+    name = str(column.name)
+    if column_type(column) == "category":
         return feature_of(column, order=None if rule.relabel else rule.levels)
     by = None if rule.impute_by is None else find_column(rule.impute_by, names)
     if by == name:
@@ -38,10 +46,15 @@ def safe_units(name: str, values: np.ndarray) -> tuple[float, float]:
     distinct = np.unique(values[np.isfinite(values)])
     if len(distinct) < 2:
         return 0.0, 1.0
-    middle, gap = distinct[len(distinct) // 2], float(np.median(np.diff(distinct)))
+    middle = distinct[len(distinct) // 2]
+    gap = float(np.median(np.diff(distinct)))
     spread = float(np.median(np.abs(distinct - middle)))
-    offset = float(middle) if gap < 1e-6 * abs(middle) and spread < 0.1 * abs(middle) else 0.0
-    scale = 1.0 if 1e-3 <= spread <= 1e12 else 10.0 ** -np.floor(np.log10(spread))
+    offset = 0.0
+    if gap < LEAST_GAP * abs(middle) and spread < LEAST_RELATIVE_SPREAD * abs(middle):
+        offset = float(middle)
+    scale = 1.0
+    if not LEAST_SPREAD <= spread <= MOST_SPREAD:
+        scale = 10.0 ** -np.floor(np.log10(spread))
     farthest = float(max(distinct[0], distinct[-1], key=abs))
     if abs(farthest - offset) * float(scale) > float(np.finfo(np.float32).max):
         raise refusal(

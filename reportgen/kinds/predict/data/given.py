@@ -16,7 +16,7 @@ from reportgen.kinds.predict.portable.features import to_matrix
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import EPOCH, column_type
 from reportgen.portable.text import tidy
-from reportgen.preparing.steps import Prepared
+from reportgen.preparing.prepared import Prepared
 from reportgen.reading.names import find_column, numbered_apart
 from reportgen.results.preparation import Preparation, Reading, Source
 from reportgen.settings.table import ColumnRule
@@ -24,6 +24,8 @@ from reportgen.settings.table import ColumnRule
 
 @dataclass(frozen=True)
 class Given:
+    """A user's data as our dataset, with what it takes to turn rows back into their form."""
+
     dataset: Dataset
     original: pd.DataFrame
     as_array: bool
@@ -32,35 +34,38 @@ class Given:
 
     def restored(self, X: np.ndarray) -> Any:
         """Rows of our matrix in the user's own container, column names and types."""
-        columns = [self._restored(at, values) for at, values in enumerate(X.T)]
+        columns = [self._restored(position, values) for position, values in enumerate(X.T)]
         frame = pd.concat(columns, axis=1).set_axis(self.original.columns, axis=1)
         return frame.to_numpy() if self.as_array else frame
 
-    def _restored(self, at: int, values: np.ndarray) -> pd.Series:
-        original, examples = self.original.iloc[:, at], self.examples[at]
+    def _restored(self, position: int, values: np.ndarray) -> pd.Series:
+        original = self.original.iloc[:, position]
+        examples = self.examples[position]
         if examples is not None:
-            return original.iloc[examples[np.nan_to_num(values, nan=-1).astype(int)]].reset_index(
-                drop=True
-            )
+            # A missing value takes the last example.
+            codes = np.nan_to_num(values, nan=-1).astype(int)
+            return original.iloc[examples[codes]].reset_index(drop=True)
         if original.dtype.kind == "M":
-            return (
-                (EPOCH + pd.Series(values) * pd.Timedelta(days=1))
-                .dt.round("ms")
-                .astype(original.dtype)
-            )
-        same_type = original.dtype.kind == "f" or not (np.isnan(values) | (values % 1 != 0)).any()
-        return pd.Series(values).astype(original.dtype if same_type else float)
+            moments = EPOCH + pd.Series(values) * pd.Timedelta(days=1)
+            return moments.dt.round("ms").astype(original.dtype)
+        if original.dtype.kind != "f" and (np.isnan(values) | (values % 1 != 0)).any():
+            return pd.Series(values).astype(float)
+        return pd.Series(values).astype(original.dtype)
 
 
 def stacked(train: Any, test: Any) -> pd.DataFrame:
-    parts = [
-        pd.DataFrame(own.toarray() if hasattr(own, "toarray") else own) for own in (train, test)
-    ]
+    """The training rows and then the test rows in one frame, whatever holds them."""
+    parts = [_as_frame(train), _as_frame(test)]
     if list(parts[0].columns) != list(parts[1].columns):
         raise refusal(
             "X_train and X_test must have the same columns.", "X_train 与 X_test 的列必须相同。"
         )
     return pd.concat(parts, ignore_index=True).infer_objects()
+
+
+def _as_frame(rows: Any) -> pd.DataFrame:
+    is_sparse = hasattr(rows, "toarray")
+    return pd.DataFrame(rows.toarray() if is_sparse else rows)
 
 
 def given_data(
@@ -71,31 +76,41 @@ def given_data(
     encoded: set[int],
     question: PredictQuestion,
 ) -> Given:
-    """`encoded` are the columns that the model treats as categories, though they hold numbers."""
-    default = [f"x{at + 1}" for at in range(original.shape[1])] if as_array else original.columns
-    *labels, target = numbered_apart(
-        [*map(tidy, default if names is None else names), question.target or tidy(y.name or "y")]
-    )
+    """The dataset of a user's rows, in which every column is a feature.
+
+    `encoded` are the columns that the model treats as categories, though they hold numbers.
+    """
+    if names is None:
+        names = _default_names(original, as_array)
+    target_name = question.target or tidy(y.name or "y")
+    *labels, target = numbered_apart([*map(tidy, names), target_name])
     if len(labels) != original.shape[1] or len(y) != len(original) or y.isna().any():
         raise refusal(
             "Give one name per column of X, and one known target per row.",
             "X 的每一列须有一个名称，每一行须有一个非空的目标值。",
         )
-    columns = {name: _typed(original.iloc[:, at], at in encoded) for at, name in enumerate(labels)}
-    frame = pd.DataFrame(columns | {target: _typed(y, question.task == "classification")})
+    columns = {}
+    for position, name in enumerate(labels):
+        columns[name] = _typed(original.iloc[:, position], as_category=position in encoded)
+    columns[target] = _typed(y, as_category=question.task == "classification")
+    frame = pd.DataFrame(columns)
     features = [make_feature(frame[name], ColumnRule(), labels) for name in labels]
-    X, outcome = to_matrix(frame, features), read_target(frame[target], question, [])
-    reasons = dict.fromkeys(labels, "used") | {target: "target"}
+    X = to_matrix(frame, features)
+    outcome = read_target(frame[target], question, [])
+    reasons = dict.fromkeys(labels, "used")
+    reasons[target] = "target"
     record = describe(_prepared(frame, target, question), reasons, features, outcome, question)
-    examples = [
-        _examples(X[:, at]) if feature.levels else None for at, feature in enumerate(features)
-    ]
-    return Given(
-        Dataset(X, features, outcome, np.arange(len(X)), "row", record),
-        original,
-        as_array,
-        examples,
-    )
+    examples = []
+    for feature, codes in zip(features, X.T, strict=True):
+        examples.append(_examples(codes) if feature.levels else None)
+    dataset = Dataset(X, features, outcome, np.arange(len(X)), "row", record)
+    return Given(dataset, original, as_array, examples)
+
+
+def _default_names(original: pd.DataFrame, as_array: bool) -> list[Any]:
+    if as_array:
+        return [f"x{position + 1}" for position in range(original.shape[1])]
+    return list(original.columns)
 
 
 def _typed(column: pd.Series, as_category: bool) -> pd.Series:
@@ -104,21 +119,23 @@ def _typed(column: pd.Series, as_category: bool) -> pd.Series:
     if column.dtype.kind == "M" and not as_category:
         return column
     codes, values = pd.factorize(column)
-    return pd.Series(
-        np.array([*numbered_apart(map(tidy, values)), None], object)[codes], dtype="str"
-    )
+    # A missing value has the code -1, which picks the None.
+    levels = np.array([*numbered_apart(map(tidy, values)), None], object)
+    return pd.Series(levels[codes], dtype="str")
 
 
 def _examples(codes: np.ndarray) -> np.ndarray:
-    firsts = np.unique(codes, return_index=True)[1]
-    return firsts if np.isnan(codes).any() else np.r_[firsts, 0]
+    _, first_rows = np.unique(codes, return_index=True)
+    if np.isnan(codes).any():
+        return first_rows
+    # No value is missing, so any row may stand for one.
+    return np.r_[first_rows, 0]
 
 
 def _prepared(frame: pd.DataFrame, target: str, question: PredictQuestion) -> Prepared:
-    readings = [
-        Reading(name=name, position=at, type=column_type(frame[name]))
-        for at, name in enumerate(frame)
-    ]
+    readings = []
+    for position, name in enumerate(frame):
+        readings.append(Reading(name=name, position=position, type=column_type(frame[name])))
     source = Source(
         file="DataFrame", kind="frame", last_row=len(frame), n_rows=len(frame), readings=readings
     )

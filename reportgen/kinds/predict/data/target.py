@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -22,10 +23,17 @@ SHARE_NAME = re.compile(r"(?i)%|percent|pct|share|score|率|占比|分数|得分
 SCALE_TOPS = (5, 7, 9, 10, 20)
 # Many rows at the very end of the range show that it is a ceiling or a floor.
 PILED_SHARE = 0.05
+LEAST_PILED_ROWS = 3
+# With no more values than this, every one of them has many rows.
+FEW_VALUES = 20
+# A scale's top is at most this many times the usual rating.
+TOP_PER_MEDIAN = 2.5
 
 
 @dataclass(frozen=True)
 class Target:
+    """The column to predict, as numbers or as the codes of classes."""
+
     name: str
     task: Task
     y: np.ndarray
@@ -41,14 +49,16 @@ class Target:
 
     @property
     def labels(self) -> list[str]:
+        """The classes in the order that the paper lists them."""
         return [self.classes[code] for code in self.shown]
 
 
 def check_blanks(column: pd.Series, rule: ColumnRule) -> None:
     """Stop where blanks probably stand for a label that nobody typed."""
-    name, n_blank, n_values = column.name, int(column.isna().sum()), column.nunique()
-
-    if n_blank and (n_values < 2 or (n_blank > len(column) / 2 and rule.blank is None)):
+    name = column.name
+    n_blank = int(column.isna().sum())
+    is_mostly_blank = n_blank > len(column) / 2
+    if n_blank and (column.nunique() < 2 or (is_mostly_blank and rule.blank is None)):
         raise refusal(
             f"“{name}” is blank in {n_blank} of {len(column)} rows. What does a blank mean? In a "
             f'study file (reportgen init), set under [columns."{name}"] either blank = "a label", '
@@ -60,6 +70,7 @@ def check_blanks(column: pd.Series, rule: ColumnRule) -> None:
 
 
 def read_target(column: pd.Series, question: PredictQuestion, order: list[str]) -> Target:
+    """The task and the coded target. `order` is the study's order of the classes, if it has one."""
     name = str(column.name)
     if column.nunique() < 2:
         value = quoted(as_labels(column).unique())
@@ -80,10 +91,12 @@ def read_target(column: pd.Series, question: PredictQuestion, order: list[str]) 
     if len(classes) == 2:
         positive = _positive(labels, question.positive)
         y = (labels == positive).to_numpy(int)
-        return Target(name, "binary", y, sorted(classes, key=positive.__eq__), [0, 1])
+        negative = classes[0] if classes[1] == positive else classes[1]
+        return Target(name, "binary", y, [negative, positive], [0, 1])
     listed = [label for label in order if label in classes] or sorted(classes, key=natural_key)
-    y = pd.factorize(labels)[0]
-    return Target(name, "multiclass", y, classes, [classes.index(label) for label in listed])
+    shown = [classes.index(label) for label in listed]
+    y, _ = pd.factorize(labels)
+    return Target(name, "multiclass", y, classes, shown)
 
 
 def _is_regression(column: pd.Series, task: str | None) -> bool:
@@ -100,10 +113,14 @@ def _is_regression(column: pd.Series, task: str | None) -> bool:
 
 
 def _positive(labels: pd.Series, wanted: str | None) -> str:
+    """The class that the user names; else one that means yes; else the rarer."""
     counts = labels.value_counts(sort=False)
     if wanted is not None:
         return find_level(wanted, counts.index, str(labels.name))
-    return next((label for label in counts.index if fold(label) in YES), counts.idxmin())
+    for label in counts.index:
+        if fold(label) in YES:
+            return label
+    return counts.idxmin()
 
 
 def possible_range(target: Target, rule: ColumnRule) -> tuple[float | None, float | None]:
@@ -111,21 +128,44 @@ def possible_range(target: Target, rule: ColumnRule) -> tuple[float | None, floa
     if target.task != "regression":
         return None, None
     if rule.bounds is not None:
-        least, most = (None if end == "none" else end for end in rule.bounds)
-        return least, most
+        least, most = rule.bounds
+        return _stated_bound(least), _stated_bound(most)
     y = target.y
-    low, high = float(y.min()), float(y.max())
-    at_low, at_high = ((y == end).sum() >= max(PILED_SHARE * len(y), 3) for end in (low, high))
+    if _is_rating(y):
+        return min(float(y.min()), 1.0), float(y.max())
+    return _floor(y), _ceiling(y, target.name)
+
+
+def _stated_bound(end: float | Literal["none"]) -> float | None:
+    return None if end == "none" else end
+
+
+def _is_rating(y: np.ndarray) -> bool:
+    if (y % 1).any() or y.min() < 0 or y.max() not in SCALE_TOPS:
+        return False
     # Counts pile up at 0 and thin out; ratings do not.
-    is_scale = not (y % 1).any() and low >= 0 and high in SCALE_TOPS and np.median(y) >= high / 2.5
-    if is_scale:
-        return min(low, 1.0), high
-    floor = low if at_low and (low <= 0 or len(np.unique(y)) > 20) else 0.0 if low >= 0 else None
-    if at_high and len(np.unique(y)) > 20:
-        return floor, high
-    if low >= 0 and 0.5 < high <= 1:
-        return floor, 1.0
-    is_percentage = (
-        low >= 0 and 10 < high <= 100 and (high == 100 or SHARE_NAME.search(target.name))
-    )
-    return floor, 100.0 if is_percentage else None
+    return bool(np.median(y) >= y.max() / TOP_PER_MEDIAN)
+
+
+def _floor(y: np.ndarray) -> float | None:
+    low = float(y.min())
+    if _piles_up_at(low, y) and (low <= 0 or len(np.unique(y)) > FEW_VALUES):
+        return low
+    return 0.0 if low >= 0 else None
+
+
+def _ceiling(y: np.ndarray, name: str) -> float | None:
+    high = float(y.max())
+    if _piles_up_at(high, y) and len(np.unique(y)) > FEW_VALUES:
+        return high
+    if y.min() < 0:
+        return None
+    is_share = 0.5 < high <= 1
+    if is_share:
+        return 1.0
+    is_percentage = high == 100 or (10 < high < 100 and SHARE_NAME.search(name))
+    return 100.0 if is_percentage else None
+
+
+def _piles_up_at(end: float, y: np.ndarray) -> bool:
+    return bool((y == end).sum() >= max(PILED_SHARE * len(y), LEAST_PILED_ROWS))
