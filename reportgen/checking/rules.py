@@ -2,204 +2,247 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from reportgen.checking.pages import Mark, Page, Pdf
+from reportgen.checking import landmarks
+from reportgen.checking.landmarks import first_page_with
+from reportgen.checking.pages import Page, Pdf
 from reportgen.errors import say
 from reportgen.language.fonts import CJK
 
-Rules = dict[str, Any]
+# A style's `rules`. A limit of 0 means that there is none.
+FormatRules = dict[str, Any]
 PAPER_SIZES = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 # Glyphs overhang their line, and typesetters round.
-SLACK_MM, SLACK_POINTS = 1.0, 0.15
-ABSTRACT = re.compile(r"摘\s*要|summary|abstract", re.IGNORECASE)
-KEYWORDS = re.compile(r"关\s*键\s*[词字]|key\s?words", re.IGNORECASE)
-CONTENTS = re.compile(r"^\s*(目\s*录|(table of )?contents)\s*$", re.IGNORECASE | re.MULTILINE)
-APPENDIX = re.compile(
-    r"^\s*([一二三四五六七八九十]+、|\d+\s)?\s*(附\s*录|Appendi(x|ces))[^\n。.]{0,30}$",
-    re.MULTILINE,
-)
-FIRST_HEADING = re.compile(r"^\s*(一\s*[、.．]|1[.、\s]\s*[^\d\s])", re.MULTILINE)
-AI_STATEMENT = re.compile(r"AI\s*工具|人工智能工具|use of (generative )?AI|AI use", re.IGNORECASE)
-AI_REPORT = re.compile(r"^\s*Report on (the )?Use of AI", re.IGNORECASE | re.MULTILINE)
+SLACK_MM = 1.0
+SLACK_POINTS = 0.15
+PAPER_SLACK_MM = 3
+CENTRE_SLACK_MM = 12
+# A longer line at the top or the bottom of a page belongs to the body.
+MOST_RUNNING_CHARACTERS = 20
+MOST_LISTED_PAGES = 8
+TEAM_NUMBER = re.compile(r"\d{5,}")
 
 
-def _on(pages: Iterable[Page]) -> str:
-    numbers = [str(page.number) for page in pages]
-    shown = ", ".join(numbers[:8]) + (" …" if len(numbers) > 8 else "")
-    return say(f"page {shown}", f"第 {shown} 页") if numbers else ""
+def breaches(pdf: Pdf, rules: FormatRules) -> list[str]:
+    """A sentence for each rule that the paper breaks."""
+    checks = (
+        _file_size,
+        _paper_size,
+        _length,
+        _margins,
+        _abstract,
+        _contents,
+        _page_numbers,
+        _header,
+        _identity,
+        _language,
+        _font_size,
+    )
+    found: list[str] = []
+    for check in checks:
+        found += check(pdf, rules)
+    return found
 
 
-def _first(pdf: Pdf, pattern: re.Pattern[str], start: int = 0) -> int | None:
-    return next((page.number for page in pdf.pages[start:] if pattern.search(page.text)), None)
+def reminders(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    """What the team should still look at before handing the paper in."""
+    if rules["page_numbers"] == "head" and not TEAM_NUMBER.search(pdf.pages[-1].edge_text("head")):
+        yield say(
+            "The page header has no team number yet (--team).", "页眉中还没有队号（--team）。"
+        )
+    if rules["ai_statement"] and first_page_with(pdf, landmarks.AI_STATEMENT) is None:
+        yield say("No statement on AI use was found.", "未找到 AI 工具使用声明。")
+    edition = rules["edition"]
+    if edition:
+        yield say(
+            f"These are the rules of {edition}; compare them with this year's notice.",
+            f"以上依据 {edition} 的规定，请对照当年的通知。",
+        )
 
 
-def _line(page: Page, side: str) -> str:
-    return "".join(mark.text for mark in sorted(page.edge_line(side), key=lambda mark: mark.left))
+def _listed(pages: list[Page]) -> str:
+    shown = ", ".join(str(page.number) for page in pages[:MOST_LISTED_PAGES])
+    if len(pages) > MOST_LISTED_PAGES:
+        shown += " …"
+    return say(f"page {shown}", f"第 {shown} 页")
 
 
-def size(pdf: Pdf, rules: Rules) -> Iterator[str]:
-    if 0 < (most := rules["most_megabytes"]) < pdf.megabytes:
+def _file_size(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    most = rules["most_megabytes"]
+    if 0 < most < pdf.megabytes:
         yield say(
             f"The file has {pdf.megabytes:.1f} MB; the limit is {most}.",
             f"文件为 {pdf.megabytes:.1f} MB，上限为 {most} MB。",
         )
+
+
+def _paper_size(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
     allowed = [PAPER_SIZES[name] for name in rules["paper_sizes"]]
-    sides = {page.number: sorted((page.width, page.height)) for page in pdf.pages}
-    wrong = [
-        p
-        for p in pdf.pages
-        if not any(
-            abs(sides[p.number][0] - w) + abs(sides[p.number][1] - h) < 3 for w, h in allowed
-        )
-    ]
+    wrong = [page for page in pdf.pages if not _has_size_among(page, allowed)]
     if allowed and wrong:
         names = " / ".join(rules["paper_sizes"])
-        yield say(
-            f"The paper size is not {names} on {_on(wrong)}.", f"{_on(wrong)}的纸张不是 {names}。"
-        )
+        where = _listed(wrong)
+        yield say(f"The paper size is not {names} on {where}.", f"{where}的纸张不是 {names}。")
 
 
-def length(pdf: Pdf, rules: Rules) -> Iterator[str]:
+def _has_size_among(page: Page, sizes: list[tuple[float, float]]) -> bool:
+    short, long = sorted((page.width, page.height))
+    return any(abs(short - width) + abs(long - height) < PAPER_SLACK_MM for width, height in sizes)
+
+
+def _length(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    most = rules["most_pages"]
     # MCM does not count the report on AI use.
-    counted = (_first(pdf, AI_REPORT, rules["most_pages"]) or len(pdf.pages) + 1) - 1
-    if 0 < (most := rules["most_pages"]) < counted:
+    counted = landmarks.count_pages_before_ai_report(pdf, skipped=most)
+    if 0 < most < counted:
         yield say(
             f"There are {counted} pages; the limit is {most}.",
             f"共 {counted} 页，上限为 {most} 页。",
         )
-    end = _first(pdf, APPENDIX, 2)
-    starts_page = end is not None and APPENDIX.match(pdf.pages[end - 1].text)
-    body = (end or len(pdf.pages)) - bool(starts_page) - 1
-    if 0 < (most := rules["most_body_pages"]) < body:
+    most = rules["most_body_pages"]
+    body = landmarks.count_body_pages(pdf)
+    if 0 < most < body:
         yield say(
             f"The body has {body} pages; the limit is {most}. Try --length brief.",
             f"正文 {body} 页，上限为 {most} 页。可试用 --length brief。",
         )
 
 
-def margins(pdf: Pdf, rules: Rules) -> Iterator[str]:
+def _margins(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
     least = rules["least_margin"]
+    if not least:
+        return
+    wrong = [page for page in pdf.pages if _prints_in_margin(page, least)]
+    if wrong:
+        where = _listed(wrong)
+        yield say(f"A margin is under {least} mm on {where}.", f"{where}的页边距小于 {least} mm。")
 
-    def intrudes(page: Page, mark: Mark) -> bool:
+
+def _prints_in_margin(page: Page, margin: float) -> bool:
+    """Whether anything but a short header or footer lies that near to an edge."""
+    running = []
+    for side in ("head", "foot"):
+        if len(page.edge_text(side)) <= MOST_RUNNING_CHARACTERS:
+            running += page.edge_line(side)
+    for mark in page.marks:
+        if mark in running or mark.text.isspace():
+            continue
         room = min(mark.left, mark.top, page.width - mark.right, page.height - mark.bottom)
-        return room < least - SLACK_MM and (not mark.text or bool(mark.text.strip()))
-
-    def body(page: Page) -> list[Mark]:
-        running = [
-            mark
-            for side in ("head", "foot")
-            if len(_line(page, side)) <= 20
-            for mark in page.edge_line(side)
-        ]
-        return [mark for mark in page.marks if mark not in running]
-
-    if least and (
-        wrong := [page for page in pdf.pages if any(intrudes(page, mark) for mark in body(page))]
-    ):
-        yield say(
-            f"A margin is under {least} mm on {_on(wrong)}.",
-            f"{_on(wrong)}的页边距小于 {least} mm。",
-        )
+        if room < margin - SLACK_MM:
+            return True
+    return False
 
 
-def first_page(pdf: Pdf, rules: Rules) -> Iterator[str]:
+def _abstract(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
     most = rules["most_abstract_pages"]
     if not most:
         return
-    start, end = _first(pdf, ABSTRACT), _first(pdf, KEYWORDS)
+    start = first_page_with(pdf, landmarks.ABSTRACT)
+    end = first_page_with(pdf, landmarks.KEYWORDS)
     if start is None or start > most:
         yield say("The first page is not the abstract or summary sheet.", "第一页不是摘要页。")
-    elif end is None and rules["page_numbers"] == "foot":
-        yield say("The abstract has no keywords.", "摘要页没有关键词。")
-    elif end is not None and end - start >= most:
+    elif end is None:
+        if rules["page_numbers"] == "foot":
+            yield say("The abstract has no keywords.", "摘要页没有关键词。")
+    elif end - start >= most:
         yield say(
             f"The abstract runs to page {end}; it may take {most}.",
             f"摘要延续到第 {end} 页，至多 {most} 页。",
         )
-    elif end is not None and FIRST_HEADING.search(KEYWORDS.split(pdf.pages[end - 1].text, 1)[-1]):
+    elif _has_heading_after_keywords(pdf.pages[end - 1]):
         yield say("The body starts on the abstract's page.", "正文应在摘要页之后另起一页。")
 
 
-def contents(pdf: Pdf, rules: Rules) -> Iterator[str]:
-    if rules["no_contents"] and (
-        found := _on(page for page in pdf.pages if CONTENTS.search(page.text))
-    ):
+def _has_heading_after_keywords(page: Page) -> bool:
+    rest = landmarks.KEYWORDS.split(page.text, 1)[-1]
+    return bool(landmarks.FIRST_HEADING.search(rest))
+
+
+def _contents(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    if not rules["no_contents"]:
+        return
+    wrong = [page for page in pdf.pages if landmarks.CONTENTS.search(page.text)]
+    if wrong:
+        where = _listed(wrong)
         yield say(
-            f"There is a table of contents on {found}; none is allowed.",
-            f"{found}有目录，按规定不能有目录。",
+            f"There is a table of contents on {where}; none is allowed.",
+            f"{where}有目录，按规定不能有目录。",
         )
 
 
-def running_text(pdf: Pdf, rules: Rules) -> Iterator[str]:
+def _page_numbers(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
     side = rules["page_numbers"]
+    if not side:
+        return
     # Where a cover page is allowed, the numbers may start after it.
-    skipped = (_first(pdf, ABSTRACT) or 1) - 1 if rules["most_abstract_pages"] > 1 else 0
-    pages = pdf.pages[
-        skipped + (side == "head") : (_first(pdf, AI_REPORT) or len(pdf.pages) + 1) - 1
-    ]
-    if side and (
-        wrong := _on(page for page in pages if not _is_numbered(page, side, page.number - skipped))
-    ):
-        place = (
-            say("at the top", "页眉")
-            if side == "head"
-            else say("centred at the foot", "页脚居中处")
-        )
+    n_covers = 0
+    if rules["most_abstract_pages"] > 1:
+        n_covers = (first_page_with(pdf, landmarks.ABSTRACT) or 1) - 1
+    pages = pdf.pages[n_covers : landmarks.count_pages_before_ai_report(pdf)]
+    place = say("centred at the foot", "页脚居中处")
+    if side == "head":
+        pages = pages[1:]  # The summary sheet needs no header.
+        place = say("at the top", "页眉")
+    wrong = [page for page in pages if not _is_numbered(page, side, page.number - n_covers)]
+    if wrong:
+        where = _listed(wrong)
         yield say(
-            f"The page number is not {place}, counting from 1, on {wrong}.",
-            f"{wrong}的{place}没有从 1 起编的页码。",
-        )
-    if rules["no_header"] and (wrong := _on(page for page in pdf.pages if page.edge_line("head"))):
-        yield say(
-            f"There is a header on {wrong}; none is allowed.", f"{wrong}有页眉，按规定不能有页眉。"
+            f"The page number is not {place}, counting from 1, on {where}.",
+            f"{where}的{place}没有从 1 起编的页码。",
         )
 
 
 def _is_numbered(page: Page, side: str, number: int) -> bool:
+    if str(number) not in re.findall(r"\d+", page.edge_text(side)):
+        return False
+    if side == "head":
+        return True
     marks = page.edge_line(side)
-    centre = (min(m.left for m in marks) + max(m.right for m in marks)) / 2 if marks else 0
-    return str(number) in re.findall(r"\d+", _line(page, side)) and (
-        side == "head" or abs(centre - page.width / 2) < 12
-    )
+    left = min(mark.left for mark in marks)
+    right = max(mark.right for mark in marks)
+    return abs((left + right) / 2 - page.width / 2) < CENTRE_SLACK_MM
 
 
-def identity(pdf: Pdf, rules: Rules) -> Iterator[str]:
-    if rules["anonymous"] and (author := pdf.metadata.get("Author", "").strip()):
+def _header(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    if not rules["no_header"]:
+        return
+    wrong = [page for page in pdf.pages if page.edge_line("head")]
+    if wrong:
+        where = _listed(wrong)
+        yield say(
+            f"There is a header on {where}; none is allowed.", f"{where}有页眉，按规定不能有页眉。"
+        )
+
+
+def _identity(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    author = pdf.metadata.get("Author", "").strip()
+    if rules["anonymous"] and author:
         yield say(
             f"The file's properties name an author: “{author}”.", f"文件属性中含有作者“{author}”。"
         )
 
 
-def language(pdf: Pdf, rules: Rules) -> Iterator[str]:
-    if rules["english_only"] and (
-        wrong := _on(page for page in pdf.pages if CJK.search(page.text))
-    ):
-        yield say(f"There is Chinese text on {wrong}.", f"{wrong}含有中文。")
-    sizes: Counter[float] = sum((page.sizes for page in pdf.pages), Counter())
-    if sizes and (usual := sizes.most_common(1)[0][0]) < rules["least_font_size"] - SLACK_POINTS:
-        least = rules["least_font_size"]
+def _language(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    if not rules["english_only"]:
+        return
+    wrong = [page for page in pdf.pages if CJK.search(page.text)]
+    if wrong:
+        where = _listed(wrong)
+        yield say(f"There is Chinese text on {where}.", f"{where}含有中文。")
+
+
+def _font_size(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    sizes: Counter[float] = Counter()
+    for page in pdf.pages:
+        sizes += page.sizes
+    if not sizes:
+        return
+    usual, _ = sizes.most_common(1)[0]
+    least = rules["least_font_size"]
+    if usual < least - SLACK_POINTS:
         yield say(
             f"Most text is {usual} pt; at least {least} is required.",
             f"正文字号为 {usual} 磅，应不小于 {least} 磅。",
-        )
-
-
-def breaches(pdf: Pdf, rules: Rules) -> list[str]:
-    checks = (size, length, margins, first_page, contents, running_text, identity, language)
-    return [breach for check in checks for breach in check(pdf, rules)]
-
-
-def reminders(pdf: Pdf, rules: Rules) -> Iterator[str]:
-    if rules["page_numbers"] == "head" and not re.search(r"\d{5,}", _line(pdf.pages[-1], "head")):
-        yield say(
-            "The page header has no team number yet (--team).", "页眉中还没有队号（--team）。"
-        )
-    if rules["ai_statement"] and _first(pdf, AI_STATEMENT) is None:
-        yield say("No statement on AI use was found.", "未找到 AI 工具使用声明。")
-    if edition := rules["edition"]:
-        yield say(
-            f"These are the rules of {edition}; compare them with this year's notice.",
-            f"以上依据 {edition} 的规定，请对照当年的通知。",
         )
