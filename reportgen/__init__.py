@@ -28,7 +28,12 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("importlib.metadata").version("reportgen")
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")
-    home = "errors" if name.endswith("Error") else "batching" if name == "batch" else "api"
+    if name.endswith("Error"):
+        home = "errors"
+    elif name == "batch":
+        home = "batching"
+    else:
+        home = "api"
     return getattr(importlib.import_module(f"reportgen.{home}"), name)
 
 

@@ -5,6 +5,11 @@ import locale
 import os
 from collections.abc import Iterable
 
+LANGUAGE_VARIABLES = ("REPORTGEN_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
+MOST_SUGGESTIONS = 3
+LEAST_SIMILARITY = 0.5
+MOST_CHOICES = 30
+
 
 class ReportgenError(Exception):
     """A failure with one message that names its cause and its cure."""
@@ -23,16 +28,26 @@ class OutputError(ReportgenError):
 
 
 def message_language() -> str:
-    variables = ("REPORTGEN_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
-    name = next(filter(None, map(os.environ.get, variables)), locale.setlocale(locale.LC_CTYPE))
-    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+    """`zh` where the environment asks for Chinese, and otherwise `en`."""
+    is_chinese = _locale_name().lower().startswith(("zh", "chinese"))
+    return "zh" if is_chinese else "en"
+
+
+def _locale_name() -> str:
+    for variable in LANGUAGE_VARIABLES:
+        name = os.environ.get(variable)
+        if name:
+            return name
+    return locale.setlocale(locale.LC_CTYPE)
 
 
 def say(english: str, chinese: str) -> str:
+    """Whichever of the two texts is in the language of messages."""
     return chinese if message_language() == "zh" else english
 
 
 def refusal(english: str, chinese: str) -> InputError:
+    """The error to raise for unusable input, in the language of messages."""
     return InputError(say(english, chinese))
 
 
@@ -46,17 +61,22 @@ def altered_results(text: str) -> InputError:
 
 
 def quoted(names: Iterable[object], most: int = 12) -> str:
+    """The first `most` names in quotation marks, as a list for a message."""
     shown = [f"“{name}”" for name in names]
-    return say(", ", "、").join(shown[:most]) + (" …" if len(shown) > most else "")
+    text = say(", ", "、").join(shown[:most])
+    if len(shown) > most:
+        text += " …"
+    return text
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the closest known names, or all of them if none is close."""
     by_case = {candidate.casefold(): candidate for candidate in known}
-    if close := difflib.get_close_matches(name.casefold(), by_case, n=3, cutoff=0.5):
+    close = difflib.get_close_matches(name.casefold(), by_case, MOST_SUGGESTIONS, LEAST_SIMILARITY)
+    if close:
         names = quoted(by_case[match] for match in close)
         return say(f"Did you mean {names}?", f"是否想写 {names}？")
-    names = quoted(by_case.values(), most=30)
+    names = quoted(by_case.values(), most=MOST_CHOICES)
     return say(f"Choose from {names}.", f"可选：{names}。")
 
 

@@ -6,6 +6,8 @@ from reportgen.errors import refusal
 
 
 class Limit(NamedTuple):
+    """The most of something, with its name and the way out in both languages."""
+
     most: int
     english: str
     chinese: str
@@ -13,6 +15,7 @@ class Limit(NamedTuple):
     chinese_cure: str = "请把需要的行和列另存为新文件。"
 
     def check(self, value: float) -> None:
+        """Refuse a value above the limit."""
         if value > self.most:
             raise refusal(
                 f"Too many {self.english}: {value:,.0f}, and the limit is {self.most:,}. "

@@ -13,15 +13,34 @@ from reportgen.results.record import Record
 
 # {0} is the first operand, and so on.
 OPERATIONS = {
-    **{sign: f"({{0}} {sign} {{1}})" for sign in ("+", "-", "*", "/", "//", "%", "**")},
-    **{sign: f"({{0}} {sign} {{1}})" for sign in ("==", "!=", "<", "<=", ">", ">=")},
+    "+": "({0} + {1})",
+    "-": "({0} - {1})",
+    "*": "({0} * {1})",
+    "/": "({0} / {1})",
+    "//": "({0} // {1})",
+    "%": "({0} % {1})",
+    "**": "({0} ** {1})",
+    "==": "({0} == {1})",
+    "!=": "({0} != {1})",
+    "<": "({0} < {1})",
+    "<=": "({0} <= {1})",
+    ">": "({0} > {1})",
+    ">=": "({0} >= {1})",
     "and": "({0} & {1})",
     "or": "({0} | {1})",
     "not": "(~{0})",
     "negative": "(-{0})",
     "in": "{0}.isin({1})",
-    **{name: f"np.{name}({{0}})" for name in ("abs", "sqrt", "log", "log10", "exp", "floor")},
-    **{name: f"{{0}}.dt.{name}" for name in ("year", "month", "day", "hour")},
+    "abs": "np.abs({0})",
+    "sqrt": "np.sqrt({0})",
+    "log": "np.log({0})",
+    "log10": "np.log10({0})",
+    "exp": "np.exp({0})",
+    "floor": "np.floor({0})",
+    "year": "{0}.dt.year",
+    "month": "{0}.dt.month",
+    "day": "{0}.dt.day",
+    "hour": "{0}.dt.hour",
     "round": "np.round({0})",
     "weekday": "({0}.dt.day_of_week + 1)",
     "days": "(({0} - {1}) / pd.Timedelta(days=1))",
@@ -32,18 +51,24 @@ OPERATIONS = {
     "extract": "{0}.str.extract({1}).iloc[:, 0]",
     "number": "pd.to_numeric({0}, errors='coerce')",
     "where": "pd.Series({1}, table.index).where({0}, {2})",
-    **{name: f"pd.DataFrame({{0}}).{name}(axis=1)" for name in ("sum", "mean", "min", "max")},
+    "sum": "pd.DataFrame({0}).sum(axis=1)",
+    "mean": "pd.DataFrame({0}).mean(axis=1)",
+    "min": "pd.DataFrame({0}).min(axis=1)",
+    "max": "pd.DataFrame({0}).max(axis=1)",
     # Rounding keeps a total of exactly 85 from coming out as 84.99999999999999.
     "sum_range": "table[{0}].sum(axis=1).round(10)",
     "as_numbers": "pd.Series({0}, table.index).astype('float').replace([np.inf, -np.inf], np.nan)",
     "as_text": "pd.Series({0}, table.index).astype('str')",
     "where_known": "{0}.where(table[{1}].notna().all(axis=1))",
 }
-# These hold a value, or any number of operands.
-LEAVES, COLLECTIONS = ("constant", "column"), ("list", "numbered")
+# These hold a value.
+LEAVES = ("constant", "column")
+# These hold any number of operands.
+COLLECTIONS = ("list", "numbered")
 
 
 def operand_count(operation: str) -> int:
+    """How many operands one of `OPERATIONS` takes."""
     return OPERATIONS[operation].count("{")
 
 
@@ -75,7 +100,8 @@ class Formula(Record):
             case "list":
                 return f"[{', '.join(parts)}]"
             case "numbered":
-                return "{" + ", ".join(f"{at}: {part}" for at, part in enumerate(parts)) + "}"
+                entries = [f"{position}: {part}" for position, part in enumerate(parts)]
+                return "{" + ", ".join(entries) + "}"
         return OPERATIONS[self.operation].format(*parts)
 
     def using(self, *operations: str) -> Iterator["Formula"]:
@@ -87,12 +113,15 @@ class Formula(Record):
 
 
 def constant(value: float | str) -> Formula:
+    """The formula of a fixed number or text."""
     return Formula(operation="constant", value=value)
 
 
 def applied(operation: str, *operands: Formula) -> Formula:
+    """The formula of an operation on other formulas."""
     return Formula(operation=operation, operands=list(operands))
 
 
 def listed(values: list[str]) -> Formula:
+    """The formula of a list of texts, such as column names."""
     return applied("list", *map(constant, values))

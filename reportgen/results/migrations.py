@@ -8,11 +8,13 @@ from typing import Any
 
 from reportgen.results.formulas import OPERATIONS, Formula, applied, constant
 
-Values = dict[str, Any]
+StoredValues = dict[str, Any]
+# Stands for an operand in the code of an operation.
 HOLE = re.compile(r"_(\d)")
+DATE_ORDER_BY_DAY_FIRST = {True: "dmy", False: "mdy", None: None}
 
 
-def _from_format_1(values: Values) -> None:
+def _from_format_1(values: StoredValues) -> None:
     for question in (values, *values.get("other_questions", [])):
         question["kind"] = "predict"
         for steps in (question["data"]["preparation"], question.get("prediction_preparation")):
@@ -22,7 +24,7 @@ def _from_format_1(values: Values) -> None:
         if question["balanced"] and "xgboost" in question["models"]:
             question["models"]["xgboost"]["weighted_by"] = "rows"
         if question["split"]["unit"] == "subject":
-            question["evaluation"] |= {"resampled": "subjects"}
+            question["evaluation"]["resampled"] = "subjects"
         # All intervals had one width.
         answers = question.get("predictions")
         if answers and answers["half_width"] is not None:
@@ -30,48 +32,65 @@ def _from_format_1(values: Values) -> None:
             answers["upper"] = [value + answers["half_width"] for value in answers["values"]]
 
 
-def _number_files(question: Values) -> None:
+def _number_files(question: StoredValues) -> None:
     """Format 1 knew a file by its name only. Under one name, the same sheet must be another file's."""
     main = question["data"]["preparation"]
-    sources = [join["source"] for join in main["joins"]]
+    first, *sources = _sources(main)
     new_rows = question.get("prediction_preparation")
     if new_rows:
-        sources += [new_rows["source"], *(join["source"] for join in new_rows["joins"])]
-    files: list[list[Values]] = [[main["source"]]]
+        sources += _sources(new_rows)
+    files: list[list[StoredValues]] = [[first]]
     for source in sources:
-        file = next((known for known in files if _could_lie_with(source, known)), None)
-        if file is None:
-            file = []
-            files.append(file)
-        number = [known is file for known in files].index(True)
-        file.append(dict(source))
+        number = _file_number(source, files)
+        if number == len(files):
+            files.append([])
+        # Copied before it is numbered, so that it still equals a later mention of the same sheet.
+        files[number].append(dict(source))
         source["file_number"] = number
 
 
-def _could_lie_with(source: Values, tables: list[Values]) -> bool:
+def _sources(steps: StoredValues) -> list[StoredValues]:
+    joined = [join["source"] for join in steps["joins"]]
+    return [steps["source"], *joined]
+
+
+def _file_number(source: StoredValues, files: list[list[StoredValues]]) -> int:
+    """The first of the files that could hold this table, or else the next free number."""
+    for number, tables in enumerate(files):
+        if _could_lie_with(source, tables):
+            return number
+    return len(files)
+
+
+def _could_lie_with(source: StoredValues, tables: list[StoredValues]) -> bool:
     if source["file"] != tables[0]["file"]:
         return False
     return all(table["sheet"] != source["sheet"] or table == source for table in tables)
 
 
-def _preparation_from_format_1(steps: Values) -> None:
+def _preparation_from_format_1(steps: StoredValues) -> None:
     # Derived columns and filters held pandas code. They now hold the formula that it spelt.
     for step in [*steps["derived"], *steps["filters"]]:
         step["formula"] = _formula(_parsed(step.pop("code")))
-    sources = [steps["source"], *(join["source"] for join in steps["joins"])]
-    readings = [reading for source in sources for reading in source["readings"]]
-    readings += [step["reading"] for step in steps["derived"] if step["reading"]]
-    for reading in readings:
-        reading["date_order"] = {True: "dmy", False: "mdy", None: None}[reading.pop("day_first")]
-        # A unit or a currency sign was simply removed.
-        if reading["unit"] or {"symbols", "percent"} & set(reading["cleanup"]):
-            unit = unicodedata.normalize("NFKC", reading["unit"] or "")
-            reading["factors"] = dict.fromkeys(["", unit, *"$¥€£元"], 1.0)
-            if "percent" in reading["cleanup"]:
-                reading["factors"]["%"] = 0.01
+    for source in _sources(steps):
+        for reading in source["readings"]:
+            _reading_from_format_1(reading)
+    for step in steps["derived"]:
+        if step["reading"]:
+            _reading_from_format_1(step["reading"])
 
 
-MIGRATIONS: dict[int, Callable[[Values], None]] = {1: _from_format_1}
+def _reading_from_format_1(reading: StoredValues) -> None:
+    reading["date_order"] = DATE_ORDER_BY_DAY_FIRST[reading.pop("day_first")]
+    # A unit or a currency sign was simply removed.
+    if reading["unit"] or {"symbols", "percent"} & set(reading["cleanup"]):
+        unit = unicodedata.normalize("NFKC", reading["unit"] or "")
+        reading["factors"] = dict.fromkeys(["", unit, *"$¥€£元"], 1.0)
+        if "percent" in reading["cleanup"]:
+            reading["factors"]["%"] = 0.01
+
+
+MIGRATIONS: dict[int, Callable[[StoredValues], None]] = {1: _from_format_1}
 
 
 def _parsed(code: str) -> ast.expr:
@@ -79,6 +98,7 @@ def _parsed(code: str) -> ast.expr:
 
 
 def _formula(node: ast.expr) -> Formula:
+    """The formula whose code this is."""
     match node:
         case ast.Constant(value=str() | float() as value):
             return constant(value)
@@ -91,16 +111,20 @@ def _formula(node: ast.expr) -> Formula:
     # The longest first: weekday's code is also that of a sum.
     for operation in sorted(OPERATIONS, key=lambda name: -len(OPERATIONS[name])):
         holes: dict[int, ast.expr] = {}
-        if _fits(node, _parsed(OPERATIONS[operation].format("_0", "_1", "_2")), holes):
-            return applied(operation, *(_formula(holes[at]) for at in sorted(holes)))
+        pattern = _parsed(OPERATIONS[operation].format("_0", "_1", "_2"))
+        if _fits(node, pattern, holes):
+            operands = [_formula(holes[number]) for number in sorted(holes)]
+            return applied(operation, *operands)
     raise ValueError(f"it holds code that reportgen did not write: {ast.unparse(node)[:60]}")
 
 
 def _fits(node: Any, pattern: Any, holes: dict[int, ast.expr]) -> bool:
     """Whether the code is the pattern with something in each of its holes, which are noted."""
-    if isinstance(pattern, ast.Name) and (hole := HOLE.fullmatch(pattern.id)):
-        holes[int(hole[1])] = node
-        return True
+    if isinstance(pattern, ast.Name):
+        hole = HOLE.fullmatch(pattern.id)
+        if hole:
+            holes[int(hole[1])] = node
+            return True
     if type(node) is not type(pattern):
         return False
     if isinstance(pattern, ast.AST):
