@@ -1,15 +1,23 @@
-"""The words for a prediction's classes, models and scores."""
+"""The words for a prediction's classes, models and scores, and what its templates ask of it."""
 
-import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reportgen.kinds.predict.models.specs import spec_of
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.records.cutoffs import ERROR_METRICS
-from reportgen.kinds.predict.records.explanations import ShownTree, Variation
+from reportgen.kinds.predict.records.explanations import Importance, Rule, ShownTree, Variation
 from reportgen.language.numbers import Number, clock_time
 from reportgen.language.words import TableWords
+from reportgen.results.preparation import Reading
+
+# Metrics of the probabilities themselves, which no decision threshold changes.
+PROBABILITY_METRICS = ("roc_auc", "average_precision", "log_loss")
+# A formula shows an impurity of this size with a power of ten.
+LARGE_IMPURITY = 1e7
+# The text names this many of the most important features.
+NAMED_FEATURES = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,8 @@ class PredictWords(TableWords):
 
     def amount(self, value: float) -> str:
         """A difference or an error, in the target's unit."""
-        if clock := self.answer.data.column(self.answer.target).clock:
+        clock = self.answer.data.column(self.answer.target).clock
+        if clock:
             return clock_time(value, clock)
         return self._with_unit(self.answer.target, self.numbers.number(value))
 
@@ -39,6 +48,10 @@ class PredictWords(TableWords):
         if self.answer.classes:
             return self.numbers.percent(value)
         return self.value(self.answer.target, value, unit)
+
+    def percentage_points(self, difference: float) -> Number:
+        """A difference of two shares as a number of percentage points: 0.052 gives 5.2."""
+        return self.numbers.fixed(difference * 100, 1)
 
     def model(self, name: str | None = None) -> str:
         """A model's name; by default the chosen one's."""
@@ -50,10 +63,16 @@ class PredictWords(TableWords):
             return self.answer.models[name].estimator
         return self._cased(self.term(f"models.{name}"))
 
+    def model_names(self, names: Iterable[str]) -> str:
+        """Models as a phrase: `a, b and c`."""
+        return self.listing(map(self.model, names))
+
     def general_name(self, name: str) -> str:
         """A model's name whatever the task, for comparing data sets."""
         term = spec_of(name).general_term
-        return self.term(term) if term else self.model(name)
+        if term:
+            return self.term(term)
+        return self.model(name)
 
     def parameter_of(self, model: str, name: str) -> str:
         """A parameter's name in words, as it is meant in this model."""
@@ -67,46 +86,136 @@ class PredictWords(TableWords):
     def score(self, value: float | None, metric: str | None = None) -> Number:
         """A score on the main metric, or on the one named."""
         name = metric or self.answer.metric
-        in_units = name in ERROR_METRICS and name != "log_loss"
-        return self.numbers.number(value) if in_units else self.numbers.fixed(value)
+        if name in ERROR_METRICS and name != "log_loss":  # These are in the target's units.
+            return self.numbers.number(value)
+        return self.numbers.fixed(value)
 
     def gap(self, first: float, second: float, metric: str | None = None) -> Number:
         """How far apart two scores are as printed, so that a reader's subtraction agrees."""
-        shown = (float(self.score(own, metric).replace("−", "-")) for own in (first, second))
-        return self.score(abs(operator.sub(*shown)), metric)
+        difference = self._as_printed(first, metric) - self._as_printed(second, metric)
+        return self.score(abs(difference), metric)
+
+    def _as_printed(self, score: float, metric: str | None) -> float:
+        return float(self.score(score, metric).replace("−", "-"))
 
     def best_at(self, scores: list[float]) -> int:
         """The position of the best of these scores on the main metric."""
-        return scores.index((min if self.answer.metric in ERROR_METRICS else max)(scores))
+        if self.answer.metric in ERROR_METRICS:
+            return scores.index(min(scores))
+        return scores.index(max(scores))
 
     def held(self) -> str:
         """Where held-out scores come from: the test set, or nested cross-validation."""
-        return self.term(f"words.{'nested' if self.answer.split.scheme == 'nested' else 'test'}")
+        if self.answer.split.scheme == "nested":
+            return self.term("words.nested")
+        return self.term("words.test")
 
     def worked_split(self, tree: ShownTree) -> str:
         """The root split's decrease of impurity as LaTeX, with the tree's own numbers."""
-        root, plain = (
-            tree.root,
-            self.numbers.fixed if self.answer.classes else self.numbers.number,
-        )
+        root = tree.root
+        parts = []
+        for child in root.children:
+            share = rf"\frac{{{child.n_rows}}}{{{root.n_rows}}}"
+            parts.append(rf"{share} \times {self._impurity_tex(child.impurity)}")
+        before = self._impurity_tex(root.impurity)
+        gain = self._impurity_tex(tree.root_gain)
+        return rf"\Delta I = {before} - {' - '.join(parts)} = {gain}"
 
-        def show(value: float) -> str:
-            return re.sub(
-                r"e(−?)0*(\d+)",
-                r" \\times 10^{\1\2}",
-                f"{value:.3e}".replace("+", "") if value >= 1e7 else plain(value),
-            )
-
-        parts = (
-            rf"\frac{{{own.n_rows}}}{{{root.n_rows}}} \times {show(own.impurity)}"
-            for own in root.children
-        )
-        return rf"\Delta I = {show(root.impurity)} - {' - '.join(parts)} = {show(tree.root_gain)}"
+    def _impurity_tex(self, value: float) -> str:
+        if value >= LARGE_IMPURITY:
+            text = f"{value:.3e}".replace("+", "")
+        elif self.answer.classes:
+            text = self.numbers.fixed(value)
+        else:
+            text = self.numbers.number(value)
+        return re.sub(r"e(−?)0*(\d+)", r" \\times 10^{\1\2}", text)
 
     def disturbance(self, variation: Variation) -> str:
         """What a row of the sensitivity study changed."""
-        value = variation.value
-        is_noise = variation.kind == "noise" and isinstance(value, float)
-        text = self.numbers.percent(value, 0) if is_noise else self.setting(value)  # type: ignore[arg-type]
+        text: str
+        if variation.kind == "noise" and isinstance(variation.value, float):
+            text = self.numbers.percent(variation.value, 0)
+        else:
+            text = self.setting(variation.value)
         parameter = self.parameter(variation.parameter or "")
         return self.term(f"labels.{variation.kind}_variation", value=text, parameter=parameter)
+
+    # What the templates ask about several parts of the answer at once.
+
+    def pruned_tree(self) -> str | None:
+        """The key in `r.models` of the tree that has a pruning path, if there is one."""
+        for name, model in self.answer.models.items():
+            if model.pruning_path:
+                return name
+        return None
+
+    def bagged_model(self) -> str | None:
+        """The key in `r.models` of the model with an out-of-bag curve, or else of any forest."""
+        for name, model in self.answer.models.items():
+            if model.oob_curve:
+                return name
+        return next(iter(self.answer.models_of("forest")), None)
+
+    def metric_uses_threshold(self) -> bool:
+        """Whether the main metric judges predicted classes, and not their probabilities."""
+        return self.answer.metric not in PROBABILITY_METRICS
+
+    def positive_share(self) -> float:
+        """Of two classes: the share of the held-out rows that are of the positive one."""
+        _, positive = self.answer.evaluation.per_class
+        return positive.support / self.answer.split.n_test
+
+    def feature_types(self) -> list[str]:
+        """Each feature's type: number, category or date."""
+        return [column.type for column in self.answer.data.columns if column.role == "feature"]
+
+    def leading_importances(self) -> list[Importance]:
+        """The three largest importances that stand out from their own scatter, or fewer."""
+        clear = [importance for importance in self.answer.importances if importance.clear]
+        return clear[:NAMED_FEATURES]
+
+    def leaders_rank_first(self) -> bool:
+        """Whether no unclear importance is ranked above one of `leading_importances()`."""
+        leading = self.leading_importances()
+        return leading == self.answer.importances[: len(leading)]
+
+    def n_unclear_importances(self) -> int:
+        """How many features' importance does not stand out from its own scatter."""
+        return sum(not importance.clear for importance in self.answer.importances)
+
+    def rules_of(self, tree: ShownTree) -> list[Rule]:
+        """The rules of one of `r.trees`, widest first."""
+        return [rule for rule in self.answer.rules if rule.model == tree.model]
+
+    def rules_have_thresholds(self, tree: ShownTree) -> bool:
+        """Whether any rule of this tree has a condition on a number or a date."""
+        return any(rule.has_threshold for rule in self.rules_of(tree))
+
+    def rules_favour_small_class(self, tree: ShownTree) -> bool:
+        """Whether weights, resampling or a threshold make a rule name a minority of its rows."""
+        answer = self.answer
+        is_weighted = answer.balanced or answer.best.own_weights
+        has_threshold = answer.evaluation.threshold is not None
+        if not (is_weighted or has_threshold or answer.best.samplers):
+            return False
+        return any(rule.is_mostly_wrong for rule in self.rules_of(tree))
+
+    def leaf_threshold(self, tree: ShownTree) -> float | None:
+        """The share from which this tree's leaves name the positive class, if it was tuned."""
+        model = self.answer.models.get(tree.model)
+        if model and model.thresholds:
+            return model.thresholds[0]
+        return None
+
+    def columns_not_in_prediction(self) -> list[str]:
+        """The columns that were left out because the rows to be predicted lack them."""
+        columns = self.answer.data.columns
+        return [column.name for column in columns if column.reason == "not_in_prediction"]
+
+    def odd_prediction_readings(self) -> list[Reading]:
+        """How the features with irregular cells were read in the rows to be predicted."""
+        preparation = self.answer.prediction_preparation
+        if preparation is None:
+            return []
+        readings = preparation.readings_of(self.answer.data.features)
+        return [reading for reading in readings if reading.odd]

@@ -1,12 +1,29 @@
 """What the models learned, in the user's own columns, categories and units."""
 
-from typing import Literal
+from typing import Literal, NamedTuple, cast
 
+from reportgen.kinds.predict.records.cutoffs import INTERACTION_SHARE
 from reportgen.results.conditions import Condition
 from reportgen.results.record import Record, Value
 
+# From here a rank correlation prints as 1.00.
+PERFECT_AGREEMENT = 0.995
+# More predictions than this are counted in a sentence, and not named one by one.
+MOST_NAMED_PREDICTIONS = 12
+# More predictions than this are left to the supporting file.
+MOST_LISTED_PREDICTIONS = 30
+
+
+class GridAxis(NamedTuple):
+    """A feature, and the values that it is set to."""
+
+    feature: str
+    grid: list[float] | list[str]
+
 
 class Node(Record):
+    """One node of a shown tree, with the training rows that reach it."""
+
     condition: Condition | None
     """The branch that leads here."""
     n_rows: int
@@ -29,8 +46,22 @@ class ShownTree(Record):
     agreement: float
     """Share of rows predicted as the chosen model does, or R² against its predictions."""
 
+    @property
+    def is_surrogate(self) -> bool:
+        """Whether it only imitates the chosen model, and is not one of the fitted models."""
+        return self.model == "surrogate"
+
+    @property
+    def first_feature(self) -> str | None:
+        """The feature that the root splits on; none for a tree without a split."""
+        if not self.root.children:
+            return None
+        return cast(Condition, self.root.children[0].condition).feature
+
 
 class Rule(Record):
+    """The path to one leaf of a shown tree, and how well it holds."""
+
     model: str
     conditions: list[Condition]
     prediction: float | str
@@ -49,8 +80,20 @@ class Rule(Record):
     featured: int | None = None
     """Its place, from 1, among the few rules that are worth telling in words."""
 
+    @property
+    def has_threshold(self) -> bool:
+        """Whether any of its conditions is on a number or a date."""
+        return any(condition.levels is None for condition in self.conditions)
+
+    @property
+    def is_mostly_wrong(self) -> bool:
+        """Whether under half of the rows that it covers are of the class that it names."""
+        return self.confidence is not None and self.confidence < 0.5
+
 
 class SplitCriterion(Record):
+    """How much one split on a feature tells about the target, by the textbook criteria."""
+
     feature: str
     information_gain: float | None = None
     gain_ratio: float | None = None
@@ -62,10 +105,13 @@ class SplitCriterion(Record):
 
     @property
     def beyond_chance(self) -> float:
+        """The gain or the share of variance, less what chance would give."""
         return (self.information_gain or self.variance_explained or 0) - self.chance
 
 
 class Importance(Record):
+    """How much the chosen model relies on one feature, with other rankings for comparison."""
+
     feature: str
     permutation: float
     """Mean loss of the held-out score when the column is shuffled."""
@@ -81,6 +127,8 @@ class Importance(Record):
 
 
 class ImportanceChecks(Record):
+    """How permutation importance was measured, and what confirms or blurs it."""
+
     n_rows: int
     n_repeats: int
     impurity_model: str | None = None
@@ -90,12 +138,16 @@ class ImportanceChecks(Record):
 
 
 class Screening(Record):
+    """The features kept before fitting: the `top` few, or those that reach `threshold`."""
+
     top: int | None
     threshold: float | None
     kept: list[str]
 
 
 class ShapFeature(Record):
+    """One feature's contribution to the prediction of each explained row."""
+
     feature: str
     mean_abs: float
     values: list[float]
@@ -104,6 +156,8 @@ class ShapFeature(Record):
 
 
 class Shap(Record):
+    """One model's TreeSHAP values, the feature with the largest contributions first."""
+
     model: str
     label: str | None
     scale: Literal["probability", "log_odds", "class_score", "target"]
@@ -121,6 +175,13 @@ class Shape(Record):
     jump: int | None = None
     """Where most of the change lies in the one step to the next position."""
 
+    @property
+    def jump_end(self) -> int | None:
+        """The position at which that step arrives."""
+        if self.jump is None:
+            return None
+        return self.jump + 1
+
 
 class Opposition(Record):
     """A feature moves the prediction up in one part of the rows, and down in the other."""
@@ -132,8 +193,20 @@ class Opposition(Record):
     changes: tuple[float, float]
     """The mean change of the prediction in each part: first the rise, then the fall."""
 
+    @property
+    def rise(self) -> float:
+        """How far the prediction goes up where the first condition holds."""
+        return self.changes[0]
+
+    @property
+    def fall(self) -> float:
+        """How far it goes down where the second holds, as a positive number."""
+        return -self.changes[1]
+
 
 class Dependence(Record):
+    """The mean prediction as one feature is set to each value of a grid."""
+
     feature: str
     label: str | None
     """The class whose probability is shown."""
@@ -147,8 +220,15 @@ class Dependence(Record):
     """Whether single predictions move although the mean is flat."""
     n_rows: int
 
+    @property
+    def is_read_by_level(self) -> bool:
+        """Whether its values are compared one by one: a category's, or a number's only two."""
+        return self.shape.kind == "levels" or len(self.values) == 2
+
 
 class Interaction(Record):
+    """The mean prediction as two features vary together: `values[row][column]`."""
+
     features: tuple[str, str]
     label: str | None
     rows: list[float] | list[str]
@@ -159,6 +239,38 @@ class Interaction(Record):
     strength: float
     """Share of the surface's variance that the two separate effects leave unexplained."""
     n_rows: int
+
+    @property
+    def row_axis(self) -> GridAxis:
+        """The first `feature` with its `grid`."""
+        return GridAxis(self.features[0], self.rows)
+
+    @property
+    def column_axis(self) -> GridAxis:
+        """The second `feature` with its `grid`."""
+        return GridAxis(self.features[1], self.columns)
+
+    @property
+    def highest_value(self) -> float:
+        """The mean prediction in the cell `highest`."""
+        row, column = self.highest
+        return self.values[row][column]
+
+    @property
+    def lowest_value(self) -> float:
+        """The mean prediction in the cell `lowest`."""
+        row, column = self.lowest
+        return self.values[row][column]
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether the two features must be read together."""
+        return self.strength >= INTERACTION_SHARE
+
+    @property
+    def additive_share(self) -> float:
+        """Share of the surface's variance that the two separate effects explain."""
+        return 1 - self.strength
 
 
 class Variation(Record):
@@ -175,6 +287,8 @@ class Variation(Record):
 
 
 class Sensitivity(Record):
+    """The chosen model's undisturbed score and leading feature, and each disturbance of it."""
+
     score: float
     top_feature: str
     n_train: int
@@ -185,8 +299,37 @@ class Sensitivity(Record):
     noise_repeats: int
     variations: list[Variation]
 
+    @property
+    def kinds(self) -> list[str]:
+        """Each variation's kind: noise, parameter or seed."""
+        return [variation.kind for variation in self.variations]
+
+    @property
+    def scores(self) -> list[float]:
+        """The score under each variation."""
+        return [variation.score for variation in self.variations]
+
+    @property
+    def n_same_top(self) -> int:
+        """How many variations leave `top_feature` first in importance."""
+        return sum(variation.top_feature == self.top_feature for variation in self.variations)
+
+    @property
+    def least_agreement(self) -> float | None:
+        """The lowest rank correlation with the undisturbed ranking, if any is defined."""
+        agreements = [variation.rank_agreement for variation in self.variations]
+        return min((value for value in agreements if value is not None), default=None)
+
+    @property
+    def keeps_ranking(self) -> bool:
+        """Whether even the lowest rank correlation prints as 1.00."""
+        least = self.least_agreement
+        return least is not None and least >= PERFECT_AGREEMENT
+
 
 class Predictions(Record):
+    """The chosen model's answers for the rows that were to be predicted."""
+
     origin: str | None
     """The sheet or file; null for the rows whose target is blank."""
     identifiers: dict[str, list[str]]
@@ -203,3 +346,37 @@ class Predictions(Record):
     unseen: dict[str, int] = {}
     outside: dict[str, int] = {}
     n_unusual: int = 0
+
+    @property
+    def row_names(self) -> list[str]:
+        """The values of the first identifying column; empty if there is no such column."""
+        return next(iter(self.identifiers.values()), [])
+
+    @property
+    def fits_in_sentence(self) -> bool:
+        """Whether the rows have names, and are few enough for a sentence to name each."""
+        return 0 < len(self.row_names) <= MOST_NAMED_PREDICTIONS
+
+    @property
+    def fits_in_table(self) -> bool:
+        """Whether the rows are few enough for the paper to list them all."""
+        return len(self.values) <= MOST_LISTED_PREDICTIONS
+
+    @property
+    def mean(self) -> float | None:
+        """The mean of the predicted numbers; none for classes."""
+        if self.probabilities or not self.values:
+            return None
+        return sum(cast(list[float], self.values)) / len(self.values)
+
+    @property
+    def mean_width(self) -> float | None:
+        """How wide the intervals are on average, if there are any."""
+        if self.half_width is None:
+            return None
+        return 2 * self.half_width
+
+    def rows_classed_as(self, label: str) -> list[str]:
+        """The names of the rows that are given this class."""
+        named = zip(self.row_names, self.values, strict=False)
+        return [name for name, value in named if value == label]

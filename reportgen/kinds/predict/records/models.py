@@ -1,10 +1,35 @@
 """The fitted models, their searches and their held-out evaluation."""
 
-from typing import Literal
+from operator import attrgetter, itemgetter
+from typing import Literal, NamedTuple
 
 from reportgen.kinds.predict.records.data import Scores
 from reportgen.results.conditions import Condition
 from reportgen.results.record import Record, Value
+
+# One kind of mistake is the main one if it is this many times as common as the other,
+MAIN_ERROR_RATIO = 1.5
+# and if the two counts are more than this many standard errors apart.
+MAIN_ERROR_STANDARD_ERRORS = 2
+
+
+class BinaryCounts(NamedTuple):
+    """The four cells of a confusion matrix of two classes."""
+
+    rejections: int
+    false_alarms: int
+    misses: int
+    hits: int
+
+    @property
+    def positives(self) -> int:
+        """The rows that are actually of the positive class."""
+        return self.misses + self.hits
+
+    @property
+    def negatives(self) -> int:
+        """The rows that are actually of the other class."""
+        return self.rejections + self.false_alarms
 
 
 class Effect(Record):
@@ -16,10 +41,13 @@ class Effect(Record):
 
     @property
     def spread(self) -> float:
+        """How far the parameter moves the score."""
         return max(self.scores) - min(self.scores)
 
 
 class Search(Record):
+    """How one model's parameters were searched."""
+
     strategy: Literal["grid", "random", "halving"]
     screening: Literal["folds", "cuts", "oob", "stages"]
     """Full fits; cutting one grown tree; out-of-bag rows; a booster's staged predictions."""
@@ -28,6 +56,12 @@ class Search(Record):
     screening_trees: int | None = None
     space: dict[str, list[Value]]
     effects: list[Effect]
+
+    @property
+    def strongest_effect(self) -> Effect | None:
+        """That of the parameter which moves the score most; none if no parameter moves it."""
+        moving = [effect for effect in self.effects if effect.spread]
+        return max(moving, key=attrgetter("spread"), default=None)
 
 
 class Curve(Record):
@@ -38,8 +72,15 @@ class Curve(Record):
     train: list[float] = []
     leaves: list[int] = []
 
+    @property
+    def middle(self) -> int:
+        """The position halfway along the curve."""
+        return (len(self.x) - 1) // 2
+
 
 class Model(Record):
+    """One fitted model: its parameters, its scores, and the curves that it has."""
+
     estimator: str
     """The class that was fitted."""
     best_params: dict[str, Value]
@@ -91,29 +132,54 @@ class Model(Record):
         return bool(self.samplers or self.own_weights or self.target_transform)
 
     @property
+    def is_post_pruned(self) -> bool:
+        """Whether a tree was cut back by cost-complexity pruning after it had grown."""
+        return bool(self.best_params.get("ccp_alpha"))
+
+    @property
+    def outer_thresholds(self) -> list[float]:
+        """Under nested cross-validation, the decision threshold that each outer fold chose."""
+        return self.thresholds[1:]
+
+    @property
+    def binary_counts(self) -> BinaryCounts:
+        """Of two classes: `hits` and `misses` of `positives`, `false_alarms` of `negatives`."""
+        negatives, positives = self.confusion_matrix or [[0, 0], [0, 0]]
+        return BinaryCounts(*negatives, *positives)
+
+    @property
     def main_error(self) -> Literal["misses", "false_alarms"] | None:
         """Of two classes: the kind of mistake that is clearly commoner, if one is."""
-        (_, alarms), (misses, _) = self.confusion_matrix or [[0, 0], [0, 0]]
-        fewer, more = sorted((alarms, misses))
-        if more < 1.5 * fewer or more - fewer <= 2 * (more + fewer) ** 0.5:
+        counts = self.binary_counts
+        fewer, more = sorted((counts.false_alarms, counts.misses))
+        chance_gap = MAIN_ERROR_STANDARD_ERRORS * (more + fewer) ** 0.5
+        if more < MAIN_ERROR_RATIO * fewer or more - fewer <= chance_gap:
             return None
-        return "misses" if misses > alarms else "false_alarms"
+        if counts.misses > counts.false_alarms:
+            return "misses"
+        return "false_alarms"
 
     @property
     def commonest_error(self) -> tuple[int, int, int] | None:
         """The actual class, the predicted class and the count of the largest mistake."""
-        cells = [
-            (actual, predicted, count)
-            for actual, row in enumerate(self.confusion_matrix or [])
-            for predicted, count in enumerate(row)
-            if count and actual != predicted
-        ]
-        return max(cells, key=lambda cell: cell[2], default=None)
+        mistakes = []
+        for actual, row in enumerate(self.confusion_matrix or []):
+            for predicted, count in enumerate(row):
+                if count and actual != predicted:
+                    mistakes.append((actual, predicted, count))
+        return max(mistakes, key=itemgetter(2), default=None)
 
 
 class Interval(Record):
+    """A 95% interval."""
+
     low: float
     high: float
+
+    @property
+    def has_width(self) -> bool:
+        """False if the score was the same in every resample."""
+        return self.low < self.high
 
 
 class Comparison(Record):
@@ -125,6 +191,8 @@ class Comparison(Record):
 
 
 class ClassScore(Record):
+    """How well one class is found: of its `support` held-out rows, `hits` are."""
+
     label: str
     support: int
     hits: int
@@ -134,6 +202,8 @@ class ClassScore(Record):
 
 
 class ClassCurve(Record):
+    """An ROC or a precision-recall curve of one class against the rest."""
+
     label: str
     x: list[float]
     y: list[float]
@@ -152,6 +222,8 @@ class Calibration(Record):
 
 
 class Residuals(Record):
+    """The errors of a numeric target; `actual` and `predicted` hold the rows that are drawn."""
+
     actual: list[float]
     predicted: list[float]
     mean: float
@@ -163,6 +235,8 @@ class Residuals(Record):
 
 
 class Segment(Record):
+    """The held-out rows that meet one condition, with their error beside that of all rows."""
+
     condition: Condition
     n_rows: int
     error: float
@@ -200,6 +274,21 @@ class Evaluation(Record):
     residuals: Residuals | None = None
     worst_segment: Segment | None = None
 
+    @property
+    def n_correct(self) -> int:
+        """How many held-out rows were given their actual class."""
+        return sum(score.hits for score in self.per_class)
+
+    @property
+    def easiest_class(self) -> ClassCurve | None:
+        """The ROC curve with the largest area."""
+        return max(self.roc, key=attrgetter("area"), default=None)
+
+    @property
+    def hardest_class(self) -> ClassCurve | None:
+        """The ROC curve with the smallest area."""
+        return min(self.roc, key=attrgetter("area"), default=None)
+
 
 class Separation(Record):
     """Columns that nearly give the target away."""
@@ -212,6 +301,7 @@ class Separation(Record):
 
     @property
     def columns(self) -> list[str]:
+        """Those that do so alone, then those that do so together."""
         return [*self.alone, *self.together]
 
 
