@@ -7,7 +7,7 @@ from support import QUICK, SMALL_SPACES, analysed, dataset, prose, synthetic
 
 import reportgen
 from reportgen.kinds.predict.evaluate.clusters import memory
-from reportgen.kinds.predict.evaluate.evaluation import _calibration
+from reportgen.kinds.predict.evaluate.diagnostics import calibration
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.records.models import Model
 
@@ -161,4 +161,4 @@ def test_opposite_errors_of_two_classes_do_not_cancel_in_the_calibration():
     # Both are stated as 0.7. One is always right, and the other two times in five.
     values = np.array([[0.7, 0.2, 0.1]] * 50 + [[0.1, 0.7, 0.2]] * 50)
     y = np.array([0] * 50 + [1] * 20 + [2] * 30)
-    assert _calibration(y, Prediction.of(values), 0).error == pytest.approx(0.3)
+    assert calibration(y, Prediction.of(values), 0).error == pytest.approx(0.3)

@@ -7,7 +7,7 @@ from support import QUICK, SMALL_SPACES, TASKS, prose, synthetic
 
 import reportgen
 from reportgen import InputError
-from reportgen.kinds.predict.explain import sensitivity
+from reportgen.kinds.predict.explain import measuring
 from reportgen.kinds.predict.portable.splitting import ForwardSplitter, Splitter
 
 
@@ -124,7 +124,7 @@ def test_prediction_intervals_cover_new_rows():
 
 
 def test_many_predictions_are_disturbed_on_a_sample_that_the_paper_states(monkeypatch):
-    monkeypatch.setattr(sensitivity, "REPEATED_ANSWERS", 100)
+    monkeypatch.setattr(measuring, "REPEATED_ANSWERS", 100)
     new = synthetic(n=300, seed=1).drop(columns="y")
     results = reportgen.analyze(synthetic(), "y", predict=new, models="linear", jobs=1)
     alone = reportgen.analyze(synthetic(), "y", predict=new[::3], models="linear", jobs=1)

@@ -8,24 +8,36 @@ import numpy as np
 from reportgen.kinds.predict.data.dataset import Dataset
 
 # Blocks are this many times as long as the series' memory, but never fewer than four.
-BLOCK_MEMORIES, LEAST_BLOCKS = 4, 4
+BLOCK_MEMORIES = 4
+LEAST_BLOCKS = 4
+# A shorter series shows no memory.
+LEAST_MOMENTS = 8
+# A series has a memory if the sum of its first autocorrelations is this many SDs above zero.
+FIRST_LAGS = 3
+MEMORY_Z = 1.6
+
+ClusterKind = Literal["rows", "duplicates", "subjects", "blocks"]
 
 
 @dataclass(frozen=True)
 class Clusters:
-    kind: Literal["rows", "duplicates", "subjects", "blocks"]
+    """A division of rows into groups that are independent of each other."""
+
+    kind: ClusterKind
     codes: np.ndarray
     """Per row, from 0 and without gaps."""
 
     @classmethod
-    def of(
-        cls, kind: Literal["rows", "duplicates", "subjects", "blocks"], labels: np.ndarray
-    ) -> "Clusters":
-        codes = np.unique(labels, return_inverse=True)[1]
-        return cls("rows" if codes.max() + 1 == len(codes) else kind, codes)
+    def of(cls, kind: ClusterKind, labels: np.ndarray) -> "Clusters":
+        """One cluster per label. If no two rows share a label, the kind is "rows"."""
+        distinct, codes = np.unique(labels, return_inverse=True)
+        if len(distinct) == len(codes):
+            return cls("rows", codes)
+        return cls(kind, codes)
 
     @property
     def count(self) -> int:
+        """How many clusters there are."""
         return int(self.codes.max()) + 1
 
     @property
@@ -48,15 +60,17 @@ def memory(moments: np.ndarray, values: np.ndarray) -> float:
     """How many neighbouring moments are worth one independent one: 1 + twice the autocorrelations."""
     counts = np.bincount(moments)
     series = np.bincount(moments, values)[counts > 0] / counts[counts > 0]
-    centred, n = series - series.mean(), len(series)
-    if n < 8 or not centred.any():
+    centred = series - series.mean()
+    n = len(series)
+    if n < LEAST_MOMENTS or not centred.any():
         return 1.0
     spectrum = np.fft.rfft(centred / np.abs(centred).max(), 2 * n)
     covariances = np.fft.irfft(spectrum * spectrum.conj())[: n // 2]
     correlations = covariances[1:] / covariances[0]
-    if correlations[:3].sum() < 1.6 * np.sqrt(3 / n):
+    if correlations[:FIRST_LAGS].sum() < MEMORY_Z * np.sqrt(FIRST_LAGS / n):
         return 1.0  # What independent values give.
-    positive = correlations[: np.argmax(np.r_[correlations, 0] <= 0)]
+    first_not_positive = np.argmax(np.r_[correlations, 0] <= 0)
+    positive = correlations[:first_not_positive]
     spacing = (moments.max() - moments.min() + 1) / n
     return float((1 + 2 * positive.sum()) * spacing)
 
@@ -72,10 +86,10 @@ def clusters_of(
         options.append(_blocks(dataset.moments[rows], remembered))
     if dataset.unit_kind == "duplicates":
         options.append(Clusters.of("duplicates", dataset.units[rows]))
-    usable = [own for own in options if own.count > 1]
+    usable = [option for option in options if option.count > 1]
     if not usable:
         return Clusters("rows", np.arange(len(rows)))
-    return max(usable, key=lambda own: own.variance_of_mean(values))
+    return max(usable, key=lambda option: option.variance_of_mean(values))
 
 
 def _blocks(moments: np.ndarray, remembered: float) -> Clusters:
@@ -83,15 +97,20 @@ def _blocks(moments: np.ndarray, remembered: float) -> Clusters:
     if remembered == 1:
         return Clusters.of("blocks", places)
     span = distinct[-1] - distinct[0] + 1
-    count = min(max(int(span / (BLOCK_MEMORIES * remembered)), LEAST_BLOCKS), len(distinct))
+    fitting = int(span / (BLOCK_MEMORIES * remembered))
+    count = min(max(fitting, LEAST_BLOCKS), len(distinct))
     return Clusters.of("blocks", places * count // len(distinct))
 
 
 def memory_of(dataset: Dataset, rows: np.ndarray, values: np.ndarray) -> float:
-    return 1.0 if dataset.moments is None else memory(dataset.moments[rows], values)
+    """The memory of these rows' values; 1 if no column orders the table in time."""
+    if dataset.moments is None:
+        return 1.0
+    return memory(dataset.moments[rows], values)
 
 
 def target_memory(dataset: Dataset) -> float:
+    """The memory of the target over all labelled rows."""
     if dataset.moments is None:
         return 1.0
     return memory(dataset.moments, dataset.y.astype(float))

@@ -6,7 +6,10 @@ import numpy as np
 
 LEVEL = 0.9
 # Fewer neighbours than this would leave each end to one or two errors.
-LEAST_NEIGHBOURS, NEIGHBOUR_SHARE, KNOTS = 59, 0.15, 13
+LEAST_NEIGHBOURS = 59
+NEIGHBOUR_SHARE = 0.15
+# The band is measured at this many predictions, and interpolated between them.
+KNOTS = 13
 
 Bounds = tuple[float | None, float | None]
 
@@ -22,10 +25,13 @@ class ErrorBand:
 
     @classmethod
     def of(cls, predicted: np.ndarray, actual: np.ndarray, bounds: Bounds) -> "ErrorBand":
+        """Learn the band from held-out predictions, in windows of neighbouring ones."""
         predicted = within(predicted, bounds)
         order = np.argsort(predicted, kind="stable")
-        predicted, errors = predicted[order], (actual - predicted)[order]
-        size = min(max(LEAST_NEIGHBOURS, int(NEIGHBOUR_SHARE * len(errors))), len(errors))
+        errors = (actual - predicted)[order]
+        predicted = predicted[order]
+        wanted = max(LEAST_NEIGHBOURS, int(NEIGHBOUR_SHARE * len(errors)))
+        size = min(wanted, len(errors))
         starts = np.unique(np.linspace(0, len(errors) - size, KNOTS).astype(int))
         # Of n errors, the kth from each end leaves out k / (n + 1) of new ones.
         rank = max(int((1 - LEVEL) / 2 * (size + 1) + 1e-9), 1)
@@ -34,17 +40,24 @@ class ErrorBand:
         return cls(middles, windows[:, rank - 1], windows[:, -rank], bounds)
 
     def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper end for each prediction, which always lies between them."""
         predicted = within(predicted, self.bounds)
         below = np.minimum(np.interp(predicted, self.predictions, self.below), 0)
         above = np.maximum(np.interp(predicted, self.predictions, self.above), 0)
         return within(predicted + below, self.bounds), within(predicted + above, self.bounds)
 
     def covers(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
+        """Per row, whether the actual value lies in the interval, give or take rounding."""
         lower, upper = self.around(predicted)
         slack = 1e-9 * np.abs(actual)
         return (lower - slack <= actual) & (actual <= upper + slack)
 
 
 def within(values: np.ndarray, bounds: Bounds) -> np.ndarray:
+    """The values clipped to the bounds, of which None is an open end."""
     least, most = bounds
-    return values.clip(-np.inf if least is None else least, np.inf if most is None else most)
+    if least is None:
+        least = -np.inf
+    if most is None:
+        most = np.inf
+    return values.clip(least, most)

@@ -1,6 +1,7 @@
 """Refits the chosen model under other conditions: fewer rows, fewer columns, forward in time."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,79 +16,106 @@ LEARNING_SHARES = (0.125, 0.25, 0.5)
 LEAST_LEARNING_ROWS = 8
 
 
-def _refit(
-    choice: Choice, problem: Problem, train: Part, X: np.ndarray
-) -> tuple[float, Prediction]:
-    fitted = fit_choice(choice, problem, train)
-    return float(problem.score(train[1], fitted.predict(train[0]))), fitted.predict(X)
+class RefitScores(NamedTuple):
+    """The scores of a model that was fitted again on each pair of training and test rows."""
+
+    train: float
+    """The mean over the pairs."""
+    test: float
+    """Of all their test rows together."""
 
 
-def held_out_scores(
+def refit_scores(
     experiment: Experiment,
     choices: list[Choice],
-    runs: list[list[Pair]],
+    splits: list[list[Pair]],
     run: Run,
     columns: list[int] | None = None,
-) -> list[tuple[float, float]]:
-    """Per run of training and test rows: the mean training score and the pooled held-out one."""
-    X, y, problem = experiment.dataset.X, experiment.dataset.y, experiment.problem
+) -> list[RefitScores]:
+    """The scores on each split, which has one pair per choice. `columns` leaves out all others."""
+    X = experiment.dataset.X
+    y = experiment.dataset.y
+    problem = experiment.problem
     if columns is not None:
-        X, problem = (
-            X[:, columns],
-            replace(problem, features=[problem.features[c] for c in columns]),
-        )
-    futures = [
-        [
-            run.start(_refit, choice, problem, (X[train], y[train]), X[test])
-            for choice, (train, test) in zip(choices, pairs, strict=True)
-        ]
-        for pairs in runs
-    ]
+        X = X[:, columns]
+        problem = with_columns(problem, columns)
+    started = []
+    for pairs in splits:
+        tasks = []
+        for choice, (train, test) in zip(choices, pairs, strict=True):
+            tasks.append(run.start(_refit, choice, problem, (X[train], y[train]), X[test]))
+        started.append(tasks)
+
     scores = []
-    for pairs, own in zip(runs, futures, strict=True):
-        train, predictions = zip(*run.gather(own), strict=True)
+    for pairs, tasks in zip(splits, started, strict=True):
+        train_scores, predictions = zip(*run.gather(tasks), strict=True)
         actual = np.concatenate([y[test] for _, test in pairs])
-        scores.append(
-            (float(np.mean(train)), float(problem.score(actual, Prediction.joined(predictions))))
-        )
+        test_score = problem.score(actual, Prediction.joined(predictions))
+        scores.append(RefitScores(float(np.mean(train_scores)), float(test_score)))
     return scores
 
 
+def with_columns(problem: Problem, columns: list[int]) -> Problem:
+    """The same problem with only these of its features."""
+    return replace(problem, features=[problem.features[column] for column in columns])
+
+
+def _refit(
+    choice: Choice, problem: Problem, train: Part, X_test: np.ndarray
+) -> tuple[float, Prediction]:
+    """The score on the training rows, and the prediction of the test rows."""
+    fitted = fit_choice(choice, problem, train)
+    X, y = train
+    return float(problem.score(y, fitted.predict(X))), fitted.predict(X_test)
+
+
 def fitted_pairs(experiment: Experiment, chosen: Trained) -> list[Pair]:
+    """For each held-out part: the rows that the model was really fitted on, and the test rows."""
     return [(experiment.rows_for(chosen, train), test) for train, test in experiment.plan.held_out]
 
 
 def learning_curve(experiment: Experiment, chosen: Trained, run: Run) -> Curve | None:
-    pairs, metric = fitted_pairs(experiment, chosen), experiment.problem.metric
-    size = int(np.mean([len(train) for train, _ in pairs]))
-    shares = [share for share in LEARNING_SHARES if share * size >= LEAST_LEARNING_ROWS]
-    runs = [
-        [(_share_of(experiment, train, share), test) for train, test in pairs] for share in shares
-    ]
-    if not runs:
+    """The scores against the number of training rows; None if there are too few to take a share."""
+    pairs = fitted_pairs(experiment, chosen)
+    full_size = int(_mean_training_size(pairs))
+    splits = []
+    for share in LEARNING_SHARES:
+        if share * full_size >= LEAST_LEARNING_ROWS:
+            splits.append([(_share_of(experiment, train, share), test) for train, test in pairs])
+    if not splits:
         return None
-    scores = held_out_scores(experiment, chosen.held_out_choices, runs, run)
-    sizes = [round(np.mean([len(train) for train, _ in parts])) for parts in runs]
-    return Curve(
-        x=[*sizes, size],
-        train=[*(train for train, _ in scores), chosen.record.train[metric]],
-        validation=[*(test for _, test in scores), chosen.record.test[metric]],
-    )
+    sizes = [round(_mean_training_size(split)) for split in splits]
+    scores = refit_scores(experiment, chosen.held_out_choices, splits, run)
+    metric = experiment.problem.metric
+    scores.append(RefitScores(chosen.record.train[metric], chosen.record.test[metric]))
+    train_scores, test_scores = zip(*scores, strict=True)
+    return Curve(x=[*sizes, full_size], train=list(train_scores), validation=list(test_scores))
+
+
+def _mean_training_size(pairs: list[Pair]) -> float:
+    return float(np.mean([len(train) for train, _ in pairs]))
 
 
 def _share_of(experiment: Experiment, rows: np.ndarray, share: float) -> np.ndarray:
     """A share of each class, so that none is lost."""
     shuffled = np.random.default_rng(experiment.problem.seed).permutation(rows)
-    strata = experiment.dataset.y[shuffled] * experiment.problem.classifies
-    parts = [shuffled[strata == value] for value in np.unique(strata)]
-    return np.sort(np.concatenate([part[: int(np.ceil(share * len(part)))] for part in parts]))
+    strata = np.zeros(len(rows))
+    if experiment.problem.classifies:
+        strata = experiment.dataset.y[shuffled]
+    kept = []
+    for stratum in np.unique(strata):
+        members = shuffled[strata == stratum]
+        count = int(np.ceil(share * len(members)))
+        kept.append(members[:count])
+    return np.sort(np.concatenate(kept))
 
 
 def forward_score(
     experiment: Experiment, chosen: Trained, baseline: Trained, run: Run
 ) -> Forward | None:
     """Only where a date orders the rows but the split was random."""
-    dataset, problem = experiment.dataset, experiment.problem
+    dataset = experiment.dataset
+    problem = experiment.problem
     if dataset.moments is None or dataset.unit_kind == "time":
         return None
     splitter = ForwardSplitter(dataset.y, dataset.moments, problem.classifies, problem.seed)
@@ -95,8 +123,9 @@ def forward_score(
     train = experiment.rows_for(chosen, train)
     if np.ptp(dataset.y[train]) == 0 or np.ptp(dataset.y[test]) == 0:
         return None
-    score, floor = (
-        held_out_scores(experiment, [own.choice], [[(train, test)]], run)[0][1]
-        for own in (chosen, baseline)
+    split = [(train, test)]
+    [by_model] = refit_scores(experiment, [chosen.choice], [split], run)
+    [by_baseline] = refit_scores(experiment, [baseline.choice], [split], run)
+    return Forward(
+        score=by_model.test, baseline=by_baseline.test, n_train=len(train), n_test=len(test)
     )
-    return Forward(score=score, baseline=floor, n_train=len(train), n_test=len(test))

@@ -1,11 +1,10 @@
 """Finds the few columns that, alone or together, nearly give the target away."""
 
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.kinds.predict.evaluate.retraining import fitted_pairs, held_out_scores
+from reportgen.kinds.predict.evaluate.retraining import fitted_pairs, refit_scores, with_columns
 from reportgen.kinds.predict.models.fitting import Training, fit
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
@@ -17,139 +16,194 @@ from reportgen.kinds.predict.search.splits import some_folds
 from reportgen.running.run import Run
 
 # The search looks at this many rows, and cross-validates this many single columns.
-SCREENING_ROWS, MOST_SUSPECTS = 5_000, 10
-MOST_TOGETHER, MOST_SETS = 6, 3
+SCREENING_ROWS = 5_000
+MOST_SUSPECTS = 10
+# A column is a suspect if its bins give this share of the skill that is needed.
+SUSPECT_SHARE = 0.6
+BINS = 50
+REGRESSION_LEAVES = 32
+FOLDS_ALONE = 5
+FOLDS_TOGETHER = 3
+# The most columns in one set, and the most sets.
+MOST_TOGETHER = 6
+MOST_SETS = 3
 
 
 def find_separation(experiment: Experiment, chosen: Trained, run: Run) -> Separation | None:
-    dataset, plan, problem = experiment.dataset, experiment.plan, experiment.problem
-    rows = plan.splitter.sample(plan.search_rows, SCREENING_ROWS)
+    """The columns that give the target away, and the model's score without them; or None."""
+    dataset = experiment.dataset
+    problem = experiment.problem
+    rows = experiment.plan.splitter.sample(experiment.plan.search_rows, SCREENING_ROWS)
     X, y = experiment.part(rows)
     splitter = Splitter(y, dataset.units[rows], problem.classifies, problem.seed)
-    folds = some_folds(splitter, np.arange(len(y)), 5)
+    folds = some_folds(splitter, np.arange(len(y)), FOLDS_ALONE)
     alone = run.start(separating_features, problem, X, y, folds).result()
-    others = [at for at, feature in enumerate(dataset.features) if feature.name not in alone]
+
+    names = [feature.name for feature in dataset.features]
+    others = [column for column, name in enumerate(names) if name not in alone]
     together: list[int] = []
     point = Prediction.of(chosen.test.values).point
     if _skill(problem, chosen.held_out.y, point) >= _needed_together(problem):
         choice = replace(chosen.choice, threshold=None)
-        together = run.start(separating_sets, choice, problem, X, y, folds[:3], others).result()
+        trials = ColumnTrials(choice, problem, X, y, folds[:FOLDS_TOGETHER])
+        together = run.start(separating_sets, trials, others).result()
     if not alone and not together:
         return None
-    others, without = [at for at in others if at not in together], None
-    if others:
-        pairs = fitted_pairs(experiment, chosen)
-        without = held_out_scores(experiment, chosen.held_out_choices, [pairs], run, others)[0][1]
-    names = [dataset.features[at].name for at in sorted(together)]
-    return Separation(alone=alone, together=names, score_without=without)
-
-
-def _needed_together(problem: Problem) -> float:
-    return (
-        cutoffs.SEPARATING_ERROR_REDUCTION if problem.classifies else cutoffs.JOINTLY_SEPARATING_R2
+    innocent = [column for column in others if column not in together]
+    return Separation(
+        alone=alone,
+        together=[names[column] for column in sorted(together)],
+        score_without=_score_with(experiment, chosen, innocent, run),
     )
 
 
-def separating_sets(
-    choice: Choice,
-    problem: Problem,
-    X: np.ndarray,
-    y: np.ndarray,
-    folds: list[Pair],
-    columns: list[int],
-) -> list[int]:
-    """Without one such set, another may give the same answer, so the search goes on."""
-    trial, least = partial(_trial, choice, problem, X, y, folds), _needed_together(problem)
+def _score_with(
+    experiment: Experiment, chosen: Trained, columns: list[int], run: Run
+) -> float | None:
+    if not columns:
+        return None
+    pairs = fitted_pairs(experiment, chosen)
+    [scores] = refit_scores(experiment, chosen.held_out_choices, [pairs], run, columns)
+    return scores.test
+
+
+def _needed_alone(problem: Problem) -> float:
+    if problem.classifies:
+        return cutoffs.SEPARATING_ERROR_REDUCTION
+    return cutoffs.SEPARATING_R2
+
+
+def _needed_together(problem: Problem) -> float:
+    if problem.classifies:
+        return cutoffs.SEPARATING_ERROR_REDUCTION
+    return cutoffs.JOINTLY_SEPARATING_R2
+
+
+@dataclass(frozen=True)
+class ColumnTrials:
+    """Cross-validates the chosen model on some of the columns."""
+
+    choice: Choice
+    problem: Problem
+    X: np.ndarray
+    y: np.ndarray
+    folds: list[Pair]
+
+    def skill(self, columns: list[int]) -> float:
+        """The share of the baseline's error that these columns remove."""
+        skill, _ = self._cross_validate(sorted(columns), shuffles=False)
+        return skill
+
+    def skill_and_order(self, columns: list[int]) -> tuple[float, list[int]]:
+        """The skill, and the columns by how far shuffling each moves the predictions."""
+        skill, moves = self._cross_validate(columns, shuffles=True)
+        return skill, [columns[position] for position in np.argsort(-moves, kind="stable")]
+
+    def _cross_validate(self, columns: list[int], shuffles: bool) -> tuple[float, np.ndarray]:
+        narrowed = with_columns(self.problem, columns)
+        X = self.X[:, columns]
+        rng = np.random.default_rng(self.problem.seed)
+        actual = []
+        points = []
+        moves = np.zeros(len(columns))
+        for train, test in self.folds:
+            model = fit_choice(self.choice, narrowed, (X[train], self.y[train]))
+            intact = model.predict(X[test])
+            actual.append(self.y[test])
+            points.append(intact.point)
+            if not shuffles:
+                continue
+            for column in model.used:
+                shuffled = X[test]
+                shuffled[:, column] = rng.permutation(shuffled[:, column])
+                moves[column] += np.abs(model.predict(shuffled).values - intact.values).mean()
+        return _skill(self.problem, np.concatenate(actual), np.concatenate(points)), moves
+
+
+def separating_sets(trials: ColumnTrials, columns: list[int]) -> list[int]:
+    """The columns of every small set that nearly gives the target.
+
+    Without one such set, another may give the same answer, so the search goes on.
+    """
+    least = _needed_together(trials.problem)
     found: list[int] = []
     for _ in range(MOST_SETS):
-        remaining = [at for at in columns if at not in found]
+        remaining = [column for column in columns if column not in found]
         if len(remaining) < 2:
             break
-        skill, losses = trial(remaining, ranked=True)
+        skill, order = trials.skill_and_order(remaining)
         if skill < least:
             break
-        order = [remaining[at] for at in np.argsort(-losses, kind="stable")]
         # The columns must give about as much as all of them do.
-        needed = max(least, skill - cutoffs.NOTABLE_CHANGE)
-        sizes = range(2, min(MOST_TOGETHER, len(order)) + 1)
-        sets = (sorted(order[:size]) for size in sizes)
-        enough = next((own for own in sets if trial(own)[0] >= needed), None)
-        if enough is None:
+        size = _smallest_size(trials, order, max(least, skill - cutoffs.NOTABLE_CHANGE))
+        if size is None:
             break
+        found += order[:size]
         # Where any three of four columns will do, the fourth belongs with them.
-        strongest, spare = order[: len(enough) - 1], order[len(enough) : MOST_TOGETHER + 1]
-        found += enough + [at for at in spare if trial(sorted([*strongest, at]))[0] >= least]
+        strongest = order[: size - 1]
+        for spare in order[size : MOST_TOGETHER + 1]:
+            if trials.skill([*strongest, spare]) >= least:
+                found.append(spare)
     return found
 
 
-def _trial(
-    choice: Choice,
-    problem: Problem,
-    X: np.ndarray,
-    y: np.ndarray,
-    folds: list[Pair],
-    columns: list[int],
-    ranked: bool = False,
-) -> tuple[float, np.ndarray]:
-    """The skill with these columns only and, if wanted, what shuffling each of them costs."""
-    narrowed = replace(problem, features=[problem.features[at] for at in columns])
-    X, rng = X[:, columns], np.random.default_rng(problem.seed)
-    points, losses = [], np.zeros(len(columns))
-    for train, test in folds:
-        model = fit_choice(choice, narrowed, (X[train], y[train]))
-        intact = model.predict(X[test])
-        points.append(intact.point)
-        for at in model.used if ranked else ():
-            shuffled = X[test]
-            shuffled[:, at] = rng.permutation(shuffled[:, at])
-            losses[at] += np.abs(model.predict(shuffled).values - intact.values).mean()
-    actual = np.concatenate([y[test] for _, test in folds])
-    return _skill(problem, actual, np.concatenate(points)), losses
+def _smallest_size(trials: ColumnTrials, order: list[int], needed: float) -> int | None:
+    """How many of the first columns it takes to reach the skill, if a few do."""
+    for size in range(2, min(MOST_TOGETHER, len(order)) + 1):
+        if trials.skill(order[:size]) >= needed:
+            return size
+    return None
 
 
 def separating_features(
     problem: Problem, X: np.ndarray, y: np.ndarray, folds: list[Pair]
 ) -> dict[str, float]:
     """Features on which a small tree alone nearly gives the target, with its accuracy or R²."""
-    needed = cutoffs.SEPARATING_ERROR_REDUCTION if problem.classifies else cutoffs.SEPARATING_R2
-    rough = np.array([_binned_skill(problem, column, y) for column in X.T])
-    suspects = [at for at in np.argsort(-rough)[:MOST_SUSPECTS] if rough[at] >= 0.6 * needed]
+    needed = _needed_alone(problem)
+    rough = np.array([_binned_skill(problem, x, y) for x in X.T])
+    leading = np.argsort(-rough)[:MOST_SUSPECTS]
+    suspects = leading[rough[leading] >= SUSPECT_SHARE * needed]
     found = {}
-    for at in suspects:
-        point = _small_tree_predictions(problem, at, X[:, [at]], y, folds)
-        if (skill := _skill(problem, y, point)) >= needed:
-            found[problem.features[at].name] = (
-                float((point == y).mean()) if problem.classifies else skill
-            )
+    for column in suspects:
+        point = _small_tree_predictions(problem, column, X[:, [column]], y, folds)
+        skill = _skill(problem, y, point)
+        if skill >= needed:
+            name = problem.features[column].name
+            found[name] = float((point == y).mean()) if problem.classifies else skill
     return found
 
 
 def _small_tree_predictions(
-    problem: Problem, at: int, X: np.ndarray, y: np.ndarray, folds: list[Pair]
+    problem: Problem, column: int, X: np.ndarray, y: np.ndarray, folds: list[Pair]
 ) -> np.ndarray:
-    single = replace(problem, features=[problem.features[at]], screen=0, balanced=False)
-    leaves = 2 * problem.n_outputs if problem.classifies else 32
+    single = replace(problem, features=[problem.features[column]], screen=0, balanced=False)
+    leaves = 2 * problem.n_outputs if problem.classifies else REGRESSION_LEAVES
     point = np.empty_like(y)
     for train, test in folds:
-        tree = fit(
-            "tree", {"max_leaf_nodes": leaves}, single, Training.of(single, X[train], y[train])
-        )
+        training = Training.of(single, X[train], y[train])
+        tree = fit("tree", {"max_leaf_nodes": leaves}, single, training)
         point[test] = tree.predict(X[test]).point
     return point
 
 
-def _binned_skill(problem: Problem, column: np.ndarray, y: np.ndarray) -> float:
-    """In-sample skill of predicting from 50 equal bins: quick, and never far too low."""
-    known = np.nan_to_num(column, nan=np.inf)
-    bins = np.searchsorted(np.sort(known), known) * 50 // len(y)
+def _binned_skill(problem: Problem, x: np.ndarray, y: np.ndarray) -> float:
+    """In-sample skill of predicting from bins of equal size: quick, and never far too low."""
+    known = np.nan_to_num(x, nan=np.inf)
+    bins = np.searchsorted(np.sort(known), known) * BINS // len(y)
     if problem.classifies:
-        counts = np.bincount(bins * problem.n_outputs + y, minlength=50 * problem.n_outputs)
-        return _skill(problem, y, counts.reshape(50, -1).argmax(axis=1)[bins])
-    return _skill(problem, y, (np.bincount(bins, y) / np.bincount(bins).clip(1))[bins])
+        counts = np.bincount(bins * problem.n_outputs + y, minlength=BINS * problem.n_outputs)
+        per_bin = counts.reshape(BINS, -1).argmax(axis=1)
+    else:
+        per_bin = np.bincount(bins, y) / np.bincount(bins).clip(1)
+    return _skill(problem, y, per_bin[bins])
 
 
 def _skill(problem: Problem, y: np.ndarray, point: np.ndarray) -> float:
     """The share of the baseline's error that is removed."""
     if problem.classifies:
-        return float(1 - (point != y).sum() / max(len(y) - np.bincount(y).max(), 1))
-    return float(1 - ((y - point) ** 2).mean() / y.var()) if y.var() else 0.0
+        baseline_errors = len(y) - np.bincount(y).max()
+        return float(1 - (point != y).sum() / max(baseline_errors, 1))
+    variance = y.var()
+    if not variance:
+        return 0.0
+    return float(1 - ((y - point) ** 2).mean() / variance)

@@ -46,12 +46,17 @@ class Evidence:
         return cls(rows, y, model, baseline, clusters_of(dataset, rows, errors, memory), memory)
 
     def record(self, problem: Problem) -> Pooled:
-        score, floor = (float(problem.score(self.y, own)) for own in (self.model, self.baseline))
-        return Pooled(n_rows=len(self.y), score=score, baseline=floor)
+        """The model's and the baseline's score on these rows."""
+        return Pooled(
+            n_rows=len(self.y),
+            score=float(problem.score(self.y, self.model)),
+            baseline=float(problem.score(self.y, self.baseline)),
+        )
 
     def z(self, problem: Problem) -> float:
         """The more cautious of a paired bootstrap and a permutation test."""
-        metric, seed = problem.metric, problem.seed
+        metric = problem.metric
+        seed = problem.seed
         return min(
             advantage_z(metric, self.y, self.model, self.baseline, self.clusters, seed),
             chance_z(metric, self.y, self.model, self.clusters, seed),
@@ -70,19 +75,19 @@ def without_ranking(baseline: Prediction) -> Prediction:
     """The baseline's shares differ a little from fold to fold, which must not count as a ranking."""
     if baseline.values.shape[1] == 1:
         return baseline
-    return Prediction(
-        np.tile(baseline.values.mean(axis=0), (len(baseline.point), 1)), baseline.point
-    )
+    shares = baseline.values.mean(axis=0)
+    return Prediction(np.tile(shares, (len(baseline.point), 1)), baseline.point)
 
 
 @dataclass(frozen=True)
-class Choices:
-    """What was chosen by the same predictions that are now the evidence."""
+class Multiplicity:
+    """How many candidates were compared on the same predictions that are now the evidence."""
 
     n_models: int = 1
     n_settings: int = 1
 
-    def p(self, problem: Problem, z: float) -> float:
+    def corrected_p(self, problem: Problem, z: float) -> float:
+        """The one-sided p-value of `z`, with Bonferroni's correction for these candidates."""
         if problem.metric == "r2" or problem.sign < 0:
             # Fitted noise makes errors larger than the baseline's, so no setting gains by it.
             return min(self.n_models * float(special.ndtr(-z)), 1)
@@ -95,17 +100,21 @@ def baseline_p(
     problem: Problem,
     test: Evidence | None,
     pooled: Evidence | None,
-    choices: Choices,
+    multiplicity: Multiplicity,
     forward: bool,
 ) -> tuple[float, Pooled | None]:
-    """`test` played no part in any choice. `pooled` has the folds that made the `choices`.
+    """`test` played no part in any choice. `pooled` has the folds that chose among the candidates.
 
     Gives the one-sided p-value, and what the pooled rows showed if it rests on them.
     """
     test_z = test.z(problem) if test else 0.0
-    if pooled is None or special.ndtr(-test_z) < CLEAR_P:
-        return float(special.ndtr(-test_z)), None
+    test_p = float(special.ndtr(-test_z))
+    if pooled is None or test_p < CLEAR_P:
+        return test_p, None
     # A model that fails on the latest rows does not predict the future, whatever it did before.
     if forward and test_z <= 0:
         return 0.5, None
-    return choices.p(problem, pooled.z(problem)), pooled.record(problem) if test else None
+    p = multiplicity.corrected_p(problem, pooled.z(problem))
+    if test is None:
+        return p, None
+    return p, pooled.record(problem)

@@ -4,7 +4,8 @@ With few clusters a bootstrap's spread is too narrow, so it is widened as Studen
 normal distribution. benchmarks/significance.py measures the outcome.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import special, stats
@@ -13,34 +14,60 @@ from reportgen.kinds.predict.evaluate.clusters import Clusters
 from reportgen.kinds.predict.models.metrics import METRICS, Prediction, score
 from reportgen.kinds.predict.records.models import Interval
 
-RESAMPLES, RESAMPLES_WHEN_LARGE, LARGE_ROWS = 1_000, 200, 10_000
+RESAMPLES = 1_000
+RESAMPLES_WHEN_LARGE = 200
+LARGE_ROWS = 10_000
+# A test needs only the spread of its draws, which settles sooner than their tails.
+TEST_DRAWS = 400
 CELLS_AT_ONCE = 1_000_000
 TINY = 1e-9
 
 
 def resample_count(n_rows: int) -> int:
+    """How many resamples an interval takes: fewer of a large test set."""
     return RESAMPLES if n_rows <= LARGE_ROWS else RESAMPLES_WHEN_LARGE
 
 
-def _batches(n_rows: int, total: int) -> list[int]:
+def _batch_sizes(n_rows: int, total: int) -> list[int]:
     size = max(CELLS_AT_ONCE // n_rows, 1)
     return [min(size, total - start) for start in range(0, total, size)]
 
 
 def _resamples(clusters: Clusters, total: int, seed: int) -> Iterator[np.ndarray]:
-    """Stacks of row numbers."""
-    rng, n_rows, count = np.random.default_rng(seed), len(clusters.codes), clusters.count
-    if clusters.kind == "rows":
-        for size in _batches(n_rows, total):
-            yield rng.integers(n_rows, size=(size, n_rows))
+    """Stacks of row numbers, each of a bounded size."""
+    rng = np.random.default_rng(seed)
+    if clusters.kind != "rows":
+        yield from _cluster_resamples(clusters, total, rng)
         return
-    # Resamples of one length can be scored together.
-    by_length: dict[int, list[np.ndarray]] = {}
+    n_rows = len(clusters.codes)
+    for size in _batch_sizes(n_rows, total):
+        yield rng.integers(n_rows, size=(size, n_rows))
+
+
+def _cluster_resamples(
+    clusters: Clusters, total: int, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Only resamples of one length can be stacked, and their lengths show only once drawn.
+
+    So a first pass notes the generator's state before each, and a second draws them again by length.
+    """
+    count = clusters.count
+    cluster_sizes = np.bincount(clusters.codes)
+    states_by_length: dict[int, list[Mapping[str, Any]]] = {}
     for _ in range(total):
-        times = np.bincount(rng.integers(count, size=count), minlength=count)
-        rows = np.repeat(np.arange(n_rows), times[clusters.codes])
-        by_length.setdefault(len(rows), []).append(rows)
-    yield from map(np.array, by_length.values())
+        state = rng.bit_generator.state
+        length = int(cluster_sizes[rng.integers(count, size=count)].sum())
+        states_by_length.setdefault(length, []).append(state)
+
+    rows = np.arange(len(clusters.codes))
+    for length, states in states_by_length.items():
+        for size in _batch_sizes(length, len(states)):
+            stack = np.empty((size, length), int)
+            for position in range(size):
+                rng.bit_generator.state = states.pop(0)
+                times = np.bincount(rng.integers(count, size=count), minlength=count)
+                stack[position] = np.repeat(rows, times[clusters.codes])
+            yield stack
 
 
 def bootstrap(
@@ -52,11 +79,10 @@ def bootstrap(
 ) -> list[np.ndarray]:
     """For each metric and prediction, one score per resample. All share the same resamples."""
     prepared = [(metric, _quick_to_rank(metric, predicted)) for metric, predicted in wanted]
-    scores = [
-        [score(metric, y[rows], predicted[rows]) for metric, predicted in prepared]
-        for rows in _resamples(clusters, total, seed)
-    ]
-    return [np.concatenate(own) for own in zip(*scores, strict=True)]
+    batches = []
+    for rows in _resamples(clusters, total, seed):
+        batches.append([score(metric, y[rows], predicted[rows]) for metric, predicted in prepared])
+    return [np.concatenate(scores) for scores in zip(*batches, strict=True)]
 
 
 def _quick_to_rank(metric: str, predicted: Prediction) -> Prediction:
@@ -68,6 +94,7 @@ def _quick_to_rank(metric: str, predicted: Prediction) -> Prediction:
 
 
 def _widening(clusters: Clusters) -> float:
+    """The factor by which an interval from these few clusters must grow."""
     count = clusters.effective_count
     return float(
         np.sqrt(count / (count - 1)) * stats.t.ppf(0.975, count - 1) / stats.norm.ppf(0.975)
@@ -81,23 +108,48 @@ def interval(
     low, middle, high = np.nanquantile(draws, [0.025, 0.5, 0.975])
     if low == high:
         return Interval(low=low, high=high)
-    ends, factor = np.array([low, high]), _widening(clusters)
-    if metric == "r2" or (metric and METRICS[metric].sign < 0):
-        errors, usual = _as_error(metric, ends), _as_error(metric, middle)
-        widened = usual * (errors / usual) ** factor if usual > 0 else errors
-        if metric == "r2" and clusters.kind != "rows" and errors.min() > 0:
-            # A few clusters show too little of the target's variance, and a resample still less.
-            # So the resamples' lean towards a low R² is not passed on.
-            reach = np.sqrt(errors[0] / errors[1]) ** factor
-            widened = (1 - observed) * np.array([reach, 1 / reach])
-        ends = _as_error(metric, widened)
-    elif metric:
-        # On this scale a share varies equally near 1 and near one half.
-        angles, usual = np.arcsin(np.sqrt(ends.clip(0, 1))), np.arcsin(np.sqrt(min(middle, 1)))
-        ends = np.sin((usual + factor * (angles - usual)).clip(0, np.pi / 2)) ** 2
-    else:
+    ends = np.array([low, high])
+    factor = _widening(clusters)
+    if metric is None:
         ends = middle + factor * (ends - middle)
+    elif not _measures_error(metric):
+        ends = _widened_share(ends, middle, factor)
+    elif metric == "r2" and clusters.kind != "rows" and high < 1:
+        ends = _widened_clustered_r2(ends, observed, factor)
+    else:
+        ends = _widened_error(metric, ends, middle, factor)
     return Interval(low=ends[0], high=ends[1])
+
+
+def _widened_share(ends: np.ndarray, middle: float, factor: float) -> np.ndarray:
+    """On the arcsine scale, where a share varies equally near 1 and near one half."""
+    angles = np.arcsin(np.sqrt(ends.clip(0, 1)))
+    usual = np.arcsin(np.sqrt(min(middle, 1)))
+    widened = usual + factor * (angles - usual)
+    return np.sin(widened.clip(0, np.pi / 2)) ** 2
+
+
+def _widened_error(metric: str, ends: np.ndarray, middle: np.ndarray, factor: float) -> np.ndarray:
+    """As a ratio to the usual error, so that no error falls below zero."""
+    errors = _as_error(metric, ends)
+    usual = _as_error(metric, middle)
+    if usual > 0:
+        errors = usual * (errors / usual) ** factor
+    return _as_error(metric, errors)
+
+
+def _widened_clustered_r2(ends: np.ndarray, observed: float, factor: float) -> np.ndarray:
+    """A few clusters show too little of the target's variance, and a resample still less.
+
+    So the resamples' lean towards a low R² is not passed on: the ends lie around `observed`.
+    """
+    largest_error, smallest_error = 1 - ends
+    reach = np.sqrt(largest_error / smallest_error) ** factor
+    return 1 - (1 - observed) * np.array([reach, 1 / reach])
+
+
+def _measures_error(metric: str) -> bool:
+    return metric == "r2" or METRICS[metric].sign < 0
 
 
 def _as_error(metric: str, scores: np.ndarray) -> np.ndarray:
@@ -114,26 +166,31 @@ def advantage_z(
     seed: int,
 ) -> float:
     """How far the model is ahead of the baseline, in standard deviations of a normal variable."""
-    wanted = [(metric, model), (metric, baseline)]
-    draws = _advantage(metric, *bootstrap(wanted, y, clusters, seed, RESAMPLES_WHEN_LARGE * 2))
     observed = _advantage(metric, score(metric, y, model), score(metric, y, baseline))
+    if not observed > TINY:  # Also where it is undefined.
+        return 0.0
+    wanted = [(metric, model), (metric, baseline)]
+    model_scores, baseline_scores = bootstrap(wanted, y, clusters, seed, TEST_DRAWS)
+    draws = _advantage(metric, model_scores, baseline_scores)
     count = clusters.effective_count
     spread = np.nanstd(draws) * np.sqrt(count / (count - 1))
-    if not observed > TINY:
-        return 0.0
-    return float(-special.ndtri(stats.t.sf(observed / max(spread, TINY), count - 1)))
+    p = stats.t.sf(observed / max(spread, TINY), count - 1)
+    return float(-special.ndtri(p))
 
 
 def _evened(metric: str, scores: np.ndarray) -> np.ndarray:
     """Average precision varies in proportion to itself, and its logarithm does not."""
-    return np.log(np.maximum(scores, TINY)) if metric == "average_precision" else scores
+    if metric == "average_precision":
+        return np.log(np.maximum(scores, TINY))
+    return scores
 
 
 def _advantage(metric: str, model: np.ndarray, baseline: np.ndarray) -> np.ndarray:
-    if metric != "r2" and METRICS[metric].sign > 0:
+    if not _measures_error(metric):
         return _evened(metric, model) - _evened(metric, baseline)
     # Errors are compared as a ratio: their difference swings with the baseline's own error.
-    errors, floor = _as_error(metric, model), _as_error(metric, baseline)
+    errors = _as_error(metric, model)
+    floor = _as_error(metric, baseline)
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.log(floor / np.maximum(errors, TINY * floor))
 
@@ -145,16 +202,21 @@ def chance_z(
 
     Beating the baseline is not enough: on macro F1, random guesses beat the majority class.
     """
-    rng, order = np.random.default_rng(seed), np.argsort(clusters.codes, kind="stable")
-    y, predicted, codes = y[order], predicted[order], clusters.codes[order]
-    quick, scores = _quick_to_rank(metric, predicted), []
-    for size in _batches(len(y), RESAMPLES_WHEN_LARGE * 2):
+    rng = np.random.default_rng(seed)
+    by_cluster = np.argsort(clusters.codes, kind="stable")
+    y = y[by_cluster]
+    predicted = predicted[by_cluster]
+    codes = clusters.codes[by_cluster]
+    quick = _quick_to_rank(metric, predicted)
+    scores = []
+    for size in _batch_sizes(len(y), TEST_DRAWS):
         places = rng.permuted(np.tile(np.arange(clusters.count), (size, 1)), axis=1)
         rows = places if clusters.kind == "rows" else np.argsort(places[:, codes], kind="stable")
         scores.append(score(metric, y[rows], quick))
-    by_chance, observed = (
-        _evened(metric, own) for own in (np.concatenate(scores), score(metric, y, predicted))
-    )
+    by_chance = _evened(metric, np.concatenate(scores))
+    observed = _evened(metric, score(metric, y, predicted))
     lead = METRICS[metric].sign * (observed - np.nanmean(by_chance))
     spread = np.nanstd(by_chance)
-    return float(lead / spread) if lead > 0 and spread > 0 else 0.0
+    if lead > 0 and spread > 0:
+        return float(lead / spread)
+    return 0.0

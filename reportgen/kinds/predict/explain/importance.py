@@ -1,7 +1,7 @@
 """Ranks the features by permutation importance, and checks that against three other rankings."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,19 @@ from reportgen.kinds.predict.explain.rules import SplitRows
 from reportgen.kinds.predict.models.fitting import Fitted, Training, fit
 from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.problem import Problem
+from reportgen.kinds.predict.models.spec import Params
 from reportgen.kinds.predict.portable.encoding import Encoder
 from reportgen.kinds.predict.records.cutoffs import CORRELATED
 from reportgen.kinds.predict.records.explanations import Importance, ImportanceChecks
 from reportgen.portable.thinning import thinned
 from reportgen.running.run import Run
 
-REPEATS, PERMUTED_ROWS, LINEAR_ROWS = 10, 2_000, 5_000
+REPEATS = 10
+PERMUTED_ROWS = 2_000
+LINEAR_ROWS = 5_000
+RIDGE_PENALTY = 10.0
+ELIMINATION_STEPS = 20
+# Correlations are sought for this many leading features, and this many pairs are kept.
 LEADING = 10
 
 
@@ -34,6 +40,14 @@ class FeatureRanking:
     """The positions of the features that the model uses, in order, each with its importance."""
 
 
+class LinearRankings(NamedTuple):
+    """Two rankings by linear models, with a value per feature. NaN is a feature without one."""
+
+    weights: np.ndarray
+    elimination_ranks: np.ndarray
+    """1 for the feature that recursive elimination keeps longest."""
+
+
 def rank_features(
     held_out: HeldOut, rows: SplitRows, trees: Fitted | None, encoder: Encoder | None, run: Run
 ) -> FeatureRanking:
@@ -43,67 +57,106 @@ def rank_features(
     """
     problem = held_out.models[0].problem
     held_out = held_out.sample(PERMUTED_ROWS, problem.classifies)
-    X, y = (thinned(part, LINEAR_ROWS) for part in rows.training_sample())
-    checks = run.start(_linear_rankings, problem, X, y, encoder)
-    used = sorted({int(at) for model in held_out.models for at in model.used})
-    shares = [own for at in range(run.jobs) if (own := used[at :: run.jobs])]
-    calls = [(problem, held_out, own, REPEATS) for own in shares]
-    losses = np.zeros((len(problem.features), REPEATS))
-    for own, found in zip(shares, run.map(permutation_losses, calls), strict=True):
-        losses[own] = found
-    table = pd.DataFrame(checks.result(), index=[feature.name for feature in problem.features])
-    table["permutation"], table["permutation_sd"] = losses.mean(axis=1), losses.std(axis=1, ddof=1)
-    if trees is not None:
-        table["impurity"] = trees.encoder.per_feature(trees.core.feature_importances_)
-    table = table.sort_values(
-        [key for key in ("permutation", "impurity", "linear") if key in table],
-        ascending=False,
-        kind="stable",
-    )
-    records: Any = table.astype(object).where(table.notna(), None).to_dict("index")
-    importances = [Importance(feature=name, **row) for name, row in records.items()]
-    agreement = ImportanceChecks(
+    X, y = rows.training_sample()
+    X = thinned(X, LINEAR_ROWS)
+    y = thinned(y, LINEAR_ROWS)
+    linear = run.start(_linear_rankings, problem, X, y, encoder)
+    losses = _losses(problem, held_out, run)
+    importances = _importances(problem, losses, trees, linear.result())
+    leading = [importance.feature for importance in importances[:LEADING]]
+    checks = ImportanceChecks(
         n_rows=len(held_out.y),
         n_repeats=REPEATS,
         impurity_model=trees.name if trees else None,
-        agreement=_agreement(table, is_linear=_is_linear(held_out.models[0])),
-        correlated=_correlated(problem, X, list(table.index[:LEADING])),
+        agreement=_agreement(importances, is_linear=_is_linear(held_out.models[0])),
+        correlated=_correlated(problem, X, leading),
     )
-    # A feature that the model never uses has no curve and no rank worth testing.
+    return FeatureRanking(importances, checks, _used_losses(problem, importances))
+
+
+def _losses(problem: Problem, held_out: HeldOut, run: Run) -> np.ndarray:
+    """(features, repeats). The features that any model uses are dealt out among the jobs."""
+    used: set[int] = set()
+    for model in held_out.models:
+        used.update(model.used.tolist())
+    columns = sorted(used)
+    shares = [columns[job :: run.jobs] for job in range(min(run.jobs, len(columns)))]
+    calls = [(problem, held_out, share, REPEATS) for share in shares]
+    losses = np.zeros((len(problem.features), REPEATS))
+    for share, found in zip(shares, run.map(permutation_losses, calls), strict=True):
+        losses[share] = found
+    return losses
+
+
+def _importances(
+    problem: Problem, losses: np.ndarray, trees: Fitted | None, linear: LinearRankings
+) -> list[Importance]:
+    """By permutation importance. Impurity breaks its ties, and the linear weights break those."""
+    means = losses.mean(axis=1)
+    sds = losses.std(axis=1, ddof=1)
+    impurities = np.full(len(means), np.nan)
+    if trees is not None:
+        impurities = trees.encoder.per_feature(trees.core.feature_importances_)
+    importances = []
+    for column in np.lexsort((-linear.weights, -impurities, -means)):
+        rank = linear.elimination_ranks[column]
+        importances.append(
+            Importance(
+                feature=problem.features[column].name,
+                permutation=means[column],
+                permutation_sd=sds[column],
+                impurity=_unless_nan(impurities[column]),
+                linear=_unless_nan(linear.weights[column]),
+                rfe_rank=None if np.isnan(rank) else int(rank),
+            )
+        )
+    return importances
+
+
+def _unless_nan(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _used_losses(problem: Problem, importances: list[Importance]) -> dict[int, float]:
+    """A feature that the model never uses has no curve and no rank worth testing."""
+    used = [importance for importance in importances if importance.permutation_sd > 0]
+    if not used:
+        used = importances[:1]
     names = [feature.name for feature in problem.features]
-    varying = [importance for importance in importances if importance.permutation_sd]
-    by_position = {}
-    for importance in varying or importances[:1]:
-        by_position[names.index(importance.feature)] = importance.permutation
-    return FeatureRanking(importances, agreement, by_position)
+    return {names.index(importance.feature): importance.permutation for importance in used}
 
 
 def _linear_rankings(
     problem: Problem, X: np.ndarray, y: np.ndarray, encoder: Encoder | None
-) -> dict[str, np.ndarray]:
+) -> LinearRankings:
+    weights = np.full(len(problem.features), np.nan)
+    ranks = np.full(len(problem.features), np.nan)
     if np.ptp(y) == 0:
-        return {}
+        return LinearRankings(weights, ranks)
     training = Training(X, y, encoder) if encoder else Training.of(problem, X, y)
-    source, used = training.encoder.source, training.encoder.used
+    used = training.encoder.used
     scaled = StandardScaler().fit_transform(training.encoder.encode(X))
-    params: Any = {"C": 1.0} if problem.classifies else {"alpha": 10.0}
-    weights = np.atleast_2d(fit("linear", params, problem, training).core.coef_)
-    linear, rank = np.full((2, len(problem.features)), np.nan)
-    # The SD of a feature's share of the linear score: for a number, its standardised coefficient.
-    for at in used:
-        linear[at] = (scaled[:, source == at] @ weights[:, source == at].T).std(axis=0).mean()
-    survived = _elimination_order(problem, scaled, y)
-    best = np.array([survived[source == at].min() for at in used])
-    rank[used] = np.argsort(np.lexsort((-linear[used], best))) + 1
-    return {"linear": linear / problem.target_scale, "rfe_rank": rank}
+    params: Params = {"C": 1.0} if problem.classifies else {"alpha": RIDGE_PENALTY}
+    coefficients = np.atleast_2d(fit("linear", params, problem, training).core.coef_)
+    input_ranks = _elimination_order(problem, scaled, y)
+    best_input_ranks = []
+    for column in used:
+        inputs = training.encoder.source == column
+        # The SD of its share of the linear score: for a number, its standardised coefficient.
+        weights[column] = (scaled[:, inputs] @ coefficients[:, inputs].T).std(axis=0).mean()
+        best_input_ranks.append(input_ranks[inputs].min())
+    order = np.lexsort((-weights[used], best_input_ranks))
+    ranks[used] = np.argsort(order) + 1
+    return LinearRankings(weights / problem.target_scale, ranks)
 
 
 def _elimination_order(problem: Problem, scaled: np.ndarray, y: np.ndarray) -> np.ndarray:
     if scaled.shape[1] == 1:
         return np.ones(1)
     targets = np.eye(problem.n_outputs)[y] if problem.classifies else y * problem.target_scale
-    step = max(scaled.shape[1] // 20, 1)
-    return RFE(Ridge(alpha=10.0), n_features_to_select=1, step=step).fit(scaled, targets).ranking_
+    step = max(scaled.shape[1] // ELIMINATION_STEPS, 1)
+    elimination = RFE(Ridge(alpha=RIDGE_PENALTY), n_features_to_select=1, step=step)
+    return elimination.fit(scaled, targets).ranking_
 
 
 def rank_agreement(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -118,28 +171,46 @@ def _is_linear(model: Fitted) -> bool:
     return hasattr(model.core, "coef_")
 
 
-def _agreement(table: pd.DataFrame, is_linear: bool) -> dict[str, float]:
+def _agreement(importances: list[Importance], is_linear: bool) -> dict[str, float]:
     """A linear model agrees with linear rankings by construction, which confirms nothing."""
-    found = {
-        key.removesuffix("_rank"): rank_agreement(table["permutation"], sign * table[key])
-        for key, sign in (("impurity", 1), ("linear", 1), ("rfe_rank", -1))
-        if key in table and not (is_linear and key != "impurity")
-    }
-    return {key: value for key, value in found.items() if value is not None}
+    others = {"impurity": _values(importances, "impurity")}
+    if not is_linear:
+        others["linear"] = _values(importances, "linear")
+        others["rfe"] = -_values(importances, "rfe_rank")
+    permutation = _values(importances, "permutation")
+    agreement = {}
+    for name, values in others.items():
+        correlation = rank_agreement(permutation, values)
+        if correlation is not None:
+            agreement[name] = correlation
+    return agreement
+
+
+def _values(importances: list[Importance], field: str) -> np.ndarray:
+    """One field of every importance, with NaN for None."""
+    return np.array([getattr(importance, field) for importance in importances], float)
 
 
 def _correlated(
     problem: Problem, X: np.ndarray, leading: list[str]
 ) -> list[tuple[str, str, float]]:
     """Pairs of closely correlated numbers of which at least one leads the ranking."""
-    numbers = {f.name: X[:, at] for at, f in enumerate(problem.features) if f.kind != "category"}
-    ranks, pairs = pd.DataFrame(numbers).rank(), []
+    numbers = {}
+    for feature, x in zip(problem.features, X.T, strict=True):
+        if feature.kind != "category":
+            numbers[feature.name] = x
+    ranks = pd.DataFrame(numbers).rank()
     ranks = ranks.loc[:, ranks.nunique() > 1]
-    for name in [name for name in leading if name in ranks]:
-        own = ranks.pop(name)
+    pairs = []
+    for name in leading:
+        if name not in ranks or ranks.shape[1] < 2:
+            continue
+        # Taking the column out keeps a pair from being found twice.
+        leader = ranks.pop(name)
         with np.errstate(all="ignore"):
-            related = ranks.corrwith(own) if ranks.shape[1] else pd.Series(dtype=float)
-        pairs += [
-            (name, other, value) for other, value in related.items() if abs(value) >= CORRELATED
-        ]
-    return sorted(pairs, key=lambda pair: -abs(pair[2]))[:LEADING]
+            correlations = ranks.corrwith(leader)
+        for other, correlation in correlations.items():
+            if abs(correlation) >= CORRELATED:
+                pairs.append((name, other, correlation))
+    pairs.sort(key=lambda pair: -abs(pair[2]))
+    return pairs[:LEADING]

@@ -1,10 +1,10 @@
 """Finds a feature whose effects in two parts of the rows cancel out in the mean."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.kinds.predict.explain.regions import Region, shortest_between
+from reportgen.kinds.predict.explain.regions import Region, cut_after
 from reportgen.kinds.predict.portable.features import Feature
 from reportgen.kinds.predict.records.explanations import Opposition
 
@@ -16,57 +16,72 @@ LEAST_EXPLAINED = 0.5
 
 
 def opposition(
-    each: np.ndarray,
+    row_curves: np.ndarray,
     grid: np.ndarray,
     rows: np.ndarray,
     column: int,
     features: list[Feature],
     flat: float,
 ) -> Opposition | None:
-    """`each` is (grid points, rows): every row's prediction along the column's grid."""
-    end = len(each) - 1
+    """The division by another feature that best parts the rising rows from the falling ones.
+
+    `row_curves` is (grid points, rows): every row's prediction along the column's grid.
+    """
+    x = rows[:, column]
     if features[column].levels:
-        end = int((each - each[0]).var(axis=1).argmax())
-    changes = each[end] - each[0]
-    if min((changes > flat).mean(), (changes < -flat).mean()) < LEAST_SHARE:
+        end = int((row_curves - row_curves[0]).var(axis=1).argmax())
+        at_ends = (x == grid[0], x == grid[end])
+    else:
+        end = len(grid) - 1
+        middle = (grid[0] + grid[end]) / 2
+        at_ends = (x < middle, x > middle)
+    changes = row_curves[end] - row_curves[0]
+    if (changes > flat).mean() < LEAST_SHARE or (changes < -flat).mean() < LEAST_SHARE:
         return None
-    x, middle = rows[:, column], (grid[0] + grid[end]) / 2
-    ends = (x == grid[0], x == grid[end]) if features[column].levels else (x < middle, x > middle)
-    best, found = LEAST_EXPLAINED * changes.var(), None
-    for other, feature in enumerate(features):
-        for parts in _divisions(other, feature, rows[:, other]) if other != column else ():
-            inside = [part.contains(rows) for part in parts]
-            fewest = min((own & side).sum() for own in inside for side in ends)
-            if min(own.mean() for own in inside) < LEAST_SHARE or fewest < LEAST_ROWS_AT_AN_END:
-                continue
-            means = [float(changes[own].mean()) for own in inside]
-            explained = inside[0].mean() * inside[1].mean() * (means[0] - means[1]) ** 2
-            if explained > best and min(means) < -flat and max(means) > flat:
-                rising, falling = np.argsort(means)[::-1]
-                conditions = (
-                    parts[rising].record(features, rows),
-                    parts[falling].record(features, rows),
-                )
-                best = explained
-                found = Opposition(
-                    start=0, end=end, conditions=conditions, changes=(max(means), min(means))
-                )
+
+    most_explained = LEAST_EXPLAINED * changes.var()
+    found = None
+    for first, second in _divisions_by_others(column, features, rows):
+        in_first = first.contains(rows)
+        in_second = second.contains(rows)
+        if not (_has_enough_rows(in_first, at_ends) and _has_enough_rows(in_second, at_ends)):
+            continue
+        first_change = float(changes[in_first].mean())
+        second_change = float(changes[in_second].mean())
+        explained = in_first.mean() * in_second.mean() * (first_change - second_change) ** 2
+        fall, rise = sorted((first_change, second_change))
+        if explained > most_explained and fall < -flat and rise > flat:
+            most_explained = explained
+            rising, falling = (first, second) if first_change > second_change else (second, first)
+            conditions = (rising.record(features, rows), falling.record(features, rows))
+            found = Opposition(start=0, end=end, conditions=conditions, changes=(rise, fall))
     return found
 
 
-def _divisions(column: int, feature: Feature, x: np.ndarray) -> list[tuple[Region, Region]]:
+def _has_enough_rows(inside: np.ndarray, at_ends: tuple[np.ndarray, np.ndarray]) -> bool:
+    if inside.mean() < LEAST_SHARE:
+        return False
+    return all((inside & at_end).sum() >= LEAST_ROWS_AT_AN_END for at_end in at_ends)
+
+
+def _divisions_by_others(
+    column: int, features: list[Feature], rows: np.ndarray
+) -> Iterator[tuple[Region, Region]]:
+    for other, feature in enumerate(features):
+        if other != column:
+            yield from _divisions(other, feature, rows[:, other])
+
+
+def _divisions(column: int, feature: Feature, x: np.ndarray) -> Iterator[tuple[Region, Region]]:
     """One common level against the rest, or the two sides of a quartile."""
     values, counts = np.unique(x[~np.isnan(x)], return_counts=True)
     if feature.levels:
         every = frozenset(range(len(feature.levels)))
-        common = [frozenset([int(own)]) for own in values[counts >= LEAST_SHARE * len(x)]]
-        return [
-            (Region(column, levels=own), Region(column, levels=every - own, unseen=True))
-            for own in common
-        ]
-    if len(values) < 2:
-        return []
-    quartiles = np.searchsorted(counts.cumsum(), counts.sum() * np.array([0.25, 0.5, 0.75]))
-    places = np.unique(quartiles.clip(max=len(values) - 2))
-    cuts = [shortest_between(float(values[at]), float(values[at + 1]), feature) for at in places]
-    return [(Region(column, -math.inf, cut), Region(column, cut)) for cut in cuts]
+        for code in values[counts >= LEAST_SHARE * len(x)]:
+            one = frozenset([int(code)])
+            yield Region(column, levels=one), Region(column, levels=every - one, unseen=True)
+    elif len(values) > 1:
+        quartiles = np.searchsorted(counts.cumsum(), counts.sum() * np.array([0.25, 0.5, 0.75]))
+        for position in np.unique(quartiles.clip(max=len(values) - 2)):
+            cut = cut_after(values, position, feature)
+            yield Region(column, high=cut), Region(column, low=cut)

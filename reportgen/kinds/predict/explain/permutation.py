@@ -1,5 +1,7 @@
 """Permutation importance of the original columns, on held-out rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from reportgen.kinds.predict.models.heldout import HeldOut
@@ -9,7 +11,18 @@ from reportgen.kinds.predict.models.problem import Problem
 ROWS_AT_ONCE = 20_000
 
 
+class AlteredRows(NamedTuple):
+    """The distinct rows that the shuffles of one column make."""
+
+    rows: np.ndarray
+    """The number of the row that each was made from."""
+    X: np.ndarray
+    positions: np.ndarray
+    """(repeats, rows): the position in `X`, or -1 where the shuffle left the value as it was."""
+
+
 def shuffles(n_rows: int, repeats: int, seed: int) -> np.ndarray:
+    """(repeats, rows): a random order of the rows for each repeat."""
     return np.random.default_rng(seed).permuted(np.tile(np.arange(n_rows), (repeats, 1)), axis=1)
 
 
@@ -17,36 +30,45 @@ def permutation_losses(
     problem: Problem, held_out: HeldOut, columns: list[int], repeats: int
 ) -> np.ndarray:
     """(columns, repeats): how much worse the score gets when that column is shuffled."""
-    intact, n_rows = held_out.predict(), len(held_out.y)
-    order, reference = shuffles(n_rows, repeats, problem.seed), problem.score(held_out.y, intact)
+    n_rows = len(held_out.y)
+    intact = held_out.predict()
+    intact_score = problem.score(held_out.y, intact)
+    order = shuffles(n_rows, repeats, problem.seed)
     losses = []
     # Several columns share one call to predict, whose overhead is large for a forest.
     size = max(ROWS_AT_ONCE // (n_rows * repeats), 1)
     for start in range(0, len(columns), size):
-        changes = [_changes(held_out.X, column, order) for column in columns[start : start + size]]
-        rows, altered = (np.concatenate([change[at] for change in changes]) for at in (0, 1))
-        pool = Prediction.joined([intact, held_out.predict(altered, rows)]) if len(rows) else intact
+        batch = [_altered(held_out.X, column, order) for column in columns[start : start + size]]
+        pool = _pooled_predictions(intact, held_out, batch)
         offset = n_rows
-        for own_rows, _, position in changes:
-            picked = pool[np.where(position < 0, np.arange(n_rows), offset + position)]
-            losses.append(problem.sign * (reference - problem.score(held_out.y, picked)))
-            offset += len(own_rows)
+        for altered in batch:
+            places = np.where(altered.positions < 0, np.arange(n_rows), offset + altered.positions)
+            losses.append(problem.sign * (intact_score - problem.score(held_out.y, pool[places])))
+            offset += len(altered.rows)
     return np.array(losses).reshape(len(columns), repeats)
 
 
-def _changes(X: np.ndarray, column: int, order: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each distinct altered row once: a two-level column needs one prediction per row, not ten.
+def _pooled_predictions(
+    intact: Prediction, held_out: HeldOut, batch: list[AlteredRows]
+) -> Prediction:
+    """The predictions of the intact rows, followed by those of each column's altered rows."""
+    rows = np.concatenate([altered.rows for altered in batch])
+    if not len(rows):
+        return intact
+    X = np.concatenate([altered.X for altered in batch])
+    return Prediction.joined([intact, held_out.predict(X, rows)])
 
-    Gives the rows' numbers, the altered rows, and for every repeat and row its position among
-    them, or -1 where the shuffle left the value as it was.
-    """
+
+def _altered(X: np.ndarray, column: int, order: np.ndarray) -> AlteredRows:
+    """Each distinct altered row once: a two-level column needs one prediction per row, not ten."""
     values, codes = np.unique(X[:, column], return_inverse=True)
     changed = codes[order] != codes
+    # One number for each pair of a row and its new value.
     pairs = (np.arange(len(X)) * len(values) + codes[order])[changed]
     distinct, inverse = np.unique(pairs, return_inverse=True)
     rows, new = np.divmod(distinct, len(values))
     altered = X[rows]
     altered[:, column] = values[new]
-    position = np.full(order.shape, -1)
-    position[changed] = inverse
-    return rows, altered, position
+    positions = np.full(order.shape, -1)
+    positions[changed] = inverse
+    return AlteredRows(rows, altered, positions)

@@ -37,11 +37,16 @@ def mean_interval(
 
 def _wilson(right: np.ndarray, clusters: Clusters) -> tuple[float, float]:
     """Wilson's interval, for as many independent rows as these are worth."""
-    share, count, quantile = float(right.mean()), float(len(right)), stats.norm.ppf(0.975)
+    share = float(right.mean())
+    count = float(len(right))
+    quantile = stats.norm.ppf(0.975)
     if clusters.kind != "rows":
         variance = clusters.variance_of_mean(right)
-        count = min(share * (1 - share) / variance, count) if variance else clusters.effective_count
-        quantile = stats.t.ppf(0.975, clusters.effective_count - 1) if variance else quantile
+        if variance:
+            count = min(share * (1 - share) / variance, count)
+            quantile = stats.t.ppf(0.975, clusters.effective_count - 1)
+        else:
+            count = clusters.effective_count
     pull = quantile**2 / count
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     low, high = ((share + pull / 2 + np.array([-margin, margin])) / (1 + pull)).clip(0, 1)

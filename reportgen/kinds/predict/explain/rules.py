@@ -1,14 +1,20 @@
 """The top of a tree as a drawing and as if-then rules, counted on real rows."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.kinds.predict.data.dataset import Dataset
 from reportgen.kinds.predict.explain.criteria import impurity
-from reportgen.kinds.predict.explain.outlines import NotRestatable, Outline, Reader
+from reportgen.kinds.predict.explain.featured_rules import with_featured
+from reportgen.kinds.predict.explain.outlines import (
+    NotRestatable,
+    Outline,
+    OutlineLeaf,
+    TreeOutliner,
+)
 from reportgen.kinds.predict.explain.regions import Region, merged
 from reportgen.kinds.predict.explain.rule_intervals import mean_interval
 from reportgen.kinds.predict.models.fitting import Fitted, Training, fit
@@ -19,15 +25,19 @@ from reportgen.kinds.predict.search.splits import SEARCH_ROWS
 from reportgen.portable.thinning import thinned
 
 # A tree with few leaves is shown whole, even past the rule depth.
-WHOLE_TREE_LEAVES, WHOLE_TREE_DEPTH = 9, 5
+WHOLE_TREE_LEAVES = 9
+WHOLE_TREE_DEPTH = 5
 # A multiway tree is cut higher until it has no more rules than this.
 MOST_MULTIWAY_LEAVES = 12
-AGREEMENT_ROWS, LEAST_INTERVAL_ROWS = 5_000, 5
-FEATURED_RULES, FEATURED_SUPPORT = 3, 0.03
+AGREEMENT_ROWS = 5_000
+# Each leaf of a surrogate holds at least one in this many rows.
+SURROGATE_LEAF_PARTS = 100
 
 
 @dataclass(frozen=True)
 class SplitRows:
+    """A dataset with the numbers of its training and test rows."""
+
     dataset: Dataset
     train: np.ndarray
     test: np.ndarray | None
@@ -59,164 +69,192 @@ def extract_rules(
         X, _ = rows.training_sample()
         imitation = surrogate(chosen.problem, chosen, X, depth)
         explained = [explain_tree("surrogate", imitation, chosen, rows, depth)]
-    all_rules = [rule for _, rules in explained for rule in rules]
-    return TreesAndRules([tree for tree, _ in explained], all_rules)
+    shown_trees = []
+    all_rules = []
+    for shown, rules in explained:
+        shown_trees.append(shown)
+        all_rules += rules
+    return TreesAndRules(shown_trees, all_rules)
 
 
 def surrogate(problem: Problem, chosen: Fitted, X: np.ndarray, depth: int) -> Fitted:
     """A small tree fitted to the chosen model's own predictions."""
     plain = replace(problem, balanced=False, screen=0)
     training = Training.of(plain, X, chosen.predict(X).point)
-    return fit(
-        "tree", {"max_depth": depth, "min_samples_leaf": max(len(X) // 100, 1)}, plain, training
-    )
+    leaf_rows = max(len(X) // SURROGATE_LEAF_PARTS, 1)
+    return fit("tree", {"max_depth": depth, "min_samples_leaf": leaf_rows}, plain, training)
 
 
 def explain_tree(
     name: str, fitted: Fitted, chosen: Fitted, rows: SplitRows, depth: int
 ) -> tuple[ShownTree, list[Rule]]:
+    """The top of one tree, and a rule for each of its leaves that has training rows."""
     X = fitted.encoder.fill_by_group(rows.dataset.X)
-    outline = _outline(Reader(fitted, rows.dataset.features), X, depth)
+    outline = _outline(TreeOutliner(fitted, rows.dataset.features), X, depth)
+    leaves = list(outline.leaves())
     criterion = _criterion(fitted)
-    counter = _Counter(name, criterion, rows, X, fitted.threshold)
-    root, leaves = counter.node(outline, rows.train), list(_leaves(outline, []))
+    recorder = TreeRecorder(name, criterion, rows, X, fitted.threshold)
+    root = recorder.node(outline, rows.train)
     shown = ShownTree(
         model=name,
         criterion=criterion,
         root=root,
-        root_gain=root.impurity
-        - sum(c.impurity * c.n_rows / root.n_rows for c in root.children or [root]),
-        depth=max(len(path) for path, _ in leaves),
-        complete=not any(leaf.cut_short for _, leaf in leaves),
-        agreement=_agreement(leaves, outline, chosen, rows, X, fitted.threshold),
+        root_gain=_gain(root),
+        depth=max(len(leaf.path) for leaf in leaves),
+        complete=not any(leaf.node.cut_short for leaf in leaves),
+        agreement=recorder.agreement(outline, chosen),
     )
-    found = [rule for path, leaf in leaves if path and (rule := counter.rule(merged(path), leaf))]
-    return shown, _with_featured(sorted(found, key=lambda rule: -rule.n_rows))
+    rules = []
+    for leaf in leaves:
+        rule = recorder.rule(leaf)
+        if rule is not None:
+            rules.append(rule)
+    rules.sort(key=lambda rule: -rule.n_rows)
+    return shown, with_featured(rules)
 
 
-def _with_featured(rules: list[Rule]) -> list[Rule]:
-    """The strongest rule of each class, or the highest and lowest mean; then the widest rules."""
-    common = [rule for rule in rules if rule.support >= FEATURED_SUPPORT] or rules
-    by_strength = sorted(common, key=lambda rule: -(rule.lift or rule.mean or 0))
-    if any(rule.confidence is None for rule in rules):
-        picked = [by_strength[0], by_strength[-1]]
-    else:
-        by_strength = [
-            rule
-            for rule in by_strength
-            if (rule.lift or 0) > (1 if (rule.confidence or 0) > 0.5 else 2)
-        ]
-        strongest = {rule.prediction: rule for rule in reversed(by_strength)}
-        picked = [rule for rule in by_strength if rule is strongest[rule.prediction]]
-        common = [rule for rule in common if rule in by_strength]
-    order = list(dict.fromkeys(map(rules.index, picked + common)))[:FEATURED_RULES]
-    return [
-        rule.model_copy(update={"featured": order.index(at) + 1}) if at in order else rule
-        for at, rule in enumerate(rules)
-    ]
-
-
-def _outline(reader: Reader, X: np.ndarray, depth: int) -> Outline:
-    estimator = reader.fitted.estimator
-    multiway = hasattr(estimator, "root_")
-    levels, leaves = (
-        estimator.root_.size() if multiway else (estimator.get_depth(), estimator.get_n_leaves())
-    )
-    if leaves <= WHOLE_TREE_LEAVES and levels <= WHOLE_TREE_DEPTH:
-        return reader.outline(X, levels)
-    outline = reader.outline(X, depth)
-    too_many = len(list(_leaves(outline, []))) > max(MOST_MULTIWAY_LEAVES, 2**depth)
-    return _outline(reader, X, depth - 1) if too_many and depth > 1 else outline
+def _outline(outliner: TreeOutliner, X: np.ndarray, depth: int) -> Outline:
+    whole_depth, whole_leaves = outliner.size()
+    if whole_leaves <= WHOLE_TREE_LEAVES and whole_depth <= WHOLE_TREE_DEPTH:
+        return outliner.outline(X, whole_depth)
+    outline = outliner.outline(X, depth)
+    n_leaves = len(list(outline.leaves()))
+    if n_leaves > max(MOST_MULTIWAY_LEAVES, 2**depth) and depth > 1:
+        return _outline(outliner, X, depth - 1)
+    return outline
 
 
 def _criterion(fitted: Fitted) -> str:
     if not fitted.problem.classifies:
         return "squared_error"
-    return "gini" if getattr(fitted.estimator, "criterion", "") == "gini" else "entropy"
+    if getattr(fitted.estimator, "criterion", "") == "gini":
+        return "gini"
+    return "entropy"
 
 
-def _leaves(node: Outline, path: list[Region]) -> Iterator[tuple[list[Region], Outline]]:
-    if not node.children:
-        yield path, node
-    for child in node.children:
-        yield from _leaves(child, [*path, child.region] if child.region else path)
+def _gain(node: Node) -> float:
+    """The impurity that the node's split removes."""
+    parts = node.children or [node]
+    return node.impurity - sum(part.impurity * part.n_rows / node.n_rows for part in parts)
 
 
-def _covered(path: list[Region], X: np.ndarray) -> np.ndarray:
-    return np.logical_and.reduce([np.ones(len(X), bool), *(region.contains(X) for region in path)])
+def _covered(path: Sequence[Region], X: np.ndarray) -> np.ndarray:
+    covered = np.ones(len(X), bool)
+    for region in path:
+        covered &= region.contains(X)
+    return covered
 
 
-def _agreement(
-    leaves: list[tuple[list[Region], Outline]],
-    root: Outline,
-    chosen: Fitted,
-    rows: SplitRows,
-    X: np.ndarray,
-    threshold: float | None,
-) -> float:
-    own = rows.train if rows.test is None else rows.test
-    own = thinned(own, AGREEMENT_ROWS)
-    values = np.tile(root.value, (len(own), 1))
-    for path, leaf in leaves:
-        values[_covered(path, X[own])] = leaf.value
-    metric = "accuracy" if rows.dataset.target.classes else "r2"
-    return float(
-        score(metric, chosen.predict(rows.dataset.X[own]).point, Prediction.of(values, threshold))
-    )
+class RuleMeasures(NamedTuple):
+    """A numeric rule has a mean, and a class rule the other three."""
+
+    mean: float | None = None
+    hits: int | None = None
+    confidence: float | None = None
+    lift: float | None = None
 
 
 @dataclass(frozen=True)
-class _Counter:
+class TreeRecorder:
+    """Makes the records of an outline, by counting the real rows that meet its conditions."""
+
     model: str
     criterion: str
     rows: SplitRows
     X: np.ndarray
+    """Every labelled row, with the gaps filled that the tree sees filled by group."""
     threshold: float | None
 
-    def _point(self, node: Outline) -> Any:
-        return Prediction.of(node.value, self.threshold).point.item()
-
-    def _prediction(self, node: Outline) -> Any:
-        classes = self.rows.dataset.target.classes
-        return classes[self._point(node)] if classes else float(self._point(node))
-
     def node(self, outline: Outline, rows: np.ndarray) -> Node:
-        dataset, region = self.rows.dataset, outline.region
-        rows = rows[region.contains(self.X[rows])] if region else rows
-        y, target = dataset.y[rows], dataset.target
+        """This node and all below it. `rows` are those that reach its parent."""
+        dataset = self.rows.dataset
+        condition = None
+        if outline.region is not None:
+            rows = rows[outline.region.contains(self.X[rows])]
+            condition = outline.region.record(dataset.features, self.X)
+        y = dataset.y[rows]
+        counts = [int((y == code).sum()) for code in dataset.target.shown]
         return Node(
-            condition=region.record(dataset.features, self.X) if region else None,
+            condition=condition,
             n_rows=len(rows),
-            counts=[int((y == code).sum()) for code in target.shown] or None,
+            counts=counts or None,
             prediction=self._prediction(outline),
             impurity=impurity(self.criterion, y),
             children=[self.node(child, rows) for child in outline.children],
         )
 
-    def rule(self, path: list[Region], leaf: Outline) -> Rule | None:
-        dataset, train, test = self.rows.dataset, self.rows.train, self.rows.test
-        covered, classifies = _covered(path, self.X), bool(dataset.target.classes)
-        # For a class rule, the mean of this column is the confidence.
-        outcome = dataset.y == self._point(leaf) if classifies else dataset.y
-        members = train[covered[train]]
-        own = outcome[members].astype(float)
-        if not len(own):
+    def rule(self, leaf: OutlineLeaf) -> Rule | None:
+        """None for a tree without a split, and for a leaf that no training row reaches."""
+        if not leaf.path:
             return None
-        low, high = mean_interval(dataset, members, own)
-        measures: dict[str, Any] = {"mean": own.mean()}
-        if classifies:
-            lift = own.mean() / outcome[train].mean()
-            measures = {"hits": int(own.sum()), "confidence": own.mean(), "lift": lift}
-        checked = None if test is None else outcome[test[covered[test]]]
+        dataset = self.rows.dataset
+        train = self.rows.train
+        test = self.rows.test
+        regions = merged(leaf.path)
+        covered = _covered(regions, self.X)
+        members = train[covered[train]]
+        if not len(members):
+            return None
+        outcome = self._outcome(leaf.node)
+        measures = self._measures(outcome, members)
+        low, high = mean_interval(dataset, members, outcome[members])
+        test_rows = None
+        test_value = None
+        if test is not None:
+            checked = outcome[test[covered[test]]]
+            test_rows = len(checked)
+            if test_rows:
+                test_value = checked.mean()
         return Rule(
             model=self.model,
-            conditions=[region.record(dataset.features, self.X) for region in path],
-            prediction=self._prediction(leaf),
-            n_rows=len(own),
-            support=len(own) / len(train),
-            test_rows=None if checked is None else len(checked),
-            test_value=checked.mean() if checked is not None and len(checked) else None,
+            conditions=[region.record(dataset.features, self.X) for region in regions],
+            prediction=self._prediction(leaf.node),
+            n_rows=len(members),
+            support=len(members) / len(train),
+            hits=measures.hits,
+            confidence=measures.confidence,
+            lift=measures.lift,
+            mean=measures.mean,
             low=low,
             high=high,
-            **measures,
+            test_rows=test_rows,
+            test_value=test_value,
         )
+
+    def agreement(self, root: Outline, chosen: Fitted) -> float:
+        """The outline's accuracy or R² against the chosen model's predictions."""
+        dataset = self.rows.dataset
+        rows = self.rows.train if self.rows.test is None else self.rows.test
+        rows = thinned(rows, AGREEMENT_ROWS)
+        X = self.X[rows]
+        values = np.tile(root.value, (len(rows), 1))
+        for leaf in root.leaves():
+            values[_covered(leaf.path, X)] = leaf.node.value
+        metric = "accuracy" if dataset.target.classes else "r2"
+        by_chosen = chosen.predict(dataset.X[rows]).point
+        return float(score(metric, by_chosen, Prediction.of(values, self.threshold)))
+
+    def _outcome(self, node: Outline) -> np.ndarray:
+        """Per labelled row, what a rule averages: the target, or whether its class is right."""
+        dataset = self.rows.dataset
+        if dataset.target.classes:
+            return dataset.y == self._point(node)
+        return dataset.y
+
+    def _measures(self, outcome: np.ndarray, members: np.ndarray) -> RuleMeasures:
+        values = outcome[members].astype(float)
+        mean = values.mean()
+        if not self.rows.dataset.target.classes:
+            return RuleMeasures(mean=mean)
+        lift = mean / outcome[self.rows.train].mean()
+        return RuleMeasures(hits=int(values.sum()), confidence=mean, lift=lift)
+
+    def _point(self, node: Outline) -> Any:
+        """The predicted class code or number."""
+        return Prediction.of(node.value, self.threshold).point.item()
+
+    def _prediction(self, node: Outline) -> float | str:
+        classes = self.rows.dataset.target.classes
+        if classes:
+            return classes[self._point(node)]
+        return float(self._point(node))

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from reportgen.kinds.predict.explain.regions import Region, shortest_between
+from reportgen.kinds.predict.explain.regions import Region, cut_after
 from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
@@ -14,28 +14,36 @@ from reportgen.kinds.predict.records.models import Segment
 
 SEARCHED_FEATURES = 5
 # Smaller segments top the list by chance alone.
-LEAST_ROWS, LEAST_SHARE = 20, 0.05
+LEAST_ROWS = 20
+LEAST_SHARE = 0.05
 
 
 def worst_segment(
     problem: Problem, held_out: HeldOut, predicted: Prediction, ranking: list[int]
 ) -> Segment | None:
-    X, y = held_out.X, held_out.y
+    """The level or quarter of a leading feature with the most error, if above the overall error."""
+    X = held_out.X
+    y = held_out.y
     errors = (predicted.point != y) if problem.classifies else np.abs(predicted.point - y)
     least = max(LEAST_ROWS, LEAST_SHARE * len(y))
-    parts = [
-        (errors[inside].mean(), int(inside.sum()), region)
-        for column in ranking[:SEARCHED_FEATURES]
-        for region in _regions(column, problem.features[column], X[:, column], least)
-        if least <= (inside := region.contains(X)).sum() < len(y)
-    ]
-    if not parts or not errors.any():
-        return None
-    error, n_rows, region = max(parts, key=lambda part: part[0])
-    if error <= errors.mean():
-        return None  # The worst rows are in groups too small to name.
-    condition = region.record(problem.features, X)
-    return Segment(condition=condition, n_rows=n_rows, error=error, overall_error=errors.mean())
+    overall_error = errors.mean()
+    # If no segment exceeds the overall error, the worst rows are in groups too small to name.
+    worst_error = overall_error
+    worst = None
+    for column in ranking[:SEARCHED_FEATURES]:
+        for region in _regions(column, problem.features[column], X[:, column], least):
+            inside = region.contains(X)
+            n_rows = int(inside.sum())
+            if not least <= n_rows < len(y):
+                continue
+            error = errors[inside].mean()
+            if error > worst_error:
+                worst_error = error
+                condition = region.record(problem.features, X)
+                worst = Segment(
+                    condition=condition, n_rows=n_rows, error=error, overall_error=overall_error
+                )
+    return worst
 
 
 def _regions(column: int, feature: Feature, x: np.ndarray, least: float) -> list[Region]:
@@ -44,7 +52,11 @@ def _regions(column: int, feature: Feature, x: np.ndarray, least: float) -> list
     values, counts = np.unique(known, return_counts=True)
     if feature.levels:
         return [Region(column, levels=frozenset([int(value)])) for value in values[counts >= least]]
-    quartiles = np.quantile(known, [0.25, 0.5, 0.75], method="lower") if len(known) else known
-    below = [at for at in np.unique(np.searchsorted(values, quartiles)) if at < len(values) - 1]
-    cuts = [shortest_between(float(values[at]), float(values[at + 1]), feature) for at in below]
-    return [Region(column, *ends) for ends in itertools.pairwise([-math.inf, *cuts, math.inf])]
+    cuts = []
+    if len(known):
+        quartiles = np.quantile(known, [0.25, 0.5, 0.75], method="lower")
+        for position in np.unique(np.searchsorted(values, quartiles)):
+            if position < len(values) - 1:
+                cuts.append(cut_after(values, position, feature))
+    edges = [-math.inf, *cuts, math.inf]
+    return [Region(column, low, high) for low, high in itertools.pairwise(edges)]

@@ -1,208 +1,133 @@
 """Disturbs the chosen model, and sees how its score, ranking and predictions move."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from reportgen.kinds.predict.evaluate.intervals import Bounds, within
-from reportgen.kinds.predict.evaluate.prediction import Answered
-from reportgen.kinds.predict.explain.importance import rank_agreement
-from reportgen.kinds.predict.explain.permutation import permutation_losses
+from reportgen.kinds.predict.evaluate.prediction import PredictedRows
+from reportgen.kinds.predict.explain.measuring import (
+    NOISE_REPEATS,
+    SCORED_ROWS,
+    Disturbance,
+    Measurement,
+    ModelGauge,
+    make_gauge,
+)
 from reportgen.kinds.predict.models.fitting import Fitted, Training
 from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.problem import Problem
+from reportgen.kinds.predict.models.spec import Params
 from reportgen.kinds.predict.portable.splitting import Pair
 from reportgen.kinds.predict.records.explanations import Sensitivity, Variation
+from reportgen.kinds.predict.records.models import Effect
 from reportgen.kinds.predict.search.experiment import Choice, Experiment, Part, Trained, fit_choice
 from reportgen.kinds.predict.search.splits import SEARCH_ROWS, some_folds
-from reportgen.portable.thinning import thinned
+from reportgen.results.record import Value
 from reportgen.running.run import Run
 
-NOISE_LEVELS, NOISE_REPEATS = (0.01, 0.05, 0.1, 0.2), 5
-OTHER_SEEDS, MOVED_PARAMETERS = 2, 3
-RANKED_FEATURES, RANKING_ROWS, RANKING_REPEATS = 6, 400, 3
-SCORED_ROWS = 5_000
-# The requested rows are predicted again some 25 times.
-REPEATED_ANSWERS = 10_000
-
-# The features' positions, most important first, each with its permutation importance.
-Ranking = dict[int, float]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    score: float
-    losses: np.ndarray
-    """Permutation importance of the ranked features."""
-    answers: np.ndarray | None
-    """(repeats, rows): the requested predictions."""
-
-
-@dataclass(frozen=True)
-class Measurements:
-    """The measurements that are taken of every disturbed model."""
-
-    problem: Problem
-    columns: list[int]
-    importances: np.ndarray
-    """Of those columns, as the paper reports them."""
-    donors: np.ndarray
-    """Training rows, from which noise takes its spread and its categories."""
-    requested: np.ndarray | None = None
-    sample: np.ndarray | None = None
-    """The positions of `requested` among all the rows to predict, if it holds only some."""
-    intervals: tuple[np.ndarray, np.ndarray] | None = None
-    """A predicted number counts as changed when it leaves its interval."""
-    bounds: Bounds = (None, None)
-
-    def measure(self, held_out: HeldOut, answering: Fitted | None, noise: float = 0) -> Outcome:
-        rng, repeats = np.random.default_rng(self.problem.seed), NOISE_REPEATS if noise else 1
-        held_out = held_out.sample(SCORED_ROWS, self.problem.classifies)
-        rows = np.tile(np.arange(len(held_out.y)), repeats)
-        X = self._noisy(held_out.X[rows], noise, rng)
-        stack = held_out.predict(X, rows)[np.arange(len(rows)).reshape(repeats, -1)]
-        ranked = replace(held_out, X=X[: len(held_out.y)]).sample(
-            RANKING_ROWS, self.problem.classifies
-        )
-        losses = permutation_losses(self.problem, ranked, self.columns, RANKING_REPEATS)
-        answers = None
-        if answering is not None and self.requested is not None:
-            copies = (self._noisy(self.requested, noise, rng) for _ in range(repeats))
-            answers = np.stack([answering.predict(copy).point for copy in copies])
-        return Outcome(
-            float(self.problem.score(held_out.y, stack).mean()), losses.mean(axis=1), answers
-        )
-
-    def _noisy(self, X: np.ndarray, level: float, rng: np.random.Generator) -> np.ndarray:
-        """Numbers move by `level` of their SD; that share of the categories is drawn anew."""
-        if not level:
-            return X
-        spread = np.ma.masked_invalid(self.donors).std(axis=0).filled(0)
-        redrawn = self.donors[rng.integers(len(self.donors), size=len(X))]
-        categories = np.where(rng.random(X.shape) < level, redrawn, X)
-        has_levels = [bool(feature.levels) for feature in self.problem.features]
-        # A user's pipeline may take a logarithm, so noise must not leave the known range.
-        low, high = (pick(pick.reduce(self.donors), X) for pick in (np.fmin, np.fmax))
-        numbers = (X + level * spread * rng.standard_normal(X.shape)).clip(low, high)
-        return np.where(has_levels, categories, numbers)
-
-    def top_feature(self, losses: np.ndarray) -> str:
-        return self.problem.features[self.columns[losses.argmax()]].name
-
-    def _flipped(self, reference: Outcome, outcome: Outcome) -> list[int] | None:
-        if outcome.answers is None:
-            return None
-        moved = outcome.answers != reference.answers
-        if self.intervals is not None:
-            answers = within(outcome.answers, self.bounds)
-            moved &= (answers < self.intervals[0]) | (answers > self.intervals[1])
-        rows = np.flatnonzero(moved.any(axis=0))
-        return (rows if self.sample is None else self.sample[rows]).tolist()
-
-    def variation(self, reference: Outcome, outcome: Outcome, **label: Any) -> Variation:
-        losses = outcome.losses
-        if label["kind"] != "seed":
-            # These are measured more roughly than the paper's ranking, but on the same rows and
-            # shuffles as the reference. So their change is what counts.
-            losses = self.importances + losses - reference.losses
-        return Variation(
-            score=outcome.score,
-            rank_agreement=rank_agreement(self.importances, losses),
-            top_feature=self.top_feature(losses),
-            flipped=self._flipped(reference, outcome),
-            **label,
-        )
-
-
-def plan_measurements(
-    problem: Problem, ranking: Ranking, X: np.ndarray, answered: Answered | None
-) -> Measurements:
-    columns = list(ranking)[:RANKED_FEATURES]
-    importances = np.array([ranking[column] for column in columns])
-    measurements = Measurements(problem, columns, importances, thinned(X, SCORED_ROWS))
-    if answered is None:
-        return measurements
-    rows = thinned(np.arange(len(answered.X)), REPEATED_ANSWERS)
-    sample = rows if len(rows) < len(answered.X) else None
-    measurements, record = (
-        replace(measurements, requested=answered.X[rows], sample=sample),
-        answered.record,
-    )
-    if not record.lower:
-        return measurements
-    intervals = np.array(record.lower)[rows], np.array(record.upper)[rows]
-    return replace(measurements, intervals=intervals, bounds=answered.bounds)
-
-
-def noise_only(
-    measurements: Measurements, held_out: HeldOut, answering: Fitted | None, n_train: int, run: Run
-) -> tuple[Sensitivity, Outcome]:
-    levels = (0, *NOISE_LEVELS)
-    reference, *noisy = run.map(
-        measurements.measure, [(held_out, answering, level) for level in levels]
-    )
-    return Sensitivity(
-        score=reference.score,
-        top_feature=measurements.top_feature(measurements.importances),
-        n_train=n_train,
-        n_test=len(held_out.sample(SCORED_ROWS, measurements.problem.classifies).y),
-        n_ranked=len(measurements.columns),
-        n_answers=None if measurements.sample is None else len(measurements.sample),
-        noise_repeats=NOISE_REPEATS,
-        variations=[
-            measurements.variation(reference, outcome, kind="noise", value=level)
-            for level, outcome in zip(NOISE_LEVELS, noisy, strict=True)
-        ],
-    ), reference
+NOISE_LEVELS = (0.01, 0.05, 0.1, 0.2)
+OTHER_SEEDS = 2
+MOVED_PARAMETERS = 3
 
 
 def study_sensitivity(
-    experiment: Experiment, chosen: Trained, ranking: Ranking, answered: Answered | None, run: Run
+    experiment: Experiment,
+    chosen: Trained,
+    ranking: dict[int, float],
+    requested: PredictedRows | None,
+    run: Run,
 ) -> Sensitivity:
-    """Noise in the inputs, the leading parameters moved, and other seeds."""
-    plan, seed = experiment.plan, experiment.problem.seed
-    donors = experiment.dataset.X[plan.search_rows]
-    measurements = plan_measurements(experiment.problem, ranking, donors, answered)
-    plan_refit = partial(_plan_refit, experiment, chosen, answered is not None)
+    """Noise in the inputs, the leading parameters moved, and other seeds.
 
-    labels: list[dict[str, Any]] = []
+    `ranking` has the features' positions, most important first, with their importances.
+    """
+    search_rows = experiment.plan.search_rows
+    seed = experiment.problem.seed
+    gauge = make_gauge(experiment.problem, ranking, experiment.dataset.X[search_rows], requested)
+    planner = RefitPlanner(experiment, chosen, answers=requested is not None)
+
+    disturbances = []
     tasks = []
-    for key, value in _moves(chosen):
-        labels.append({"kind": "parameter", "parameter": key, "value": value})
-        tasks.append(run.start(_measure_refit, measurements, plan_refit({key: value}, seed)))
+    for parameter, value in _moves(chosen):
+        disturbances.append(Disturbance("parameter", value, parameter))
+        tasks.append(run.start(_measure_refit, gauge, planner.refit({parameter: value}, seed)))
     for other_seed in range(seed + 1, seed + OTHER_SEEDS + 1):
-        labels.append({"kind": "seed", "value": other_seed})
-        tasks.append(run.start(_measure_refit, measurements, plan_refit({}, other_seed)))
+        disturbances.append(Disturbance("seed", other_seed))
+        tasks.append(run.start(_measure_refit, gauge, planner.refit({}, other_seed)))
 
-    held_out, answering = chosen.held_out, answered.fitted if answered else None
+    held_out = chosen.held_out
+    answering = requested.fitted if requested else None
     if len(experiment.dataset.y) > SEARCH_ROWS:
         # A large table is studied on a sample, so the undisturbed model must use that sample too.
-        held_out, answering = run.start(plan_refit({}, seed).fitted).result()
-    record, reference = noise_only(measurements, held_out, answering, len(plan.search_rows), run)
+        held_out, answering = run.start(planner.refit({}, seed).fitted).result()
+    reference, variations = _under_noise(gauge, held_out, answering, run)
 
-    variations = list(record.variations)
-    for outcome, label in zip(run.gather(tasks), labels, strict=True):
-        if np.isfinite(outcome.score):
-            variations.append(measurements.variation(reference, outcome, **label))
-    return record.model_copy(update={"variations": variations})
+    for disturbance, measured in zip(disturbances, run.gather(tasks), strict=True):
+        if np.isfinite(measured.score):
+            variations.append(gauge.variation(disturbance, reference, measured))
+    return _record(gauge, held_out, len(search_rows), reference, variations)
 
 
-def _moves(chosen: Trained) -> list[tuple[str, Any]]:
+def noise_sensitivity(
+    held_out: HeldOut, ranking: dict[int, float], X_train: np.ndarray, run: Run
+) -> Sensitivity:
+    """Noise in the inputs only, for a model that must not be fitted again."""
+    gauge = make_gauge(held_out.models[0].problem, ranking, X_train, None)
+    reference, variations = _under_noise(gauge, held_out, None, run)
+    return _record(gauge, held_out, len(X_train), reference, variations)
+
+
+def _under_noise(
+    gauge: ModelGauge, held_out: HeldOut, answering: Fitted | None, run: Run
+) -> tuple[Measurement, list[Variation]]:
+    """The undisturbed measurement, and how each level of noise differs from it."""
+    calls = [(held_out, answering, level) for level in (0, *NOISE_LEVELS)]
+    reference, *noisy = run.map(gauge.measure, calls)
+    variations = []
+    for level, measured in zip(NOISE_LEVELS, noisy, strict=True):
+        variations.append(gauge.variation(Disturbance("noise", level), reference, measured))
+    return reference, variations
+
+
+def _record(
+    gauge: ModelGauge,
+    held_out: HeldOut,
+    n_train: int,
+    reference: Measurement,
+    variations: list[Variation],
+) -> Sensitivity:
+    return Sensitivity(
+        score=reference.score,
+        top_feature=gauge.top_feature(gauge.importances),
+        n_train=n_train,
+        n_test=len(held_out.sample(SCORED_ROWS, gauge.problem.classifies).y),
+        n_ranked=len(gauge.columns),
+        n_answers=None if gauge.sample is None else len(gauge.sample),
+        noise_repeats=NOISE_REPEATS,
+        variations=variations,
+    )
+
+
+def _moves(chosen: Trained) -> list[tuple[str, Value]]:
     """Each of the most influential parameters, moved to the neighbour that screened worse."""
-    effects = chosen.record.search.effects if chosen.record.search else []
-    moves, sign = [], chosen.fitted.problem.sign
-    for effect in sorted(effects, key=lambda own: -np.ptp(own.scores))[:MOVED_PARAMETERS]:
+    if chosen.record.search is None:
+        return []
+    effects = sorted(chosen.record.search.effects, key=lambda effect: -effect.spread)
+    moves = []
+    for effect in effects[:MOVED_PARAMETERS]:
         value = chosen.choice.params.get(effect.parameter)
-        if value not in effect.values:
-            continue  # A random search never drew the loose value that a pruned tree is grown with.
-        at = effect.values.index(value)
-        beside = [other for other in (at - 1, at + 1) if 0 <= other < len(effect.values)]
-        moves.append(
-            (effect.parameter, effect.values[min(beside, key=lambda o: sign * effect.scores[o])])
-        )
+        # A random search never drew the loose value that a pruned tree is grown with.
+        if value in effect.values:
+            neighbour = _worse_neighbour(effect, value, chosen.fitted.problem.sign)
+            moves.append((effect.parameter, neighbour))
     return moves
+
+
+def _worse_neighbour(effect: Effect, value: Value, sign: int) -> Value:
+    position = effect.values.index(value)
+    beside = [other for other in (position - 1, position + 1) if 0 <= other < len(effect.values)]
+    worse = min(beside, key=lambda other: sign * effect.scores[other])
+    return effect.values[worse]
 
 
 @dataclass(frozen=True)
@@ -222,33 +147,54 @@ class Refit:
         return replace(self.held_out, models=models), answering
 
 
-def _measure_refit(measurements: Measurements, refit: Refit) -> Outcome:
-    return measurements.measure(*refit.fitted())
+def _measure_refit(gauge: ModelGauge, refit: Refit) -> Measurement:
+    held_out, answering = refit.fitted()
+    return gauge.measure(held_out, answering)
 
 
-def _plan_refit(
-    experiment: Experiment, chosen: Trained, answers: bool, change: dict[str, Any], seed: int
-) -> Refit:
-    """Another seed draws another split, too."""
-    plan, problem = experiment.plan, replace(experiment.problem, seed=seed)
-    splitter, everything = replace(plan.splitter, seed=seed), np.arange(len(experiment.dataset.y))
-    pairs: list[Pair] = plan.held_out
-    if seed != experiment.problem.seed:
-        folds, share = plan.record.outer_folds, plan.record.test_size
-        pairs = (
-            some_folds(splitter, everything, folds) if plan.nested else [splitter.holdout(share)]
-        )
-    runs: list[tuple[Choice, np.ndarray]] = [
-        (choice, train) for choice, (train, _) in zip(chosen.held_out_choices, pairs, strict=True)
-    ]
-    runs += [(chosen.choice, everything)] * answers
-    parts: list[Any] = [experiment.part(splitter.sample(rows, SEARCH_ROWS)) for _, rows in runs]
-    if seed == experiment.problem.seed and len(everything) <= SEARCH_ROWS:
+@dataclass(frozen=True)
+class RefitPlanner:
+    """Picks the rows and settings for fitting the chosen model again."""
+
+    experiment: Experiment
+    chosen: Trained
+    answers: bool
+    """Whether there are requested rows, which need a fit on every labelled row."""
+
+    def refit(self, change: Params, seed: int) -> Refit:
+        """The fits with these parameters changed, and with this seed."""
+        experiment = self.experiment
+        splitter = replace(experiment.plan.splitter, seed=seed)
+        n_rows = len(experiment.dataset.y)
+        pairs = self._pairs(seed)
+        choices = list(self.chosen.held_out_choices)
+        training_rows = [train for train, _ in pairs]
+        if self.answers:
+            choices.append(self.chosen.choice)
+            training_rows.append(np.arange(n_rows))
+
         # The same rows give the same encoder, and screening a wide table again would be slow.
-        for at, model in enumerate(chosen.held_out.models):
-            parts[at] = Training(parts[at][0], parts[at][1], model.encoder)
-    fits = []
-    for (choice, _), part in zip(runs, parts, strict=True):
-        fits.append((replace(choice, params=choice.params | change), part))
-    held_out = HeldOut.of([], [test for _, test in pairs], experiment.dataset)
-    return Refit(problem, fits, held_out, answers)
+        on_same_rows = []
+        if seed == experiment.problem.seed and n_rows <= SEARCH_ROWS:
+            on_same_rows = self.chosen.held_out.models
+        fits: list[tuple[Choice, Training | Part]] = []
+        for position, (choice, rows) in enumerate(zip(choices, training_rows, strict=True)):
+            changed = replace(choice, params=choice.params | change)
+            X, y = experiment.part(splitter.sample(rows, SEARCH_ROWS))
+            if position < len(on_same_rows):
+                fits.append((changed, Training(X, y, on_same_rows[position].encoder)))
+            else:
+                fits.append((changed, (X, y)))
+        held_out = HeldOut.of([], [test for _, test in pairs], experiment.dataset)
+        return Refit(replace(experiment.problem, seed=seed), fits, held_out, self.answers)
+
+    def _pairs(self, seed: int) -> list[Pair]:
+        """Another seed draws another split, too."""
+        plan = self.experiment.plan
+        if seed == self.experiment.problem.seed:
+            return plan.held_out
+        splitter = replace(plan.splitter, seed=seed)
+        if plan.nested:
+            everything = np.arange(len(self.experiment.dataset.y))
+            return some_folds(splitter, everything, plan.record.outer_folds)
+        return [splitter.holdout(plan.record.test_size)]

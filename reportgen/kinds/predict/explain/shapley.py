@@ -1,7 +1,7 @@
 """TreeSHAP values, summed over each original column's encoded columns."""
 
 import warnings
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from scipy.stats import rankdata
@@ -9,46 +9,59 @@ from scipy.stats import rankdata
 from reportgen.errors import ReportgenError, say
 from reportgen.kinds.predict.data.target import Target
 from reportgen.kinds.predict.models.fitting import Fitted
+from reportgen.kinds.predict.portable.features import Feature
 from reportgen.kinds.predict.records.explanations import Shap, ShapFeature
 from reportgen.portable.thinning import thinned
 
-EXPLAINED_ROWS, SHOWN_FEATURES = 200, 10
+EXPLAINED_ROWS = 200
+SHOWN_FEATURES = 10
+# The values must add up to the prediction within this share of the largest prediction.
+SUM_TOLERANCE = 1e-3
 
 
 def shap_summary(fitted: Fitted, X: np.ndarray, target: Target) -> Shap:
+    """The leading features' values on a sample of the rows, for one output of the model."""
     X = thinned(X, EXPLAINED_ROWS)
-    values = contributions(fitted, X)
-    output = (
-        values.shape[2] - 1
-        if target.task == "binary"
-        else int(np.abs(values).sum(axis=(0, 1)).argmax())
-    )
-    own, features = values[..., output], fitted.problem.features
-    sizes = np.abs(own).mean(axis=0)
-    averaging = fitted.spec.shap is not None and fitted.spec.shap.is_probability
-    label = (
-        None
-        if not target.classes
-        else target.classes[1 if target.task == "binary" else fitted.classes[output]]
-    )
-    # With several classes, a booster's scores become probabilities only through the softmax.
-    boosted: Literal["log_odds", "class_score"] = (
-        "log_odds" if target.task == "binary" else "class_score"
-    )
-    return Shap(
-        model=fitted.name,
-        label=label,
-        scale="target" if label is None else "probability" if averaging else boosted,
-        features=[
+    all_values = contributions(fitted, X)
+    output, label = _shown_output(fitted, target, all_values)
+    values = all_values[..., output]
+    sizes = np.abs(values).mean(axis=0)
+    shown = []
+    for column in np.argsort(-sizes, kind="stable")[:SHOWN_FEATURES]:
+        feature = fitted.problem.features[column]
+        shown.append(
             ShapFeature(
-                feature=features[at].name,
-                mean_abs=sizes[at],
-                values=own[:, at].tolist(),
-                ranks=[None] * len(X) if features[at].kind == "category" else _ranks(X[:, at]),
+                feature=feature.name,
+                mean_abs=sizes[column],
+                values=values[:, column].tolist(),
+                ranks=_ranks(feature, X[:, column]),
             )
-            for at in np.argsort(-sizes, kind="stable")[:SHOWN_FEATURES]
-        ],
-    )
+        )
+    return Shap(model=fitted.name, label=label, scale=_scale(fitted, target), features=shown)
+
+
+def _shown_output(fitted: Fitted, target: Target, values: np.ndarray) -> tuple[int, str | None]:
+    """Its position and its class: the positive one, or of several the one that is moved most."""
+    if not target.classes:
+        return 0, None
+    if target.task == "binary":
+        # A forest has an output for each class, but a booster only one.
+        return values.shape[2] - 1, target.classes[1]
+    output = int(np.abs(values).sum(axis=(0, 1)).argmax())
+    return output, target.classes[fitted.classes[output]]
+
+
+def _scale(
+    fitted: Fitted, target: Target
+) -> Literal["probability", "log_odds", "class_score", "target"]:
+    if not target.classes:
+        return "target"
+    if fitted.spec.shap is not None and fitted.spec.shap.is_probability:
+        return "probability"
+    if target.task == "binary":
+        return "log_odds"
+    # With several classes, a booster's scores become probabilities only through the softmax.
+    return "class_score"
 
 
 def contributions(fitted: Fitted, X: np.ndarray) -> np.ndarray:
@@ -62,9 +75,8 @@ def contributions(fitted: Fitted, X: np.ndarray) -> np.ndarray:
         explainer = shap.TreeExplainer(fitted.core)
         values = explainer.shap_values(encoded, check_additivity=False).reshape(*encoded.shape, -1)
     raw = _raw_output(fitted, encoded).reshape(len(X), -1)
-    if not np.allclose(
-        values.sum(axis=1) + explainer.expected_value, raw, atol=1e-3 * np.abs(raw).max()
-    ):
+    totals = values.sum(axis=1) + explainer.expected_value
+    if not np.allclose(totals, raw, atol=SUM_TOLERANCE * np.abs(raw).max()):
         raise ReportgenError(
             say(
                 "The SHAP values do not add up to the predictions. Update shap, or leave out --shap.",
@@ -83,6 +95,8 @@ def _raw_output(fitted: Fitted, encoded: np.ndarray) -> np.ndarray:
     return getattr(model, shap.method)(encoded, **shap.options)
 
 
-def _ranks(x: np.ndarray) -> Any:
+def _ranks(feature: Feature, x: np.ndarray) -> list[float | None]:
+    if feature.kind == "category":
+        return [None] * len(x)
     ranks = rankdata(x, nan_policy="omit") / max((~np.isnan(x)).sum(), 1)
     return [None if np.isnan(rank) else round(float(rank), 3) for rank in ranks]

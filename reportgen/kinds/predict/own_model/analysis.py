@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from reportgen.kinds.predict.explain.dependence import start_dependence
 from reportgen.kinds.predict.explain.importance import rank_features
 from reportgen.kinds.predict.explain.rules import SplitRows, extract_rules
 from reportgen.kinds.predict.explain.segments import worst_segment
-from reportgen.kinds.predict.explain.sensitivity import noise_only, plan_measurements
+from reportgen.kinds.predict.explain.sensitivity import noise_sensitivity
 from reportgen.kinds.predict.models.fitting import Fitted, Training, fit
 from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.metrics import metrics_for
@@ -26,12 +26,12 @@ from reportgen.kinds.predict.models.specs import BASELINE
 from reportgen.kinds.predict.own_model.adopted_search import search_metric, settings_of
 from reportgen.kinds.predict.own_model.adoption import (
     MIXED,
-    Adopted,
-    UserModel,
+    AdoptedModel,
     adopt,
     check_agreement,
     in_fitted_order,
 )
+from reportgen.kinds.predict.own_model.user_model import UserModel
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.records.data import Split
 from reportgen.kinds.predict.search.scorecard import (
@@ -45,61 +45,87 @@ from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.preparing.leaks import duplicate_units
 from reportgen.running.run import Run
 
-Part = tuple[Any, Any]
 LEAST_UNSEEN_ROWS = 5
 # Real tables have the odd repeated row, which moves no score.
-LEAST_COPIES, LEAST_COPIED_SHARE = 2, 0.02
+LEAST_COPIES = 2
+LEAST_COPIED_SHARE = 0.02
 # scikit-learn also counts the rows that no tree left out.
 OOB_TOLERANCE = 0.02
 
 
+class UserRows(NamedTuple):
+    """Features and targets as the user passed them: frames, arrays or lists."""
+
+    X: Any
+    y: Any
+
+
 def analyse_fitted(
-    fitted: Any, train: Part, test: Part, names: Sequence[str] | None, question: PredictQuestion
+    fitted: Any,
+    train: tuple[Any, Any],
+    test: tuple[Any, Any],
+    names: Sequence[str] | None,
+    question: PredictQuestion,
 ) -> PredictAnswer:
+    """Score and explain the model on the user's own split. `train` and `test` are each (X, y)."""
     user = UserModel.of(fitted)
-    question = question.model_copy(
-        update={"task": "classification" if user.classifies else "regression"}
-    )
-    train, test = ((in_fitted_order(user, X, train[0]), y) for X, y in (train, test))
+    task = "classification" if user.classifies else "regression"
+    question = question.model_copy(update={"task": task})
+    X_train, y_train = train
+    X_test, y_test = test
+    train = UserRows(in_fitted_order(user, X_train, X_train), y_train)
+    test = UserRows(in_fitted_order(user, X_test, X_train), y_test)
     given = _given(user, train, test, names, question)
-    dataset, n_train = given.dataset, np.shape(train[0])[0]
-    seen, unseen = np.split(np.arange(len(dataset.y)), [n_train])
+    dataset = given.dataset
+    n_train = np.shape(train.X)[0]
+    train_rows, test_rows = np.split(np.arange(len(dataset.y)), [n_train])
     problem = _problem(user, dataset, question)
-    check_classes(dataset, problem, [(seen, unseen)])
+    check_classes(dataset, problem, [(train_rows, test_rows)])
     model = adopt(user, given, problem)
-    held_out = HeldOut.of([model], [unseen], dataset)
-    check_agreement(model, test[0], held_out.X)
+    held_out = HeldOut.of([model], [test_rows], dataset)
+    check_agreement(model, test.X, held_out.X)
     with Run() as run:
         # One job: the user's model need not survive being sent to another process.
-        rows = SplitRows(dataset, seen, unseen)
+        rows = SplitRows(dataset, train_rows, test_rows)
         return _analysis(model, rows, held_out, question.rule_depth, run)
 
 
 def _given(
-    user: UserModel, train: Part, test: Part, names: Sequence[str] | None, question: PredictQuestion
+    user: UserModel,
+    train: UserRows,
+    test: UserRows,
+    names: Sequence[str] | None,
+    question: PredictQuestion,
 ) -> Given:
-    if np.ndim(train[1]) > 1 and np.shape(train[1])[1] > 1:
+    if np.ndim(train.y) > 1 and np.shape(train.y)[1] > 1:
         raise refusal("y must be one column.", "y 只能有一列。")
-    X, y = stacked(train[0], test[0]), stacked(train[1], test[1]).iloc[:, 0]
-    as_array = not isinstance(train[0], pd.DataFrame)
+    X = stacked(train.X, test.X)
+    y = stacked(train.y, test.y).iloc[:, 0]
+    as_array = not isinstance(train.X, pd.DataFrame)
     return given_data(X, y, as_array, names, user.encoded_columns(X), question)
 
 
 def _problem(user: UserModel, dataset: Dataset, question: PredictQuestion) -> Problem:
     searched = search_metric(user)
-    metric = question.metric or (searched if searched in metrics_for(dataset.target.task) else None)
+    metric = question.metric or None
+    if metric is None and searched in metrics_for(dataset.target.task):
+        metric = searched
     problem = make_problem(dataset, question.model_copy(update={"metric": metric}))
     balanced = str(getattr(user.final, "class_weight", "")).startswith("balanced")
     return replace(problem, tunes_threshold=False, balanced=balanced, screen=0, target_scale=1.0)
 
 
 def _analysis(
-    model: Adopted, rows: SplitRows, held_out: HeldOut, rule_depth: int, run: Run
+    model: AdoptedModel, rows: SplitRows, held_out: HeldOut, rule_depth: int, run: Run
 ) -> PredictAnswer:
-    dataset, problem, user = rows.dataset, model.problem, model.user
-    X, y = dataset.X[rows.train], dataset.y[rows.train]
+    dataset = rows.dataset
+    problem = model.problem
+    user = model.user
+    X = dataset.X[rows.train]
+    y = dataset.y[rows.train]
     baseline = fit(BASELINE, {}, problem, Training.of(problem, X, y))
-    predicted, by_baseline = model.predict(held_out.X), baseline.predict(held_out.X)
+    predicted = model.predict(held_out.X)
+    by_baseline = baseline.predict(held_out.X)
     records = {}
     for fitted, settings, test in (
         (baseline, ModelSettings(type(baseline.estimator).__name__), by_baseline),
@@ -124,10 +150,11 @@ def _analysis(
     ranking = rank_features(held_out, rows, with_impurity, None, run)
     leading = list(ranking.losses)
     dependence = start_dependence(model, rows, leading, run)
-    measurements = plan_measurements(problem, ranking.losses, X, None)
-    sensitivity, _ = noise_only(measurements, held_out, None, len(y), run)
-    gives_rules = model.spec.family == "tree" and not user.target_transform
-    rules = extract_rules(model, [model] if gives_rules else [], rows, rule_depth)
+    sensitivity = noise_sensitivity(held_out, ranking.losses, X, run)
+    trees: list[Fitted] = []
+    if model.spec.family == "tree" and not user.target_transform:
+        trees.append(model)
+    rules = extract_rules(model, trees, rows, rule_depth)
     return PredictAnswer(
         task=problem.task,
         target=dataset.target.name,
@@ -154,21 +181,28 @@ def _analysis(
 
 
 def _scorecard(model: Fitted, X: np.ndarray, y: np.ndarray) -> Scorecard:
-    """The out-of-bag score is kept only if it equals the forest's own. It does not where a sampler
-    changed the rows, or where they come in another order."""
-    forest = model.estimator
-    if (
-        model.spec.family == "forest"
-        and forest.oob_score is True
-        and len(forest.estimators_samples_[0]) <= len(y)
-    ):
+    """With an out-of-bag score only if ours equals the forest's own.
+
+    It does not where the rows come in another order than the forest was fitted on.
+    """
+    if _has_out_of_bag_rows(model, len(y)):
         with suppress(IndexError):
             card = TrainingFit.of(model, X, y, with_oob=True).scorecard(model)
-            ours = (card.oob or {}).get("accuracy" if model.problem.classifies else "r2", np.nan)
-            was_resampled = isinstance(model, Adopted) and model.user.samplers
-            if abs(ours - forest.oob_score_) < OOB_TOLERANCE and not was_resampled:
+            metric = "accuracy" if model.problem.classifies else "r2"
+            ours = (card.oob or {}).get(metric, np.nan)
+            if abs(ours - model.estimator.oob_score_) < OOB_TOLERANCE:
                 return card
     return TrainingFit.of(model, X, y, with_oob=False).scorecard(model)
+
+
+def _has_out_of_bag_rows(model: Fitted, n_rows: int) -> bool:
+    """Whether it is a forest that scored itself on the training rows, unchanged by any sampler."""
+    if model.spec.family != "forest":
+        return False
+    if isinstance(model, AdoptedModel) and model.user.samplers:
+        return False
+    forest = model.estimator
+    return forest.oob_score is True and len(forest.estimators_samples_[0]) <= n_rows
 
 
 def _unseen_rows(rows: SplitRows) -> np.ndarray | None:
@@ -178,14 +212,15 @@ def _unseen_rows(rows: SplitRows) -> np.ndarray | None:
     if units is None or rows.test is None:
         return None
     unseen = ~np.isin(units[rows.test], units[rows.train])
-    if (~unseen).sum() < max(LEAST_COPIES, LEAST_COPIED_SHARE * len(unseen)):
+    n_copies = (~unseen).sum()
+    if n_copies < max(LEAST_COPIES, LEAST_COPIED_SHARE * len(unseen)):
         return None
     y = dataset.y[rows.test][unseen]
     if len(y) < LEAST_UNSEEN_ROWS or np.ptp(y) == 0:
         raise refusal(
-            f"{(~unseen).sum()} of the {len(unseen)} test rows are copies of training rows, so the "
+            f"{n_copies} of the {len(unseen)} test rows are copies of training rows, so the "
             "test says nothing about new data. Split before you oversample or fit.",
-            f"{len(unseen)} 个测试样本中有 {(~unseen).sum()} 个与训练样本完全相同，无法反映模型在新数据上的表现。"
+            f"{len(unseen)} 个测试样本中有 {n_copies} 个与训练样本完全相同，无法反映模型在新数据上的表现。"
             "请先划分数据，再过采样或训练。",
         )
     return unseen
