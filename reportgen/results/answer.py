@@ -30,6 +30,15 @@ class Answer(Record):
         """The codes of those findings that every summary repeats."""
         return [finding.code for finding in self.findings if finding.code in self.WARNINGS]
 
+    @property
+    def finding_codes(self) -> list[str]:
+        """The code of every finding, in the order in which they are told."""
+        return [finding.code for finding in self.findings]
+
+    def findings_of(self, kind: str) -> list[Finding]:
+        """The findings of one kind: strength, weakness or note."""
+        return [finding for finding in self.findings if finding.kind == kind]
+
     def finding(self, *codes: str) -> Finding | None:
         """The first finding with one of these codes."""
         for finding in self.findings:

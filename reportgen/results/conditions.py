@@ -17,3 +17,13 @@ class Condition(Record):
     """Whether a missing value passes."""
     present: bool = True
     """False when only missing values pass."""
+
+    @property
+    def has_bounds(self) -> bool:
+        """Whether it has a lower bound, an upper bound or both."""
+        return self.low is not None or self.high is not None
+
+    @property
+    def is_on_dates(self) -> bool:
+        """Whether its bounds are dates."""
+        return isinstance(self.low, str) or isinstance(self.high, str)

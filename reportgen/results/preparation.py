@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reportgen.results.formulas import Formula
 from reportgen.results.record import ColumnType, Record
@@ -13,6 +13,8 @@ Packing = Literal["compound", "range", "parts", "ticks"]
 
 
 class OddCell(Record):
+    """A cell that is neither a value of its column's type nor a missing mark."""
+
     row: int
     text: str
     read_as: float | None
@@ -55,7 +57,10 @@ class Reading(Record):
 
     @property
     def day_first(self) -> bool | None:
-        return None if self.date_order is None else self.date_order == "dmy"
+        """Whether its dates have the day before the month; none if no order was needed."""
+        if self.date_order is None:
+            return None
+        return self.date_order == "dmy"
 
     @property
     def needs_taking_apart(self) -> bool:
@@ -77,6 +82,11 @@ class Reading(Record):
     def is_converted(self) -> bool:
         """Whether its numbers were typed on different scales."""
         return len(set(self.factors.values())) > 1 or self.factors.get("", 1) != 1
+
+    @property
+    def conversions(self) -> dict[str, float]:
+        """Those of the factors that change a number."""
+        return {unit: factor for unit, factor in self.factors.items() if factor != 1}
 
 
 class Source(Record):
@@ -113,6 +123,16 @@ class Source(Record):
         return self.file.replace("\\", "/").rpartition("/")[2]
 
     @property
+    def sheet_or_file(self) -> str:
+        """What a reader would call the table: its sheet, or else its file."""
+        return self.sheet or self.file
+
+    @property
+    def has_plain_layout(self) -> bool:
+        """Whether it has no notes, no merged ranges and at most one header row."""
+        return not self.note_rows and not self.merged and len(self.header_rows) <= 1
+
+    @property
     def python_encoding(self) -> str | None:
         """The encoding under which pandas also skips a byte order mark."""
         if (self.encoding or "").lower() in ("utf_8", "utf-8", "utf8"):
@@ -121,7 +141,7 @@ class Source(Record):
 
     @property
     def inner_note_rows(self) -> list[int]:
-        """Those that lie among the samples."""
+        """The note rows that lie among the samples."""
         return [row for row in self.note_rows if self.first_row < row < self.last_row]
 
     @property
@@ -131,6 +151,8 @@ class Source(Record):
 
 
 class Joined(Record):
+    """Another table, whose columns were added where its keys match."""
+
     source: Source
     left: list[str]
     right: list[str]
@@ -148,6 +170,8 @@ class Joined(Record):
 
 
 class Derived(Record):
+    """A column that was computed from others, or taken out of packed text."""
+
     name: str
     expression: str
     formula: Formula
@@ -159,24 +183,39 @@ class Derived(Record):
 
     @property
     def code(self) -> str:
+        """The formula as Python source."""
         return self.formula.code
 
     @property
     def first_input(self) -> str:
+        """The first column that it was made from; for packed text, the only one."""
         return self.inputs[0]
 
     @property
     def reads_text(self) -> bool:
+        """Whether its formula searches the text of a column."""
         return any(self.formula.using("extract", "contains"))
 
     @property
     def is_sum(self) -> bool:
-        return bool(
-            re.fullmatch(r"sum_range\([^()]*\)", re.sub("`[^`]*`", "", self.expression.strip()))
-        )
+        """Whether it is just the sum of a range of columns."""
+        # A quoted name may have brackets of its own.
+        without_names = re.sub("`[^`]*`", "", self.expression.strip())
+        return bool(re.fullmatch(r"sum_range\([^()]*\)", without_names))
+
+
+class PackedColumn(NamedTuple):
+    """A column of packed text, with one of its cells and the columns that were made from it."""
+
+    name: str
+    packing: Packing
+    example: str
+    made: list[str]
 
 
 class Filtered(Record):
+    """A condition that rows had to meet to be kept."""
+
     expression: str
     formula: Formula
     inputs: list[str]
@@ -184,10 +223,13 @@ class Filtered(Record):
 
     @property
     def code(self) -> str:
+        """The condition as Python source."""
         return self.formula.code
 
 
 class Relabelled(Record):
+    """A column whose values were replaced, by a mapping or by a threshold."""
+
     column: str
     mapping: dict[str, str] = {}
     threshold: float | None = None
@@ -195,6 +237,8 @@ class Relabelled(Record):
 
 
 class Preparation(Record):
+    """Where the table came from, and each step that was taken after reading it."""
+
     source: Source
     joins: list[Joined] = []
     derived: list[Derived] = []
@@ -205,9 +249,29 @@ class Preparation(Record):
 
     @property
     def readings(self) -> list[Reading]:
-        """Of the table and of those that were joined to it."""
-        sources = [self.source, *(step.source for step in self.joins)]
-        return [reading for source in sources for reading in source.readings]
+        """How each column was read, in the table and in those that were joined to it."""
+        readings = list(self.source.readings)
+        for join in self.joins:
+            readings += join.source.readings
+        return readings
+
+    @property
+    def packed_columns(self) -> list[PackedColumn]:
+        """The columns that were taken apart: `name`, `packing`, an `example`, the columns `made`."""
+        packed: dict[str, PackedColumn] = {}
+        for step in self.derived:
+            if not step.unpacked:
+                continue
+            name = step.first_input
+            if name not in packed:
+                packed[name] = PackedColumn(name, step.unpacked, step.expression, made=[])
+            packed[name].made.append(step.name)
+        return list(packed.values())
+
+    @property
+    def computed_columns(self) -> list[Derived]:
+        """The derived columns that come from a formula, and not from packed text."""
+        return [step for step in self.derived if not step.unpacked]
 
     @property
     def has_steps(self) -> bool:
@@ -215,8 +279,10 @@ class Preparation(Record):
         return bool(self.joins or self.derived or self.filters or self.relabelled)
 
     def readings_of(self, names: Iterable[str]) -> list[Reading]:
-        """Of these columns, and of those that they or the choice of rows were made from."""
-        needed = {*names, *(name for step in self.filters for name in step.inputs)}
+        """How these columns were read, and those that they or the choice of rows rest on."""
+        needed = set(names)
+        for condition in self.filters:
+            needed.update(condition.inputs)
         for step in reversed(self.derived):
             if step.name in needed:
                 needed.update(step.inputs)

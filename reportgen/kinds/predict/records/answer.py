@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.kinds.predict.models.specs import spec_of
+from reportgen.kinds.predict.models.specs import BASELINE, spec_of
 from reportgen.kinds.predict.records.cutoffs import WARNINGS
 from reportgen.kinds.predict.records.data import Data, Split, Task
 from reportgen.kinds.predict.records.explanations import (
@@ -22,6 +22,12 @@ from reportgen.kinds.predict.records.models import Curve, Evaluation, Forward, M
 from reportgen.results.answer import TableAnswer
 from reportgen.results.data import Column
 from reportgen.results.preparation import Preparation
+
+# How many features, and how many of their curves, a summary tells of at most.
+LEADING_FEATURES = 3
+LEADING_CURVES = 2
+# The section on rules shows this many of one tree; the appendix lists a larger tree's in full.
+MOST_SHOWN_RULES = 12
 
 
 class PredictAnswer(TableAnswer):
@@ -65,13 +71,40 @@ class PredictAnswer(TableAnswer):
     prediction_preparation: Preparation | None = None
 
     @property
+    def target_column(self) -> Column:
+        """The column that is predicted."""
+        return self.data.column(self.target)
+
+    @property
     def best(self) -> Model:
+        """The chosen model."""
         return self.models[self.best_model]
+
+    @property
+    def baseline(self) -> Model:
+        """The model that uses no feature."""
+        return self.models[BASELINE]
 
     @property
     def candidates(self) -> dict[str, Model]:
         """The models other than the baseline."""
         return {name: model for name, model in self.models.items() if not spec_of(name).is_baseline}
+
+    @property
+    def compares_models(self) -> bool:
+        """Whether there was more than one candidate to choose from."""
+        return len(self.candidates) > 1
+
+    @property
+    def candidate_cv_means(self) -> list[float | None]:
+        """Each candidate's mean score in cross-validation, in the order of `candidates`."""
+        return [model.cv_mean for model in self.candidates.values()]
+
+    @property
+    def models_fitted_on_a_sample(self) -> list[str]:
+        """The candidates whose final fit took only some of the training rows."""
+        n_train = self.split.n_train
+        return [name for name, model in self.candidates.items() if model.n_fitted < n_train]
 
     def models_of(self, *families: str) -> list[str]:
         """The fitted models of these families: linear, tree, forest, booster or other."""
@@ -79,14 +112,61 @@ class PredictAnswer(TableAnswer):
 
     def models_encoded_by(self, encoding: str) -> list[str]:
         """The candidates that see categories as `one_hot` inputs, as `means` or as `levels`."""
-        return [
-            name for name in self.candidates if spec_of(name).encoding_for(self.task) == encoding
-        ]
+        names = []
+        for name in self.candidates:
+            if spec_of(name).encoding_for(self.task) == encoding:
+                names.append(name)
+        return names
+
+    @property
+    def n_rows_in_neither_set(self) -> int:
+        """The rows that a forward split gave up, to keep each subject on one side."""
+        if not self.split.subjects_apart:
+            return 0
+        return max(self.data.n_rows - self.split.n_train - self.split.n_test, 0)
+
+    @property
+    def n_copied_test_rows(self) -> int:
+        """The test rows that are copies of training rows, where the others were scored apart."""
+        if self.evaluation.unseen is None:
+            return 0
+        return self.split.n_test - self.evaluation.unseen.n_rows
+
+    @property
+    def leading_features(self) -> list[str]:
+        """Those of the three most important features whose importance is clear."""
+        leading = self.importances[:LEADING_FEATURES]
+        return [importance.feature for importance in leading if importance.clear]
+
+    @property
+    def leading_curves(self) -> list[Dependence]:
+        """Those of the first two dependence curves that belong to a leading feature."""
+        curves = self.partial_dependence[:LEADING_CURVES]
+        return [curve for curve in curves if curve.feature in self.leading_features]
 
     @property
     def leading_number(self) -> Column | None:
         """The most important feature that is a number."""
-        columns = (self.data.column(own.feature) for own in self.importances)
-        return next(
-            (column for column in columns if column.type == "number" and column.summary), None
-        )
+        for importance in self.importances:
+            column = self.data.column(importance.feature)
+            if column.type == "number" and column.summary:
+                return column
+        return None
+
+    @property
+    def leading_rule(self) -> Rule | None:
+        """The first tree's rule that is most worth telling in words."""
+        if not self.trees:
+            return None
+        for rule in self.rules_of(self.trees[0].model):
+            if rule.featured == 1:
+                return rule
+        return None
+
+    def rules_of(self, model: str) -> list[Rule]:
+        """The rules of this model's tree."""
+        return [rule for rule in self.rules if rule.model == model]
+
+    def has_many_rules(self, model: str) -> bool:
+        """Whether this model's tree has more rules than the section on rules shows."""
+        return len(self.rules_of(model)) > MOST_SHOWN_RULES

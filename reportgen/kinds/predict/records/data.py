@@ -1,17 +1,29 @@
 """The table as a prediction sees it: its target, and its split."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reportgen.results.data import Mismatch, TableFacts
 from reportgen.results.record import Record
 
 Task = Literal["binary", "multiclass", "regression"]
 Scores = dict[str, float]
+# A table with a column for each of more folds would not fit the page.
+MOST_LISTED_FOLDS = 6
 
 
 class Histogram(Record):
+    """The rows in each bin of a numeric target. There is one more edge than there are bins."""
+
     edges: list[float]
     counts: list[int]
+
+
+class ColumnPair(NamedTuple):
+    """Two columns, and how they are correlated."""
+
+    first: str
+    second: str
+    correlation: float
 
 
 class Correlation(Record):
@@ -21,20 +33,21 @@ class Correlation(Record):
     matrix: list[list[float]]
     n_rows: int
 
-    def strongest(
-        self, of: str | None = None, without: str | None = None
-    ) -> tuple[str, str, float] | None:
+    def strongest(self, of: str | None = None, without: str | None = None) -> ColumnPair | None:
         """The most correlated pair that starts with the column `of`, or lacks `without`."""
-        pairs = [
-            (first, second, value)
-            for first, row in zip(self.columns, self.matrix, strict=True)
-            for second, value in zip(self.columns, row, strict=True)
-            if first != second and of in (None, first) and without not in (first, second)
-        ]
-        return max(pairs, key=lambda pair: abs(pair[2]), default=None)
+        pairs = []
+        for first, row in zip(self.columns, self.matrix, strict=True):
+            if of is not None and first != of:
+                continue
+            for second, correlation in zip(self.columns, row, strict=True):
+                if first != second and without not in (first, second):
+                    pairs.append(ColumnPair(first, second, correlation))
+        return max(pairs, key=lambda pair: abs(pair.correlation), default=None)
 
 
 class Split(Record):
+    """How the rows were divided for training, choosing and testing."""
+
     scheme: Literal["holdout", "nested", "given"]
     """A test set; nested cross-validation; or the user's own training and test rows."""
     too_few: str | None = None
@@ -57,6 +70,16 @@ class Split(Record):
     inner_folds: int = 0
     seed: int
 
+    @property
+    def searches_a_sample(self) -> bool:
+        """Whether the searches and cross-validation used only some of the training rows."""
+        return self.n_search < self.n_train
+
+    @property
+    def has_few_folds(self) -> bool:
+        """Whether a table can list the score of every fold."""
+        return self.folds <= MOST_LISTED_FOLDS
+
 
 class Data(TableFacts):
     """The table, and how its target is distributed."""
@@ -73,3 +96,23 @@ class Data(TableFacts):
     """The least and the greatest value that a numeric target can have."""
     target_scale: float = 1.0
     mismatches: list[Mismatch] = []
+
+    @property
+    def classes_by_size(self) -> list[str]:
+        """The target's classes, from the smallest to the largest."""
+        return sorted(self.class_counts, key=lambda label: self.class_counts[label])
+
+    @property
+    def class_shares(self) -> dict[str, float]:
+        """Each class's share of the rows."""
+        return {label: count / self.n_rows for label, count in self.class_counts.items()}
+
+    @property
+    def has_equal_classes(self) -> bool:
+        """Whether every class has the same number of rows."""
+        return len(set(self.class_counts.values())) == 1
+
+    @property
+    def has_sampled_correlation(self) -> bool:
+        """Whether the correlations were computed on only some of the rows."""
+        return self.correlation is not None and self.correlation.n_rows < self.n_rows
