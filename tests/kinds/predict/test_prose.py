@@ -111,3 +111,21 @@ def test_english_steps_use_display_names_and_no_chinese_sheet_names(tmp_path):
     english = prose(results, "en")
     assert "weight ≥ 1 or sort = kind" in english and not CJK.search(english)
     assert all(name in prose(results, "zh") for name in ("表一", "表二", "表三"))
+
+
+@pytest.mark.parametrize(
+    ("models", "said", "unsaid"),
+    [
+        (["id3"], "The ID3 tree model uses the categories themselves.", "one-hot"),
+        (["boosting"], "For gradient boosting, each value of", "one-hot"),
+        (["tree", "boosting"], "For gradient boosting, each value is instead", "themselves"),
+        (["tree"], "We one-hot encode", "mean target"),
+    ],
+)
+def test_only_the_encodings_of_the_fitted_models_are_told(models, said, unsaid):
+    results = stored("binary")
+    answer = results.questions[0]
+    fitted = {"baseline": answer.baseline} | dict.fromkeys(models, answer.best)
+    answer = answer.model_copy(update={"models": fitted, "best_model": models[0]})
+    text = prose(results.model_copy(update={"questions": [answer]}), sections="data")
+    assert said in text and unsaid not in text
