@@ -1,16 +1,22 @@
 """What a figure shows, as plain data. The same description is drawn, cached and tabulated."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Cells = list[list[Any]]
+SheetRows = list[list[Any]]
 # Every chart is laid out for this line, in inches, and then scaled to the page's.
 LINE_WIDTH = 6.3
+POINTS_PER_INCH = 72
+# Around a diagram, in points.
+DIAGRAM_MARGIN = 2
 
 
 @dataclass(frozen=True)
 class Series:
+    """One curve, or one set of dots or bins. With a label, a curve is in the legend."""
+
     label: str
     x: Sequence[float]
     y: Sequence[float]
@@ -20,17 +26,29 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
+    """Series over two numeric axes."""
+
     x_label: str
     y_label: str
     series: list[Series]
     x_scale: Literal["linear", "whole", "log", "date", "clock"] = "linear"
     y_percent: bool = False
     legend: str = "best"
+    """A place that matplotlib knows, or "beside"."""
 
-    def cells(self) -> Cells:
-        drawn = [own for own in self.series if own.style != "guide"]
-        rows = [[own.label, x, y] for own in drawn for x, y in zip(own.x, own.y, strict=False)]
-        return [["", self.x_label, self.y_label], *rows]
+    def has(self, style: str) -> bool:
+        """Whether any series is drawn in this style."""
+        return any(series.style == style for series in self.series)
+
+    def cells(self) -> SheetRows:
+        """One row per point. Guides are not data, so they are left out."""
+        rows: SheetRows = [["", self.x_label, self.y_label]]
+        for series in self.series:
+            if series.style == "guide":
+                continue
+            for x, y in zip(series.x, series.y, strict=False):
+                rows.append([series.label, x, y])
+        return rows
 
 
 @dataclass(frozen=True)
@@ -51,17 +69,23 @@ class Bars:
     percent: bool = False
     title: str = ""
 
-    def cells(self) -> Cells:
-        extras = self.dots or [[error] for error in self.errors] or [[] for _ in self.labels]
-        rows = zip(self.labels, self.values, extras, strict=True)
-        return [
-            [self.title, self.value_label],
-            *([label, value, *more] for label, value, more in rows),
-        ]
+    def cells(self) -> SheetRows:
+        """One row per label: its value, and then its dots or its error."""
+        rows: SheetRows = [[self.title, self.value_label]]
+        for position, (label, value) in enumerate(zip(self.labels, self.values, strict=True)):
+            row = [label, value]
+            if self.dots:
+                row += self.dots[position]
+            elif self.errors:
+                row.append(self.errors[position])
+            rows.append(row)
+        return rows
 
 
 @dataclass(frozen=True)
 class Heatmap:
+    """A grid of values, shaded over their range, as shares of their row, or by size and sign."""
+
     row_label: str
     column_label: str
     rows: list[str]
@@ -71,14 +95,17 @@ class Heatmap:
     shading: Literal["range", "rows", "signed"] = "range"
     title: str = ""
 
-    def cells(self) -> Cells:
-        rows = zip(self.rows, self.values, strict=True)
-        return [[self.title, *self.columns], *([name, *values] for name, values in rows)]
+    def cells(self) -> SheetRows:
+        """The grid with the names of its rows and columns."""
+        rows: SheetRows = [[self.title, *self.columns]]
+        for name, values in zip(self.rows, self.values, strict=True):
+            rows.append([name, *values])
+        return rows
 
 
 @dataclass(frozen=True)
 class Box:
-    """Centre and size in points."""
+    """A diagram's box, with its centre and size in points."""
 
     text: str
     x: float
@@ -88,18 +115,41 @@ class Box:
     shade: float
     strong: bool
 
+    @property
+    def left(self) -> float:
+        """The x of this edge."""
+        return self.x - self.width / 2
+
+    @property
+    def right(self) -> float:
+        """The x of this edge."""
+        return self.x + self.width / 2
+
+    @property
+    def bottom(self) -> float:
+        """The y of this edge."""
+        return self.y - self.height / 2
+
+    @property
+    def top(self) -> float:
+        """The y of this edge."""
+        return self.y + self.height / 2
+
 
 @dataclass(frozen=True)
 class Diagram:
+    """Boxes in their places, and arrows as pairs of positions in `boxes`."""
+
     boxes: list[Box]
     edges: list[tuple[int, int]]
     sideways: bool
     font_size: float
     size: tuple[float, float]
 
-    def cells(self) -> Cells:
+    def cells(self) -> SheetRows:
+        """One row per box: its number, its parent's number and its text."""
         parents = {child: parent + 1 for parent, child in self.edges}
-        return [[at + 1, parents.get(at), box.text] for at, box in enumerate(self.boxes)]
+        return [[row + 1, parents.get(row), box.text] for row, box in enumerate(self.boxes)]
 
 
 Panel = Plot | Bars | Heatmap | Diagram
@@ -107,6 +157,8 @@ Panel = Plot | Bars | Heatmap | Diagram
 
 @dataclass(frozen=True)
 class Chart:
+    """One figure: its caption, and its panels in a grid."""
+
     caption: str
     panels: Sequence[Panel]
     height: float = 2.3
@@ -117,16 +169,25 @@ class Chart:
 
     @property
     def grid(self) -> tuple[int, int]:
+        """How many panels there are down and across."""
         across = min(self.columns, len(self.panels))
-        return -(-len(self.panels) // across), across
+        return math.ceil(len(self.panels) / across), across
 
     @property
     def size(self) -> tuple[float, float]:
+        """The width and the height, in inches."""
         return LINE_WIDTH * self.share, self.height * self.grid[0]
 
-    def cells(self) -> Cells:
-        return [row for panel in self.panels for row in (*panel.cells(), [])][:-1]
+    def cells(self) -> SheetRows:
+        """The data of every panel for a spreadsheet, with an empty row between panels."""
+        rows: SheetRows = []
+        for panel in self.panels:
+            if rows:
+                rows.append([])
+            rows += panel.cells()
+        return rows
 
 
 def bar_height(count: int) -> float:
+    """The inches that so many bars need, with their axis."""
     return 0.65 + 0.24 * count

@@ -14,9 +14,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from reportgen.figures.charts import Bars, Chart, Diagram, Heatmap, Plot
+from reportgen.figures.boxes import paint_diagram
+from reportgen.figures.cell import Cell
+from reportgen.figures.charts import POINTS_PER_INCH, Bars, Chart, Diagram, Heatmap, Plot
 from reportgen.figures.look import Look
-from reportgen.figures.panels import Cell, paint_bars, paint_diagram, paint_heatmap, paint_plot
+from reportgen.figures.panels import paint_bars, paint_heatmap, paint_plot
 from reportgen.language.fonts import BUNDLED
 
 PAINTERS: dict[type, Any] = {
@@ -24,6 +26,25 @@ PAINTERS: dict[type, Any] = {
     Bars: paint_bars,
     Heatmap: paint_heatmap,
     Diagram: paint_diagram,
+}
+SETTINGS = {
+    "text.parse_math": False,
+    "axes.axisbelow": True,
+    "axes.labelpad": 3,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlepad": 4,
+    "axes.titlesize": "medium",
+    "legend.frameon": False,
+    "legend.labelspacing": 0.2,
+    "pdf.fonttype": 3,
+    "xtick.major.pad": 2,
+    "xtick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.pad": 2,
+    "ytick.major.size": 2.5,
+    "ytick.major.width": 0.6,
 }
 
 
@@ -42,21 +63,14 @@ def _emoji_families() -> list[str]:
 
 @contextmanager
 def _styled(look: Look) -> Iterator[None]:
-    ticks = {"major.size": 2.5, "major.width": 0.6, "major.pad": 2}
     settings: Any = {
-        **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
-        # The Chinese font comes first: matplotlib takes a line's metrics from the first family.
-        "font.family": [_family(path) for path in (look.font, BUNDLED["latin"], BUNDLED["symbols"])]
-        + _emoji_families(),
-        "font.size": look.font_size,
-        "text.parse_math": False,
-        "axes.linewidth": 0.6,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "legend.frameon": False,
-        "pdf.fonttype": 3,
-        **{f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()},
+        key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
     }
+    settings.update(SETTINGS)
+    # The Chinese font comes first: matplotlib takes a line's metrics from the first family.
+    families = [_family(path) for path in (look.font, BUNDLED["latin"], BUNDLED["symbols"])]
+    settings["font.family"] = families + _emoji_families()
+    settings["font.size"] = look.font_size
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         # The checklist names characters that no bundled font has.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -64,14 +78,15 @@ def _styled(look: Look) -> Iterator[None]:
 
 
 def paint(chart: Chart, look: Look) -> Figure:
-    """Margins come from measured labels; matplotlib's own layout would draw everything twice."""
+    """The chart as a matplotlib figure, with its panels in cells of equal size."""
     with _styled(look):
         figure = Figure(figsize=chart.size, dpi=look.dpi)
         FigureCanvasAgg(figure)
         down, across = chart.grid
-        width, height = chart.size[0] * 72 / across, chart.height * 72
-        for at, panel in enumerate(chart.panels):
-            row, column = divmod(at, across)
+        width = chart.size[0] * POINTS_PER_INCH / across
+        height = chart.height * POINTS_PER_INCH
+        for position, panel in enumerate(chart.panels):
+            row, column = divmod(position, across)
             cell = Cell(figure, look, column * width, (down - 1 - row) * height, width, height)
             PAINTERS[type(panel)](cell, panel)
     return figure
@@ -94,7 +109,8 @@ def _png(figure: Figure) -> bytes:
     """Without an alpha channel, so that a PDF can hold the data as it is."""
     canvas: Any = figure.canvas
     canvas.draw()
-    size, file = canvas.get_width_height(physical=True), io.BytesIO()
+    size = canvas.get_width_height(physical=True)
     image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")
+    file = io.BytesIO()
     image.save(file, "PNG", dpi=(figure.dpi, figure.dpi), compress_level=2)
     return file.getvalue()
