@@ -12,7 +12,7 @@ from reportgen.figures.look import Look
 from reportgen.figures.ticks import tick_texts
 from reportgen.language.fonts import width, wrap
 
-EDGE = 2
+EDGE = 3
 LEAST_TOP_MARGIN = 5
 LEAST_RIGHT_MARGIN = 8
 # In em: what the x axis takes of a cell's height, and what a row needs for two lines of text.

@@ -1,7 +1,7 @@
 """What a figure shows, as plain data. The same description is drawn, cached and tabulated."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -191,3 +191,13 @@ class Chart:
 def bar_height(count: int) -> float:
     """The inches that so many bars need, with their axis."""
     return 0.65 + 0.24 * count
+
+
+def numbered(names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """A square heatmap's labels: names with numbers for the rows, numbers alone for the columns."""
+    rows = []
+    columns = []
+    for number, name in enumerate(names, 1):
+        rows.append(f"{name} ({number})")
+        columns.append(f"({number})")
+    return rows, columns

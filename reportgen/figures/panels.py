@@ -76,7 +76,7 @@ def _y_limits(plot: Plot) -> tuple[float, float]:
     values: list[float] = []
     for series in plot.series:
         if series.style != "density":
-            values += series.y
+            values.extend(series.y)
     low, high = _padded(values)
     if plot.has("bins"):
         return 0, high
@@ -118,12 +118,11 @@ def _add_legend(axes: Axes, plot: Plot, look: Look) -> float:
     if not labels:
         return 0
     size = look.font_size - 0.5
-    style: Any = {"fontsize": size, "handlelength": 2, "handletextpad": 0.5}
     if plot.legend != "beside":
-        style["loc"] = plot.legend
-        axes.legend(**style)
+        place: Any = plot.legend
+        axes.legend(loc=place, fontsize=size)
         return 0
-    axes.legend(loc=(1.01, 0), borderpad=0, **style)
+    axes.legend(loc=(1.01, 0), borderpad=0, fontsize=size)
     return size * (max(map(width, labels)) + LEGEND_KEY_WIDTH)
 
 
@@ -167,7 +166,7 @@ def _bar_limits(bars: Bars) -> tuple[float, float]:
     for value, error in zip(bars.values, bars.errors, strict=False):
         reach += [value - error, value + error]
     for dots in bars.dots:
-        reach += dots
+        reach.extend(dots)
     if bars.guide is not None:
         reach.append(bars.guide)
     if bars.as_points:

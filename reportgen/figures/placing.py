@@ -1,15 +1,16 @@
 """Places the boxes of a tree or a flow chart. Sizes and places are in points, with y upwards."""
 
-from itertools import accumulate
-
 import graphviz
 
-Pair = tuple[float, float]
+from reportgen.figures.charts import POINTS_PER_INCH
+
+XY = tuple[float, float]
 Edges = list[tuple[int, int]]
-GAP, RANK_GAP = 4.0, 16.0
+GAP = 4.0
+RANK_GAP = 16.0
 
 
-def place(sizes: list[Pair], edges: Edges, sideways: bool) -> tuple[list[Pair], Pair]:
+def place(sizes: list[XY], edges: Edges, sideways: bool) -> tuple[list[XY], XY]:
     """Each box's centre, and the size of the whole. Parents come before their children."""
     try:
         # By name: while another thread fails to import it, a plain import gives an empty module.
@@ -17,71 +18,122 @@ def place(sizes: list[Pair], edges: Edges, sideways: bool) -> tuple[list[Pair], 
     except ImportError:
         # Its wheel for Linux expects GLib and X11, which a bare system lacks.
         return place_plainly(sizes, edges, sideways)
-    spacing = {"nodesep": str(GAP / 72), "ranksep": str(RANK_GAP / 72)}
-    manner = {"splines": "false", "ordering": "out", "rankdir": "LR" if sideways else "TB"}
-    graph = graphviz.Digraph(
-        graph_attr=spacing | manner, node_attr={"shape": "box", "fixedsize": "true"}
-    )
-    for at, (across, down) in enumerate(sizes):
-        graph.node(str(at), "", width=str(across / 72), height=str(down / 72))
-    graph.edges((str(parent), str(child)) for parent, child in edges)
-    placed = AGraph(string=graph.source)
+    placed = AGraph(string=_dot_source(sizes, edges, sideways))
     placed.layout("dot")
-    centres = [placed.get_node(at).attr["pos"].split(",") for at in range(len(sizes))]
-    across, down = map(float, placed.graph_attr["bb"].split(",")[2:])
-    return [(float(x), float(y)) for x, y in centres], (across, down)
+    centres = []
+    for box in range(len(sizes)):
+        x, y = placed.get_node(box).attr["pos"].split(",")
+        centres.append((float(x), float(y)))
+    _, _, across, down = placed.graph_attr["bb"].split(",")
+    return centres, (float(across), float(down))
 
 
-def place_plainly(sizes: list[Pair], edges: Edges, sideways: bool) -> tuple[list[Pair], Pair]:
-    """Rank by rank. A little wider than Graphviz's layout, since no branch tucks under another."""
-    breadths = [size[sideways] for size in sizes]
-    lengths = [size[not sideways] for size in sizes]
-    ranks = [0] * len(sizes)
+def _inches(points: float) -> str:
+    return str(points / POINTS_PER_INCH)
+
+
+def _dot_source(sizes: list[XY], edges: Edges, sideways: bool) -> str:
+    graph = graphviz.Digraph(
+        graph_attr={
+            "nodesep": _inches(GAP),
+            "ranksep": _inches(RANK_GAP),
+            "splines": "false",
+            "ordering": "out",
+            "rankdir": "LR" if sideways else "TB",
+        },
+        node_attr={"shape": "box", "fixedsize": "true"},
+    )
+    for box, (across, down) in enumerate(sizes):
+        graph.node(str(box), "", width=_inches(across), height=_inches(down))
     for parent, child in edges:
-        ranks[child] = ranks[parent] + 1
-    rows = [[at for at, own in enumerate(ranks) if own == rank] for rank in range(max(ranks) + 1)]
-    is_tree = len(edges) == len(sizes) - 1
-    middles = _over_their_children(breadths, edges) if is_tree else _in_centred_rows(breadths, rows)
-    thicknesses = [max(lengths[at] for at in row) for row in rows]
-    starts = list(accumulate((own + RANK_GAP for own in thicknesses), initial=0.0))
-    depths = [starts[rank] + thicknesses[rank] / 2 for rank in ranks]
-    breadth = max(middles[at] + breadths[at] / 2 for at in middles)
-    length = starts[-1] - RANK_GAP
+        graph.edge(str(parent), str(child))
+    return graph.source
+
+
+def place_plainly(sizes: list[XY], edges: Edges, sideways: bool) -> tuple[list[XY], XY]:
+    """Rank by rank. A little wider than Graphviz's layout, since no branch tucks under another.
+
+    A box's breadth lies along its rank, and its length in the direction of the arrows.
+    """
+    breadths = [across for across, _ in sizes]
+    lengths = [down for _, down in sizes]
     if sideways:
-        return [(depth, breadth - middles[at]) for at, depth in enumerate(depths)], (
-            length,
-            breadth,
-        )
-    return [(middles[at], length - depth) for at, depth in enumerate(depths)], (breadth, length)
+        breadths, lengths = lengths, breadths
+    ranks = _ranks(len(sizes), edges)
+    middles = _middles(breadths, edges, ranks)
+    depths, length = _one_behind_another(lengths, ranks)
+    breadth = max(middles[box] + breadths[box] / 2 for box in middles)
+    boxes = range(len(sizes))
+    if sideways:
+        return [(depths[box], breadth - middles[box]) for box in boxes], (length, breadth)
+    return [(middles[box], length - depths[box]) for box in boxes], (breadth, length)
 
 
-def _total(breadths: list[float]) -> float:
-    return sum(breadths) + GAP * (len(breadths) - 1)
+def _ranks(n_boxes: int, edges: Edges) -> list[list[int]]:
+    """The boxes, grouped by how many arrows lie between them and the first."""
+    rank_of = [0] * n_boxes
+    for parent, child in edges:
+        rank_of[child] = rank_of[parent] + 1
+    ranks: list[list[int]] = [[] for _ in range(max(rank_of) + 1)]
+    for box, rank in enumerate(rank_of):
+        ranks[rank].append(box)
+    return ranks
 
 
-def _side_by_side(breadths: list[float], middle: float) -> list[float]:
-    starts = accumulate((own + GAP for own in breadths), initial=middle - _total(breadths) / 2)
-    return [start + own / 2 for start, own in zip(starts, breadths, strict=False)]
+def _one_behind_another(
+    lengths: list[float], ranks: list[list[int]]
+) -> tuple[dict[int, float], float]:
+    """How far along each box's centre lies, and the length of the whole."""
+    depths = {}
+    start = 0.0
+    for rank in ranks:
+        thickness = max(lengths[box] for box in rank)
+        for box in rank:
+            depths[box] = start + thickness / 2
+        start += thickness + RANK_GAP
+    return depths, start - RANK_GAP
 
 
-def _in_centred_rows(breadths: list[float], rows: list[list[int]]) -> dict[int, float]:
-    widest = max(_total([breadths[at] for at in row]) for row in rows)
+def _total(boxes: list[int], breadths: list[float]) -> float:
+    """The breadth of these boxes side by side."""
+    return sum(breadths[box] for box in boxes) + GAP * (len(boxes) - 1)
+
+
+def _side_by_side(boxes: list[int], breadths: list[float], middle: float) -> dict[int, float]:
+    """The middle of each box, when together they are centred on `middle`."""
+    middles = {}
+    start = middle - _total(boxes, breadths) / 2
+    for box in boxes:
+        middles[box] = start + breadths[box] / 2
+        start += breadths[box] + GAP
+    return middles
+
+
+def _middles(breadths: list[float], edges: Edges, ranks: list[list[int]]) -> dict[int, float]:
+    """Where each box's centre lies along its rank."""
+    is_tree = len(edges) == len(breadths) - 1
+    if is_tree:
+        return _over_their_children(breadths, edges)
+    return _in_centred_ranks(breadths, ranks)
+
+
+def _in_centred_ranks(breadths: list[float], ranks: list[list[int]]) -> dict[int, float]:
+    widest = max(_total(rank, breadths) for rank in ranks)
     middles: dict[int, float] = {}
-    for row in rows:
-        middles.update(
-            zip(row, _side_by_side([breadths[at] for at in row], widest / 2), strict=True)
-        )
+    for rank in ranks:
+        middles.update(_side_by_side(rank, breadths, widest / 2))
     return middles
 
 
 def _over_their_children(breadths: list[float], edges: Edges) -> dict[int, float]:
-    children = [[child for parent, child in edges if parent == at] for at in range(len(breadths))]
+    children: list[list[int]] = [[] for _ in breadths]
+    for parent, child in edges:
+        children[parent].append(child)
+    # A box's span is the breadth of its whole branch.
     spans = list(breadths)
-    for at in reversed(range(len(spans))):
-        spans[at] = max(spans[at], _total([spans[child] for child in children[at]]))
+    for box in reversed(range(len(spans))):
+        spans[box] = max(spans[box], _total(children[box], spans))
     middles = {0: spans[0] / 2}
-    for at, own in enumerate(children):
-        middles.update(
-            zip(own, _side_by_side([spans[child] for child in own], middles[at]), strict=True)
-        )
+    for box in range(len(spans)):
+        middles.update(_side_by_side(children[box], spans, middles[box]))
     return middles

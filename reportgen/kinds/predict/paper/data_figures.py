@@ -1,43 +1,49 @@
 """Figures of the table itself."""
 
-from reportgen.figures.charts import Bars, Chart, Heatmap, Plot, Series, bar_height
+from reportgen.figures.charts import Bars, Chart, Heatmap, Plot, Series, bar_height, numbered
 from reportgen.kinds.predict.paper.words import PredictWords
 
 MOST_CLASSES = 20
 
 
 def target(words: PredictWords) -> Chart:
-    data, name = words.answer.data, words.answer.target
-    caption = words.term("figures.target", target=words.name(name))
+    """The target's histogram, or the sizes of its largest classes."""
+    data = words.answer.data
+    caption = words.term("figures.target", target=words.name(words.answer.target))
+    count_label = words.term("labels.count")
     if data.histogram:
         bins = Series("", data.histogram.edges, data.histogram.counts, "bins")
-        return Chart(
-            caption, [Plot(words.titled(name), words.term("labels.count"), [bins])], 2.1, 0.7
-        )
-    largest = sorted(data.class_counts, key=lambda label: -data.class_counts[label])[:MOST_CLASSES]
-    counts = {label: count for label, count in data.class_counts.items() if label in largest}
-    texts = [f"{n} ({words.numbers.percent(n / data.n_rows)})" for n in counts.values()]
-    bars = Bars(
-        words.term("labels.count"), list(map(words.label, counts)), list(counts.values()), texts
-    )
-    if len(counts) < len(data.class_counts):
-        caption = words.term("figures.largest_classes", caption=caption, count=len(counts))
-    return Chart(caption, [bars], bar_height(len(counts)), 0.7)
+        plot = Plot(words.titled(words.answer.target), count_label, [bins])
+        return Chart(caption, [plot], height=2.1, share=0.7)
+    by_size = sorted(data.class_counts, key=data.class_counts.__getitem__, reverse=True)
+    largest = by_size[:MOST_CLASSES]
+    labels = []
+    counts = []
+    texts = []
+    for label, count in data.class_counts.items():
+        if label in largest:
+            labels.append(words.label(label))
+            counts.append(count)
+            texts.append(f"{count} ({words.numbers.percent(count / data.n_rows)})")
+    if len(largest) < len(by_size):
+        caption = words.term("figures.largest_classes", caption=caption, count=len(largest))
+    bars = Bars(count_label, labels, counts, texts)
+    return Chart(caption, [bars], height=bar_height(len(labels)), share=0.7)
 
 
 def correlation(words: PredictWords) -> Chart | None:
+    """The correlation of each pair of number columns."""
     found = words.answer.data.correlation
     if found is None:
         return None
-    numbers = [f"({at + 1})" for at in range(len(found.columns))]
-    rows = [
-        f"{words.plain_name(name)} {number}"
-        for name, number in zip(found.columns, numbers, strict=True)
-    ]
-    texts = [[str(words.numbers.fixed(value, 2)) for value in row] for row in found.matrix]
-    heatmap = Heatmap("", "", rows, numbers, found.matrix, texts, "signed")
+    rows, columns = numbered(map(words.plain_name, found.columns))
+    texts = []
+    for row in found.matrix:
+        texts.append([str(words.numbers.fixed(value, 2)) for value in row])
+    heatmap = Heatmap("", "", rows, columns, found.matrix, texts, shading="signed")
+    height = 0.45 + 0.27 * len(rows)
     share = min(0.4 + 0.06 * len(rows), 1)
-    return Chart(words.term("figures.correlation"), [heatmap], 0.45 + 0.27 * len(rows), share)
+    return Chart(words.term("figures.correlation"), [heatmap], height, share)
 
 
 FIGURES = (target, correlation)

@@ -1,182 +1,196 @@
 """Figures of the tuning and of the evaluation."""
 
-from reportgen.figures.charts import Bars, Chart, Heatmap, Plot, Series, bar_height
+from reportgen.figures.charts import Bars, Chart, Heatmap, Plot, Series, bar_height, numbered
+from reportgen.kinds.predict.paper.table_parts import held_out_heading
 from reportgen.kinds.predict.paper.words import PredictWords
-from reportgen.kinds.predict.records.models import ClassCurve, Curve
+from reportgen.kinds.predict.records.models import ClassCurve, Curve, Model
 
 SMALL = 0.6
 # More curves cannot be told apart in greyscale; more classes do not fit a legible matrix.
-MOST_CURVES, MOST_MATRIX_CLASSES = 6, 20
+MOST_CURVES = 6
+MOST_MATRIX_CLASSES = 20
+MOST_CLASSES_SIDE_BY_SIDE = 6
+# A matrix with more classes, and with longer names, gets numbers under its columns.
+FEW_CLASSES = 3
+SHORT_NAME = 3
+FEWEST_DEPTHS = 3
+DIAGONAL = Series("", [0, 1], [0, 1], "guide")
 
 
-def _pair(words: PredictWords, curve: Curve, x: list[float], checked: str) -> list[Series]:
-    return [
-        Series(checked, x, curve.validation),
-        Series(words.term("labels.train"), x, curve.train),
-    ]
+def _against_training(
+    words: PredictWords, curve: Curve, x: list[float], label: str
+) -> list[Series]:
+    """The curve's validation scores under this label, and its training scores."""
+    return [Series(label, x, curve.validation), Series(words.term("labels.train"), x, curve.train)]
+
+
+def _pruned_tree(words: PredictWords) -> Model | None:
+    for model in words.answer.models.values():
+        if model.pruning_path:
+            return model
+    return None
 
 
 def pruning(words: PredictWords) -> Chart | None:
-    tree = next((model for model in words.answer.models.values() if model.pruning_path), None)
-    if (
-        tree is None
-        or tree.depth_curve is None
-        or tree.pruning_path is None
-        or len(tree.depth_curve.x) < 3
-    ):
+    """A tree's scores by its depth, and by the leaves that pruning leaves it."""
+    tree = _pruned_tree(words)
+    if tree is None or tree.depth_curve is None or tree.pruning_path is None:
         return None
-    depth, path, checked = tree.depth_curve, tree.pruning_path, words.term("labels.validation")
-    leaves = [float(count) for count in path.leaves]
+    if len(tree.depth_curve.x) < FEWEST_DEPTHS:
+        return None
+    label = words.term("labels.validation")
+    leaves = [float(count) for count in tree.pruning_path.leaves]
+    by_depth = _against_training(words, tree.depth_curve, tree.depth_curve.x, label)
+    by_leaves = _against_training(words, tree.pruning_path, leaves, label)
     panels = [
-        Plot(
-            words.parameter("max_depth"),
-            words.metric(),
-            _pair(words, depth, depth.x, checked),
-            "whole",
-        ),
-        Plot(
-            words.term("labels.pruned_leaves"),
-            words.metric(),
-            _pair(words, path, leaves, checked),
-            "log",
-        ),
+        Plot(words.parameter("max_depth"), words.metric(), by_depth, x_scale="whole"),
+        Plot(words.term("labels.pruned_leaves"), words.metric(), by_leaves, x_scale="log"),
     ]
     return Chart(words.term("figures.pruning"), panels)
 
 
 def oob(words: PredictWords) -> Chart | None:
-    forest = next((model for model in words.answer.models.values() if model.oob_curve), None)
-    if forest is None or forest.oob_curve is None:
+    """A forest's out-of-bag error as it gains trees."""
+    curves = [model.oob_curve for model in words.answer.models.values() if model.oob_curve]
+    if not curves:
         return None
-    classifies, curve = bool(words.answer.classes), forest.oob_curve
+    classifies = bool(words.answer.classes)
+    x_label = words.parameter("n_estimators")
     y_label = words.term("labels.oob_error" if classifies else "labels.oob_rmse")
-    line = Series("", curve.x, curve.validation, "line")
-    plot = Plot(words.parameter("n_estimators"), y_label, [line], "whole", classifies)
-    return Chart(words.term("figures.oob"), [plot], 2.0, SMALL)
+    line = Series("", curves[0].x, curves[0].validation, "line")
+    plot = Plot(x_label, y_label, [line], x_scale="whole", y_percent=classifies)
+    return Chart(words.term("figures.oob"), [plot], height=2.0, share=SMALL)
 
 
 def folds(words: PredictWords) -> Chart | None:
-    models = {n: m for n, m in words.answer.candidates.items() if m.cv_scores}
-    if len(models) < 2:
+    """Each candidate's score in every fold, and its mean."""
+    names = []
+    means = []
+    scores = []
+    for name, model in words.answer.candidates.items():
+        if model.cv_scores:
+            names.append(words.model(name))
+            means.append(model.cv_mean or 0)
+            scores.append(model.cv_scores)
+    if len(names) < 2:
         return None
-    bars = Bars(
-        words.metric(),
-        list(map(words.model, models)),
-        [model.cv_mean or 0 for model in models.values()],
-        dots=[model.cv_scores for model in models.values()],
-        as_points=True,
-    )
-    return Chart(
-        words.term("figures.folds", metric=words.metric()), [bars], bar_height(len(models)), 0.75
-    )
+    bars = Bars(words.metric(), names, means, dots=scores, as_points=True)
+    caption = words.term("figures.folds", metric=words.metric())
+    return Chart(caption, [bars], height=bar_height(len(names)), share=0.75)
+
+
+def _confusion_panel(words: PredictWords, matrix: list[list[int]], title: str) -> Heatmap:
+    rows = columns = [words.label(label) for label in words.answer.classes]
+    if len(rows) > FEW_CLASSES and max(map(len, rows)) > SHORT_NAME:
+        rows, columns = numbered(rows)
+    texts = [list(map(str, row)) for row in matrix]
+    actual = words.term("labels.actual")
+    predicted = words.term("labels.predicted")
+    return Heatmap(actual, predicted, rows, columns, matrix, texts, shading="rows", title=title)
 
 
 def confusion(words: PredictWords) -> Chart | None:
-    analysis = words.answer
-    train, test = analysis.best.train_confusion_matrix, analysis.best.confusion_matrix
+    """The chosen model's confusion matrices, in training and held out."""
+    train = words.answer.best.train_confusion_matrix
+    test = words.answer.best.confusion_matrix
     if train is None or test is None or len(test) > MOST_MATRIX_CLASSES:
         return None
-    rows = columns = list(map(words.label, analysis.classes))
-    if len(rows) > 3 and max(map(len, rows)) > 3:
-        columns = [f"({at + 1})" for at in range(len(rows))]
-        rows = [f"{name} {number}" for name, number in zip(rows, columns, strict=True)]
-    axes = words.term("labels.actual"), words.term("labels.predicted")
     panels = [
-        Heatmap(
-            *axes, rows, columns, matrix, [list(map(str, row)) for row in matrix], "rows", title
-        )
-        for matrix, title in ((train, words.term("labels.train")), (test, held_title(words)))
+        _confusion_panel(words, train, words.term("labels.train")),
+        _confusion_panel(words, test, held_out_heading(words)),
     ]
     caption = words.term("figures.confusion", model=words.model())
-    if len(rows) > 6:
-        return Chart(caption, panels, 0.8 + 0.16 * len(rows), columns=1)
-    return Chart(caption, panels, 1.3 + 0.24 * len(rows), min(0.55 + 0.125 * len(rows), 1))
+    n_classes = len(words.answer.classes)
+    if n_classes > MOST_CLASSES_SIDE_BY_SIDE:
+        return Chart(caption, panels, height=0.8 + 0.16 * n_classes, columns=1)
+    share = min(0.55 + 0.125 * n_classes, 1)
+    return Chart(caption, panels, height=1.3 + 0.24 * n_classes, share=share)
 
 
-def held_title(words: PredictWords) -> str:
-    return words.term("labels.nested" if words.answer.split.scheme == "nested" else "labels.test")
+def _class_lines(
+    words: PredictWords, curves: list[ClassCurve], shown: list[str], area_name: str
+) -> list[Series]:
+    """The curves of the classes shown, each labelled with the area under it."""
+    lines = []
+    for curve in curves:
+        if curve.label in shown:
+            name = words.label(curve.label) if len(curves) > 1 else area_name
+            label = f"{name}: {words.numbers.fixed(curve.area)}"
+            lines.append(Series(label, curve.x, curve.y, "line"))
+    return lines
 
 
 def roc(words: PredictWords) -> Chart | None:
-    evaluation, counts = words.answer.evaluation, words.answer.data.class_counts
+    """The ROC and the precision-recall curves of the largest classes."""
+    evaluation = words.answer.evaluation
     if not evaluation.roc:
         return None
-    largest = sorted((curve.label for curve in evaluation.roc), key=lambda label: -counts[label])[
-        :MOST_CURVES
-    ]
-
-    def lines(curves: list[ClassCurve], area: str) -> list[Series]:
-        return [
-            Series(
-                f"{words.label(own.label) if len(curves) > 1 else area}: {words.numbers.fixed(own.area)}",
-                own.x,
-                own.y,
-                "line",
-            )
-            for own in curves
-            if own.label in largest
-        ]
-
-    axis = {key: words.term(f"labels.{key}") for key in ("false_alarms", "recall", "precision")}
-    diagonal = Series("", [0, 1], [0, 1], "guide")
-    frame = Series("", [0, 1], [0, 0], "guide")
+    labels = [curve.label for curve in evaluation.roc]
+    labels.sort(key=words.answer.data.class_counts.__getitem__, reverse=True)
+    shown = labels[:MOST_CURVES]
+    roc_lines = _class_lines(words, evaluation.roc, shown, "AUC")
+    precision_lines = _class_lines(words, evaluation.precision_recall, shown, "AP")
+    floor = Series("", [0, 1], [0, 0], "guide")
+    if len(shown) == 1:
+        roc_legend = "lower right"
+        precision_legend = "best"
+        height = 2.5
+    else:
+        roc_legend = precision_legend = "beside"
+        height = 2.2
+    false_alarms = words.term("labels.false_alarms")
+    recall = words.term("labels.recall")
+    precision = words.term("labels.precision")
     panels = [
-        Plot(
-            axis["false_alarms"],
-            axis["recall"],
-            [*lines(evaluation.roc, "AUC"), diagonal],
-            legend="lower right" if len(largest) == 1 else "beside",
-        ),
-        Plot(
-            axis["recall"],
-            axis["precision"],
-            [*lines(evaluation.precision_recall, "AP"), frame],
-            legend="best" if len(largest) == 1 else "beside",
-        ),
+        Plot(false_alarms, recall, [*roc_lines, DIAGONAL], legend=roc_legend),
+        Plot(recall, precision, [*precision_lines, floor], legend=precision_legend),
     ]
     caption = words.term("figures.roc", model=words.model())
-    if len(largest) < len(evaluation.roc):
-        caption = words.term("figures.largest_classes", caption=caption, count=len(largest))
-    return Chart(caption, panels, 2.5 if len(largest) == 1 else 2.2)
+    if len(shown) < len(labels):
+        caption = words.term("figures.largest_classes", caption=caption, count=len(shown))
+    return Chart(caption, panels, height)
 
 
 def calibration(words: PredictWords) -> Chart | None:
+    """How often a prediction came true, against the probability that it stated."""
     found = words.answer.evaluation.calibration
     if found is None:
         return None
-    series = [Series("", found.predicted, found.observed), Series("", [0, 1], [0, 1], "guide")]
-    plot = Plot(
-        words.term("labels.stated_probability"), words.term("labels.observed_share"), series
-    )
-    return Chart(words.term("figures.calibration", model=words.model()), [plot], 2.2, 0.5)
+    stated = words.term("labels.stated_probability")
+    observed = words.term("labels.observed_share")
+    plot = Plot(stated, observed, [Series("", found.predicted, found.observed), DIAGONAL])
+    caption = words.term("figures.calibration", model=words.model())
+    return Chart(caption, [plot], height=2.2, share=0.5)
 
 
 def residuals(words: PredictWords) -> Chart | None:
+    """The actual values, and the errors, against the predictions."""
     found = words.answer.evaluation.residuals
     if found is None:
         return None
-    x, y = found.predicted, found.actual
+    x = found.predicted
+    y = found.actual
     errors = [actual - predicted for actual, predicted in zip(y, x, strict=True)]
-    ends, predicted = [min(*x, *y), max(*x, *y)], words.term("labels.predicted")
+    ends = [min(*x, *y), max(*x, *y)]
+    diagonal = Series("", ends, ends, "guide")
     level = Series("", [min(x), max(x)], [0, 0], "guide")
+    x_label = words.term("labels.predicted")
     panels = [
-        Plot(
-            predicted,
-            words.term("labels.actual"),
-            [Series("", x, y, "dots"), Series("", ends, ends, "guide")],
-        ),
-        Plot(predicted, words.term("labels.residual"), [Series("", x, errors, "dots"), level]),
+        Plot(x_label, words.term("labels.actual"), [Series("", x, y, "dots"), diagonal]),
+        Plot(x_label, words.term("labels.residual"), [Series("", x, errors, "dots"), level]),
     ]
-    return Chart(words.term("figures.residuals", model=words.model()), panels, 2.5)
+    return Chart(words.term("figures.residuals", model=words.model()), panels, height=2.5)
 
 
 def learning(words: PredictWords) -> Chart | None:
+    """The chosen model's scores as it is given more rows."""
     curve = words.answer.learning_curve
     if curve is None:
         return None
-    series = _pair(words, curve, curve.x, held_title(words))
-    plot = Plot(words.term("labels.training_rows"), words.metric(), series, "whole")
-    return Chart(words.term("figures.learning", model=words.model()), [plot], 2.1, SMALL)
+    series = _against_training(words, curve, curve.x, held_out_heading(words))
+    plot = Plot(words.term("labels.training_rows"), words.metric(), series, x_scale="whole")
+    caption = words.term("figures.learning", model=words.model())
+    return Chart(caption, [plot], height=2.1, share=SMALL)
 
 
 FIGURES = (pruning, oob, folds, confusion, roc, calibration, residuals, learning)

@@ -1,0 +1,120 @@
+"""Tables of importance, rules, predictions and sensitivity."""
+
+import re
+
+from reportgen.kinds.predict.paper.table_parts import captioned, headings, span
+from reportgen.kinds.predict.paper.words import PredictWords
+from reportgen.kinds.predict.records.explanations import Predictions, Rule
+from reportgen.language.numbers import ABSENT, Number
+from reportgen.language.tables import Table
+
+# The paper lists every prediction up to this many; predictions.csv always has them all.
+MOST_PREDICTIONS = 30
+COMPARISON_SIGN = re.compile(r" ([<>≤=≠∈∉]) ")
+
+
+def importance(words: PredictWords) -> Table | None:
+    """Each feature's importance by every measure."""
+    show_coefficient = words.numbers.fixed if words.answer.classes else words.numbers.number
+    rows = []
+    for found in words.answer.importances:
+        row = [
+            words.plain_name(found.feature),
+            Number(f"{words.score(found.permutation)} ± {words.score(found.permutation_sd)}"),
+            words.numbers.fixed(found.impurity),
+            show_coefficient(found.linear),
+            found.rfe_rank or ABSENT,
+        ]
+        rows.append(row)
+    header = headings(words, "feature", "permutation", "impurity", "linear", "rfe_rank")
+    return captioned(words, "importance", header, rows)
+
+
+def _response_span(words: PredictWords, low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return ABSENT
+    return span(words, words.response(low, unit=False), words.response(high, unit=False))
+
+
+def _rule_outcome(words: PredictWords, rule: Rule) -> dict[str, str | int]:
+    """What the rule predicts and how well, by the key of each cell's heading."""
+    held_out = ABSENT
+    if rule.test_value is not None:
+        held_out = f"{words.response(rule.test_value, unit=False)} ({rule.test_rows})"
+    if rule.confidence is None:
+        return {
+            "count": rule.n_rows,
+            "mean": words.response(rule.mean or 0, unit=False),
+            "interval": _response_span(words, rule.low, rule.high),
+            "held_out": held_out,
+        }
+    return {
+        "predicted": words.label(rule.prediction),
+        "support": words.numbers.percent(rule.support),
+        "confidence": words.numbers.percent(rule.confidence),
+        "lift": words.numbers.fixed(rule.lift, 2),
+        "held_out": held_out,
+    }
+
+
+def rules(words: PredictWords, which: int = 0) -> Table | None:
+    """The rules of one tree; `which` picks it from several."""
+    if not words.answer.rules:
+        return None
+    model = words.answer.trees[which].model
+    shown = [rule for rule in words.answer.rules if rule.model == model]
+    if not shown:
+        return None
+    rows = []
+    for number, rule in enumerate(shown, 1):
+        conditions = words.conditions(rule.conditions, "symbols")
+        # A no-break space keeps each sign on one line with its value.
+        conditions = COMPARISON_SIGN.sub(" \\1\u00a0", conditions)
+        rows.append([number, conditions, *_rule_outcome(words, rule).values()])
+    header = headings(words, "number", "conditions", *_rule_outcome(words, shown[0]))
+    return captioned(words, "rules", header, rows, model)
+
+
+def _prediction_cells(words: PredictWords, found: Predictions, row: int) -> list[str]:
+    """A class with its probability, or a number with its interval."""
+    value = found.values[row]
+    if isinstance(value, str):
+        return [words.label(value), words.numbers.percent(found.probabilities[value][row])]
+    interval = _response_span(words, found.lower[row], found.upper[row])
+    return [words.response(value, unit=False), interval]
+
+
+def predictions(words: PredictWords) -> Table | None:
+    """The first predictions, each under its row's first identifier or else its number."""
+    found = words.answer.predictions
+    if not found:
+        return None
+    identifier = next(iter(found.identifiers), None)
+    rows = []
+    for row in range(min(len(found.values), MOST_PREDICTIONS)):
+        name = found.identifiers[identifier][row] if identifier else row + 1
+        rows.append([name, *_prediction_cells(words, found, row)])
+    name_heading = words.plain_name(identifier) if identifier else words.term("labels.number")
+    certainty = "probability" if found.probabilities else "prediction_interval"
+    header = [name_heading, *headings(words, "predicted", certainty)]
+    return captioned(words, "predictions", header, rows, total=len(found.values))
+
+
+def sensitivity(words: PredictWords) -> Table | None:
+    """What each disturbance does to the score, the features' order and the predictions."""
+    rows = []
+    for variation in words.answer.sensitivity.variations:
+        row = [
+            words.disturbance(variation),
+            words.score(variation.score),
+            words.numbers.fixed(variation.rank_agreement, 2),
+            words.plain_name(variation.top_feature),
+            ABSENT if variation.flipped is None else len(variation.flipped),
+        ]
+        rows.append(row)
+    header = [
+        words.term("labels.disturbance"),
+        words.metric(),
+        *headings(words, "rank_agreement", "top_feature", "flipped"),
+    ]
+    return captioned(words, "sensitivity", header, rows)
