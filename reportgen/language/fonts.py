@@ -3,12 +3,13 @@
 import functools
 import importlib.util
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import pylopdf_fonts_zh_cn
 
 CJK = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]")
-WIDE_PUNCTUATION = "，。、；：！？（）《》“”～"
+WIDE_PUNCTUATION = frozenset("，。、；：！？（）《》“”～")
 # Found without importing matplotlib, which takes half a second.
 _MATPLOTLIB = Path(importlib.util.find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf"  # type: ignore[union-attr, arg-type]
 
@@ -21,11 +22,13 @@ BUNDLED = {
     "mono": _MATPLOTLIB / "DejaVuSansMono.ttf",
     "symbols": _MATPLOTLIB / "DejaVuSans.ttf",
 }
+# Where a word may be broken: before a capital, around a number, between Chinese characters.
 WORD_PIECES = re.compile(r"[A-Z]?[a-z]+ ?|[A-Z]+(?![a-z]) ?|[\d.−]+%? ?|.[）》”，、]? ?", re.DOTALL)
 
 
 @functools.cache
-def _measure(path: Path) -> tuple:
+def _font_and_units(path: Path) -> tuple:
+    """A font for measuring, and how many of its units make an em."""
     import uharfbuzz
 
     face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path))
@@ -34,52 +37,70 @@ def _measure(path: Path) -> tuple:
 
 @functools.cache
 def _advance(character: str, path: Path) -> float:
-    font, units = _measure(path)
+    font, units = _font_and_units(path)
     glyph = font.get_nominal_glyph(ord(character))
     return font.get_glyph_h_advance(glyph) / units if glyph else 1.0
 
 
 def width(text: str, font: Path = BUNDLED["sans"]) -> float:
     """The width of the longest line, in em."""
-    return max(sum(_advance(character, font) for character in line) for line in text.split("\n"))
+    widest = 0.0
+    for line in text.split("\n"):
+        widest = max(widest, sum(_advance(character, font) for character in line))
+    return widest
+
+
+def _unbroken_parts(text: str, most: float) -> Iterator[str]:
+    """Whole words where they fit, or else their pieces, or else single characters."""
+    for word in re.findall(r"\S+ ?", text):
+        if width(word.rstrip()) <= most and not CJK.search(word):
+            yield word
+            continue
+        for piece in WORD_PIECES.findall(word):
+            if width(piece.rstrip()) <= most:
+                yield piece
+            else:
+                yield from piece
 
 
 def wrap(text: str, most: float, lines: int = 3) -> str:
-    """Text in lines of at most `most` em, broken between words if it can be; cut off past `lines`."""
-    done = [""]
-    for word in re.findall(r"\S+ ?", text):
-        whole = width(word.rstrip()) <= most and not CJK.search(word)
-        for piece in [word] if whole else WORD_PIECES.findall(word):
-            for part in [piece] if width(piece.rstrip()) <= most else piece:
-                if done[-1] and width((done[-1] + part).rstrip()) > most:
-                    done.append("")
-                done[-1] += part
-    kept = [line.strip() for line in done[:lines]]
-    return "\n".join(kept)[:-1] + "…" if len(done) > lines else "\n".join(kept)
+    """Text in lines of at most `most` em, broken between words if possible, cut past `lines`."""
+    filled = [""]
+    for part in _unbroken_parts(text, most):
+        if filled[-1] and width((filled[-1] + part).rstrip()) > most:
+            filled.append("")
+        filled[-1] += part
+    kept = "\n".join(line.strip() for line in filled[:lines])
+    if len(filled) > lines:
+        return kept[:-1] + "…"
+    return kept
 
 
 def needs_no_space(before: str, after: str) -> bool:
     """Whether Chinese sets these two characters without a space between them."""
-    both_chinese = CJK.match(before) and CJK.match(after)
-    return bool(both_chinese) or any(own and own in WIDE_PUNCTUATION for own in (before, after))
+    if CJK.match(before) and CJK.match(after):
+        return True
+    return before in WIDE_PUNCTUATION or after in WIDE_PUNCTUATION
 
 
 def lacking(text: str) -> list[str]:
     """The characters that no bundled font can draw."""
-    fonts = [_measure(BUNDLED[role])[0] for role in ("sans", "latin", "symbols")]
-    visible = (character for character in set(text) if character.isprintable())
-    return sorted(
-        own for own in visible if not any(font.get_nominal_glyph(ord(own)) for font in fonts)
-    )
+    fonts = [_font_and_units(BUNDLED[role])[0] for role in ("sans", "latin", "symbols")]
+    missing = []
+    for character in filter(str.isprintable, set(text)):
+        if not any(font.get_nominal_glyph(ord(character)) for font in fonts):
+            missing.append(character)
+    return sorted(missing)
 
 
 def beyond_tex(text: str) -> list[str]:
     """The Chinese characters outside GB 2312, which is about all that TeX Live's fonts have."""
     ideographs = set(re.findall("[\u3400-\u9fff\U00020000-\U0003ffff]", text))
-    return sorted(own for own in ideographs if not own.encode("gb2312", "ignore"))
+    return sorted(character for character in ideographs if not character.encode("gb2312", "ignore"))
 
 
 def subset(path: Path, characters: set[str]) -> bytes:
+    """The contents of a font file that has only these characters."""
     import uharfbuzz
 
     wanted = uharfbuzz.SubsetInput()

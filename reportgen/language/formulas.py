@@ -12,7 +12,10 @@ BINDING = {
     "or": 1,
     "and": 2,
     **dict.fromkeys(("not", "in", "missing", "contains", "==", "!=", "<", "<=", ">", ">="), 3),
-    **{"+": 4, "-": 4, "*": 5, "/": 5, "//": 5, "%": 5, "negative": 6, "**": 7},
+    **dict.fromkeys(("+", "-"), 4),
+    **dict.fromkeys(("*", "/", "//", "%"), 5),
+    "negative": 6,
+    "**": 7,
 }
 TIGHTEST = 8
 # These only settle a column's type, and where it is missing.
@@ -20,45 +23,59 @@ UNSAID = ("as_numbers", "as_text", "where_known")
 
 
 def in_words(formula: Formula, words: "TableWords") -> str:
+    """The formula as text, with display names and only the brackets that help."""
     formula = _essence(formula)
-    operation, operands = formula.operation, formula.operands
+    operation = formula.operation
+    operands = formula.operands
     if operation == "column":
         return words.plain_name(str(formula.value))
     if operation == "constant":
-        is_number = isinstance(formula.value, float)
-        return words.numbers.exact(formula.value) if is_number else str(formula.value)  # type: ignore[arg-type]
+        if isinstance(formula.value, float):
+            return words.numbers.exact(formula.value)
+        return str(formula.value)
     if operation in ("list", "numbered"):
-        return words.term("words.comma").join(in_words(own, words) for own in operands)
+        return words.term("words.comma").join(in_words(item, words) for item in operands)
     if operation == "not" and operands[0].operation in ("missing", "in", "contains"):
-        operation, operands = f"not_{operands[0].operation}", operands[0].operands
+        operation = f"not_{operands[0].operation}"
+        operands = operands[0].operands
     if operation in ("==", "!=", "in", "not_in") and operands[0].operation == "column":
         operands = [operands[0], _with_labels(operands[1], str(operands[0].value), words)]
-    fields = {"abc"[at]: _operand(own, operation, at, words) for at, own in enumerate(operands)}
+    # terms.toml calls the operands {a}, {b} and {c}.
+    fields = {}
+    for position, operand in enumerate(operands):
+        text = in_words(operand, words)
+        if _needs_brackets(_essence(operand).operation, operation, position):
+            text = f"({text})"
+        fields["abc"[position]] = text
     return words.term(f"operations.{operation}", **fields)
 
 
 def _essence(formula: Formula) -> Formula:
+    """The formula without the outer steps that a reader need not see."""
     adds_nothing = formula.operation == "+" and formula.operands[1] == constant(0.0)
-    return _essence(formula.operands[0]) if formula.operation in UNSAID or adds_nothing else formula
+    if formula.operation in UNSAID or adds_nothing:
+        return _essence(formula.operands[0])
+    return formula
 
 
 def _with_labels(values: Formula, column: str, words: "TableWords") -> Formula:
+    """A value, or a list of values, with the display names of this column's categories."""
     if isinstance(values.value, str) and values.operation == "constant":
         return constant(words.level(column, values.value))
     if values.operation != "list":
         return values
-    return values.model_copy(
-        update={"operands": [_with_labels(own, column, words) for own in values.operands]}
-    )
+    labelled = [_with_labels(item, column, words) for item in values.operands]
+    return values.model_copy(update={"operands": labelled})
 
 
-def _operand(operand: Formula, operation: str, position: int, words: "TableWords") -> str:
-    text, inner = in_words(operand, words), _essence(operand).operation
-    own, outer = BINDING.get(inner, TIGHTEST), BINDING.get(operation.removeprefix("not_"), 0)
-    # a - (b - c) needs its brackets, and "a and b or c" is clearer with them.
-    same_level = (
-        own == outer and (position > 0 or operation in ("not", "**")) and inner not in ("and", "or")
-    )
-    if own < outer or same_level or (inner, operation) == ("and", "or"):
-        return f"({text})"
-    return text
+def _needs_brackets(inner: str, outer: str, position: int) -> bool:
+    """Whether the operation `inner` needs them as the operand of `outer` at this position."""
+    if inner == "and" and outer == "or":
+        return True  # "a and b or c" is clearer with them.
+    inner_binding = BINDING.get(inner, TIGHTEST)
+    outer_binding = BINDING.get(outer.removeprefix("not_"), 0)
+    if inner_binding != outer_binding:
+        return inner_binding < outer_binding
+    if inner in ("and", "or"):
+        return False
+    return position > 0 or outer in ("not", "**")  # As in a - (b - c).

@@ -20,6 +20,7 @@ OUTSIDE_DOLLARS = re.compile(
     r"\$\$.*?\$\$|```.*?```|^\\begin\{((?:align|equation|gather|eqnarray|multline)\*?)\}.*?\\end\{\1\}",
     re.DOTALL | re.MULTILINE,
 )
+FORMULA_OR_CODE = re.compile(r"(\$\$.*?\$\$|\$[^$\n]*\$|`+[^`]*`+)", re.DOTALL)
 
 
 def escape(value: object) -> Markup:
@@ -28,7 +29,8 @@ def escape(value: object) -> Markup:
         return value
     if isinstance(value, Number | int | float):
         return Markup(str(value))
-    text = PUNCTUATION.sub(r"\\\g<0>", re.sub(r"[\x00-\x1f]+", " ", str(value)))
+    text = re.sub(r"[\x00-\x1f]+", " ", str(value))
+    text = PUNCTUATION.sub(r"\\\g<0>", text)
     return Markup(SPACE_IN_CHINESE.sub("&#32;", text))
 
 
@@ -39,18 +41,32 @@ def pipe_table(header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> str:
             f"every row needs {len(header)} cells, as the header has",
             f"每行须与表头一样有 {len(header)} 格",
         )
-    lines = [
-        "|".join(f" {escape(cell)} " for cell in row).replace("\n", " ") for row in (header, *rows)
-    ]
-    return "\n".join(f"|{line}|" for line in (lines[0], "|".join("-" * len(header)), *lines[1:]))
+    rule = "|" + "|".join("-" * len(header)) + "|"
+    return "\n".join([_table_line(header), rule, *map(_table_line, rows)])
+
+
+def _table_line(row: Sequence[Any]) -> str:
+    cells = "|".join(f" {escape(cell)} " for cell in row)
+    return "|" + cells.replace("\n", " ") + "|"
+
+
+def _inline_formula(match: re.Match[str]) -> str:
+    return f"${match[1].strip()}$"
+
+
+def _environment_in_dollars(match: re.Match[str]) -> str:
+    is_environment = match[1] is not None
+    if is_environment:
+        return f"\n$${match[0]}$$\n"
+    return match[0]
 
 
 def tidied(markdown: str) -> str:
     """The team's Markdown without comments, with LaTeX's brackets as dollars, and 3*4*5 intact."""
     text = re.sub(r"<!--.*?-->", "", markdown, flags=re.DOTALL)
-    text = re.sub(r"\\\((.+?)\\\)", lambda own: f"${own[1].strip()}$", text)
+    text = re.sub(r"\\\((.+?)\\\)", _inline_formula, text)
     text = re.sub(r"(?ms)^\\\[(.+?)\\\]$", r"$$\1$$", text)
-    text = OUTSIDE_DOLLARS.sub(lambda own: f"\n$${own[0]}$$\n" if own[1] else own[0], text)
-    parts = re.split(r"(\$\$.*?\$\$|\$[^$\n]*\$|`+[^`]*`+)", text, flags=re.DOTALL)
-    parts[::2] = [re.sub(r"(?<=\d)\*(?=\d)", r"\\*", own) for own in parts[::2]]
+    text = OUTSIDE_DOLLARS.sub(_environment_in_dollars, text)
+    parts = FORMULA_OR_CODE.split(text)
+    parts[::2] = [re.sub(r"(?<=\d)\*(?=\d)", r"\\*", prose) for prose in parts[::2]]
     return "".join(parts).strip()

@@ -29,4 +29,7 @@ class Table:
             if any(row[column] != ABSENT for row in rows):
                 filled.append(column)
         header = [self.header[column] for column in filled]
-        return Table(caption, header, [[row[column] for column in filled] for row in rows])
+        cells = []
+        for row in rows:
+            cells.append([row[column] for column in filled])
+        return Table(caption, header, cells)

@@ -18,6 +18,8 @@ def capital(text: str) -> str:
 
 @dataclass(frozen=True)
 class Terms:
+    """One language's entries, and the phrases that need nothing else."""
+
     language: str
     values: dict[str, Any]
     numbers: Numbers
@@ -34,17 +36,21 @@ class Terms:
             entry = entry[choose(key, entry, f"term in {self.language}/terms.toml:", "术语")]
         # Not str.format, which would let a terms file reach into Python objects.
         pieces = re.split(r"(\{\w+\})", entry)
-        pieces[1::2] = [str(fields.get(own[1:-1], own)) for own in pieces[1::2]]
+        for position in range(1, len(pieces), 2):
+            placeholder = pieces[position]
+            pieces[position] = str(fields.get(placeholder.strip("{}"), placeholder))
         return self.joined(*pieces)
 
     def joined(self, *pieces: str) -> str:
         """In Chinese, a space where two pieces meet stays only beside Latin text."""
         text = ""
         for piece in pieces:
-            closes = self.values["chinese"] and needs_no_space(
-                text.rstrip(" ")[-1:], piece.lstrip(" ")[:1]
-            )
-            text = text.rstrip(" ") + piece.lstrip(" ") if closes else text + piece
+            before = text.rstrip(" ")
+            after = piece.lstrip(" ")
+            if self.values["chinese"] and needs_no_space(before[-1:], after[:1]):
+                text = before + after
+            else:
+                text += piece
         return text
 
     def own(self, text: Text | None) -> str | None:
@@ -53,12 +59,11 @@ class Terms:
 
     def listing(self, items: Iterable[object], joint: str = "and") -> str:
         """Items as a phrase: `a, b and c`. The joint may also be "or"."""
-        *firsts, last = [*map(str, items)] or [""]
-        return (
-            self.joined(self.term("words.comma").join(firsts), self.term(f"words.{joint}"), last)
-            if firsts
-            else last
-        )
+        texts = [str(item) for item in items]
+        if len(texts) < 2:
+            return texts[0] if texts else ""
+        firsts = self.term("words.comma").join(texts[:-1])
+        return self.joined(firsts, self.term(f"words.{joint}"), texts[-1])
 
     def quote(self, text: object) -> str:
         """Text in quotation marks."""

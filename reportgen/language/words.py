@@ -17,6 +17,19 @@ LISTED_NAMES = 8
 ENGLISH_PLURAL = re.compile(r"[a-z]{2,}[^isu]s")
 
 
+def _singular(unit: str) -> str:
+    if not ENGLISH_PLURAL.fullmatch(unit):
+        return unit
+    if unit.endswith(("ches", "xes")):
+        return unit.removesuffix("es")
+    return unit.removesuffix("s")
+
+
+def _presence(test: Condition) -> str:
+    """The key for a condition that every known value meets."""
+    return "any" if test.missing else "known"
+
+
 @dataclass(frozen=True)
 class Words(Terms):
     """A language's terms, together with the answer that is being put into words."""
@@ -33,9 +46,8 @@ class Words(Terms):
 
     def change(self, before: str, after: str) -> str:
         """Two printed values as "goes from a to b", or as "stays at a" if they are the same."""
-        return self.term(
-            "words.stays" if before == after else "words.goes", before=before, after=after
-        )
+        path = "words.stays" if before == after else "words.goes"
+        return self.term(path, before=before, after=after)
 
 
 @dataclass(frozen=True)
@@ -69,7 +81,8 @@ class TableWords(Words):
 
     def titled(self, column: str) -> str:
         """A column's display name with its unit, for axes and tables."""
-        unit, name = self.own(self._naming(column).unit), self.plain_name(column)
+        name = self.plain_name(column)
+        unit = self.own(self._naming(column).unit)
         return self.term("words.with_unit", name=name, unit=unit) if unit else name
 
     def level(self, column: str, value: object) -> str:
@@ -78,8 +91,11 @@ class TableWords(Words):
 
     def noun(self, count: int = 2) -> str:
         """What a row is called. In English `noun(1)` is singular; "child/children" gives both."""
-        one, _, many = (self.own(self.answer.data.noun) or self.term("words.row")).partition("/")
-        return one if count == 1 else many or one + self.term("words.plural")
+        noun = self.own(self.answer.data.noun) or self.term("words.row")
+        singular, _, plural = noun.partition("/")
+        if count == 1:
+            return singular
+        return plural or singular + self.term("words.plural")
 
     def counted(self, count: int) -> str:
         """A count of rows with their noun: `3 passengers`."""
@@ -94,52 +110,73 @@ class TableWords(Words):
             return day(value)
         if described.clock:
             return clock_time(value, described.clock)
-        text = self.numbers.number(value, described.summary.sd if described.summary else None)
+        spread = described.summary.sd if described.summary else None
+        text = self.numbers.number(value, spread)
         return self._with_unit(column, text) if unit else text
 
     def _with_unit(self, column: str, text: str) -> str:
         unit = self.own(self._naming(column).unit)
-        if unit and text == "1" and ENGLISH_PLURAL.fullmatch(unit):
-            unit = unit.removesuffix("es" if unit.endswith(("ches", "xes")) else "s")
-        return f"{text}{'' if unit == '%' else ' '}{unit}" if unit else text
+        if not unit:
+            return text
+        if unit == "%":
+            return f"{text}%"
+        if text == "1":
+            unit = _singular(unit)
+        return f"{text} {unit}"
 
     def condition(self, test: Condition, form: str = "prose") -> str:
         """A rule's condition in words or, with form "symbols", in signs."""
         name = self.name(test.feature) if form == "prose" else self.plain_name(test.feature)
         key, fields = self._comparison(test, form)
         text = self.term(f"conditions.{form}.{key}", name=name, **fields)
-        or_missing = test.missing and test.present and key != "any"
-        return self.term(f"conditions.{form}.or_missing", text=text) if or_missing else text
+        if test.missing and test.present and key != "any":
+            return self.term(f"conditions.{form}.or_missing", text=text)
+        return text
 
     def _comparison(self, test: Condition, form: str) -> tuple[str, dict[str, str]]:
+        """The key of the condition's entry in terms.toml, and the fields that fill it."""
         if not test.present:
             return "missing", {}
         if test.levels is not None:
             return self._membership(test, form)
-        column = self.answer.data.column(test.feature)
-        if column.n_distinct == 2 and column.summary and (test.low is None) != (test.high is None):
-            only = column.summary.min if test.low is None else column.summary.max
+        only = self._only_value(test)
+        if only is not None:
             return "is", {"levels": self.value(test.feature, only)}
-        if column.summary and test.low is None and test.high == column.summary.min == 0:
-            return "is", {"levels": self.value(test.feature, 0.0)}  # Not "at most 0".
+        bounds = {}
+        if test.low is not None:
+            bounds["low"] = self._bound(test.feature, test.low)
+        if test.high is not None:
+            bounds["high"] = self._bound(test.feature, test.high)
+        return "_".join(bounds) or _presence(test), bounds
+
+    def _only_value(self, test: Condition) -> float | None:
+        """The column's one value within the condition's bounds, if there is only one."""
+        column = self.answer.data.column(test.feature)
+        summary = column.summary
+        has_one_bound = (test.low is None) != (test.high is None)
+        if summary and column.n_distinct == 2 and has_one_bound:
+            return summary.min if test.low is None else summary.max
+        if summary and test.low is None and test.high == summary.min == 0:
+            return 0.0  # Not "at most 0".
         if column.whole and isinstance(test.high, float) and test.low == test.high - 1:
-            return "is", {"levels": self.value(test.feature, test.high)}
-        ends = (("low", test.low), ("high", test.high))
-        bounds = {key: self._bound(test.feature, end) for key, end in ends if end is not None}
-        return "_".join(bounds) or ("any" if test.missing else "known"), bounds
+            return test.high
+        return None
 
     def _bound(self, column: str, end: float | str) -> str:
         if isinstance(end, str):
             return end
-        if clock := self.answer.data.column(column).clock:
+        clock = self.answer.data.column(column).clock
+        if clock:
             return clock_time(end, clock, exact=True)
         return self._with_unit(column, self.numbers.exact(end))
 
     def _membership(self, test: Condition, form: str) -> tuple[str, dict[str, str]]:
         if test.excluded == []:
-            return "any" if test.missing else "known", {}
+            return _presence(test), {}
         levels = [self.level(test.feature, level) for level in test.excluded or test.levels or []]
-        key = ("is_not" if test.excluded else "is") + ("_in" if len(levels) > 1 else "")
+        key = "is_not" if test.excluded else "is"
+        if len(levels) > 1:
+            key += "_in"
         if form == "prose":
             return key, {"levels": self.listing(map(self.quote, levels), "or")}
         return key, {"levels": ", ".join(levels)}
@@ -147,5 +184,7 @@ class TableWords(Words):
     def conditions(self, tests: Iterable[Condition], form: str = "prose") -> str:
         """All the conditions of a rule."""
         *firsts, last = [self.condition(test, form) for test in tests]
-        comma, joint = (self.term(f"conditions.{form}.{key}") for key in ("comma", "and"))
-        return self.joined(comma.join(firsts), joint, last) if firsts else last
+        if not firsts:
+            return last
+        comma = self.term(f"conditions.{form}.comma")
+        return self.joined(comma.join(firsts), self.term(f"conditions.{form}.and"), last)
