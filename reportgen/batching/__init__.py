@@ -14,11 +14,14 @@ from reportgen.export.publishing import Written
 
 @dataclass(frozen=True)
 class Batch:
+    """What became of each data set, and the summary's files."""
+
     outcomes: list[Outcome]
     summary: Written
 
     @property
     def failed(self) -> list[Outcome]:
+        """The outcomes that have an error."""
         return [outcome for outcome in self.outcomes if outcome.error]
 
 
@@ -37,6 +40,6 @@ def batch(
     """
     sources = [inputs] if isinstance(inputs, str | Path) else list(inputs)
     entries, options = list_entries([Path(source) for source in sources], Path(out), settings)
-    editions(options)
+    editions(options)  # Refuses an unknown language or style before any work.
     outcomes = run_entries(entries, options.jobs, lambda outcome: progress(outcome, len(entries)))
     return Batch(outcomes, write_summary(outcomes, Path(out), options))

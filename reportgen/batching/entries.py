@@ -2,11 +2,12 @@
 
 import glob
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.document.library import Library
 from reportgen.errors import InputError, refusal
@@ -33,42 +34,55 @@ TABLE_SUFFIXES = (
 LONGEST_NAME = 60
 # Excel keeps such a file beside each workbook that it has open.
 LOCK_PREFIX = "~$"
-Values = dict[str, Any]
+BATCH_KEYS = ("name", "targets", "each_sheet")
+OUTPUT_PREFIXES = ("summary.", "predictions", "tables.", "rules.")
+RawSettings = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One study of a batch, and the folder that it is written to."""
+
     folder: Path
     study: Study
 
 
-def list_entries(inputs: list[Path], out: Path, flags: Values) -> tuple[list[Entry], Rendering]:
+class Wanted(NamedTuple):
+    """An entry before its settings are checked and its name is made distinct."""
+
+    name: str
+    file: Path
+    values: RawSettings
+
+
+def list_entries(
+    inputs: list[Path], out: Path, flags: RawSettings
+) -> tuple[list[Entry], Rendering]:
+    """The batch's entries, and the settings for writing its summary."""
     shared, datasets = _settings(inputs, flags)
     options = rendering_from(shared)
-    expanded = [pair for values in datasets for pair in _expanded(values, out)]
-    if not expanded:
+    wanted: list[Wanted] = []
+    for values in datasets:
+        wanted += _expanded(values, out)
+    if not wanted:
         raise refusal("Only Excel's lock files were named.", "所给文件都是 Excel 的临时锁定文件。")
     reserved = [*Library(options.templates).languages(), EDITED, "summary.csv", "summary.xlsx"]
-    names = _distinct([(name, path) for name, path, _ in expanded], reserved)
-    studies = (study_from(_without_batch_keys(values)) for _, _, values in expanded)
-    return [Entry(out / name, study) for name, study in zip(names, studies, strict=True)], options
+    entries = []
+    for name, item in zip(_folder_names(wanted, reserved), wanted, strict=True):
+        settings = {key: value for key, value in item.values.items() if key not in BATCH_KEYS}
+        entries.append(Entry(out / name, study_from(settings)))
+    return entries, options
 
 
-def _without_batch_keys(values: Values) -> Values:
-    return {
-        key: value for key, value in values.items() if key not in ("name", "targets", "each_sheet")
-    }
-
-
-def _settings(inputs: list[Path], flags: Values) -> tuple[Values, list[Values]]:
+def _settings(inputs: list[Path], flags: RawSettings) -> tuple[RawSettings, list[RawSettings]]:
     """The shared settings, and each data set's own on top of them; flags win over both."""
-    shared = read_toml(inputs[0]) if len(inputs) == 1 and is_toml(inputs[0]) else {}
-    own = (
-        tables_in(shared.pop("datasets", [{}]), "datasets")
-        if shared
-        else [{"data": path} for path in inputs]
-    )
-    datasets = [layered(shared, values, flags) for values in own]
+    shared = {}
+    if len(inputs) == 1 and is_toml(inputs[0]):
+        shared = read_toml(inputs[0])
+    listed = [{"data": path} for path in inputs]
+    if shared:
+        listed = tables_in(shared.pop("datasets", [{}]), "datasets")
+    datasets = [layered(shared, values, flags) for values in listed]
     if not datasets or not all(isinstance(values.get("data"), Path) for values in datasets):
         raise refusal(
             'Name the data: files, or in a batch file data = "…" under each [[datasets]].',
@@ -77,28 +91,36 @@ def _settings(inputs: list[Path], flags: Values) -> tuple[Values, list[Values]]:
     return overlay(shared, flags), datasets
 
 
-def _expanded(values: Values, out: Path) -> Iterator[tuple[str, Path, Values]]:
+def _expanded(values: RawSettings, out: Path) -> Iterator[Wanted]:
+    """One entry for each file, sheet and target that a data set's settings name."""
     targets = values.get("targets") or [None]
-    targets = [targets] if isinstance(targets, str) else targets
+    if isinstance(targets, str):
+        targets = [targets]
     for path in _files(values["data"], out):
-        own = (
-            layered(read_toml(path), values | {"data": None})
-            if is_toml(path)
-            else values | {"data": path}
-        )
-        stem = path.resolve().parent.name if path.name == "study.toml" else path.stem
-        for sheet in _sheets(own["data"]) if values.get("each_sheet") else [None]:
-            for target in targets:
-                parts = (
-                    values.get("name") or stem,
-                    sheet,
-                    target if len(targets) > 1 else None,
-                )
-                yield (
-                    "-".join(map(str, filter(None, parts))),
-                    own.get("data") or path,
-                    overlay(own, {"sheet": sheet, "target": target}),
-                )
+        settings = _with_file(values, path)
+        stem = values.get("name") or _stem(path)
+        file = settings.get("data") or path
+        sheets = _sheets(settings["data"]) if values.get("each_sheet") else [None]
+        for sheet, target in product(sheets, targets):
+            parts = [stem, sheet]
+            if len(targets) > 1:
+                parts.append(target)
+            name = "-".join(str(part) for part in parts if part)
+            yield Wanted(name, file, overlay(settings, {"sheet": sheet, "target": target}))
+
+
+def _with_file(values: RawSettings, path: Path) -> RawSettings:
+    """The settings for one table, or for one study file, which names its own table."""
+    if is_toml(path):
+        return layered(read_toml(path), values | {"data": None})
+    return values | {"data": path}
+
+
+def _stem(path: Path) -> str:
+    """Every study file may be called study.toml, so such a one goes by its folder's name."""
+    if path.name == "study.toml":
+        return path.resolve().parent.name
+    return path.stem
 
 
 def _files(source: Path, out: Path) -> list[Path]:
@@ -109,9 +131,10 @@ def _files(source: Path, out: Path) -> list[Path]:
         # Brackets are common in names, such as 附件[1].xlsx, so they stand for themselves.
         pattern = str(source).replace("[", "[[]")
         found = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+    elif source.name.startswith(LOCK_PREFIX):
+        return []  # Other shells have expanded the pattern already.
     else:
-        # Other shells have expanded the pattern already.
-        return [] if source.name.startswith(LOCK_PREFIX) else [source]
+        return [source]
     found = [path for path in found if path.is_file() and _is_input(path, out)]
     if not found:
         raise refusal(f"No table matches {source}.", f"{source} 没有匹配到任何数据文件。")
@@ -121,11 +144,12 @@ def _files(source: Path, out: Path) -> list[Path]:
 def _is_input(path: Path, out: Path) -> bool:
     """Neither a hidden file nor an earlier batch's output."""
     inside = path.resolve().is_relative_to(out.resolve())
-    is_output = inside and path.name.startswith(("summary.", "predictions", "tables.", "rules."))
+    is_output = inside and path.name.startswith(OUTPUT_PREFIXES)
     return not is_output and not path.name.startswith((LOCK_PREFIX, "."))
 
 
 def _sheets(path: Path) -> list[Any]:
+    """The visible sheets that hold anything; [None] if there is none to name."""
     from reportgen.reading.files.opening import TableFile
 
     try:
@@ -135,17 +159,35 @@ def _sheets(path: Path) -> list[Any]:
         return [None]  # Its entry will fail with this same message.
 
 
-def _distinct(wanted: list[tuple[str, Path]], reserved: list[str]) -> list[str]:
+def _folder_names(wanted: list[Wanted], reserved: list[str]) -> list[str]:
     """Folder names that Windows accepts and tells apart. Equal ones get their parent's name."""
-    places = Counter(
-        name.casefold() for name, _ in {(name.casefold(), path.parent) for name, path in wanted}
-    )
-    taken, names = {name.casefold() for name in reserved}, []
-    for name, path in wanted:
-        base = f"{path.resolve().parent.name}-{name}" if places[name.casefold()] > 1 else name
-        base = FORBIDDEN.sub("_", base)[:LONGEST_NAME].strip(". ") or "data"
-        base = f"_{base}" if DEVICES.fullmatch(base) else base
-        options = (base if count == 1 else f"{base}-{count}" for count in range(1, len(taken) + 2))
-        names.append(next(option for option in options if option.casefold() not in taken))
-        taken.add(names[-1].casefold())
+    parents = defaultdict(set)
+    for item in wanted:
+        parents[item.name.casefold()].add(item.file.parent)
+    taken = {name.casefold() for name in reserved}
+    names = []
+    for item in wanted:
+        name = item.name
+        if len(parents[name.casefold()]) > 1:
+            name = f"{item.file.resolve().parent.name}-{name}"
+        name = _untaken(_acceptable(name), taken)
+        names.append(name)
+        taken.add(name.casefold())
     return names
+
+
+def _acceptable(name: str) -> str:
+    name = FORBIDDEN.sub("_", name)[:LONGEST_NAME].strip(". ") or "data"
+    if DEVICES.fullmatch(name):
+        return f"_{name}"
+    return name
+
+
+def _untaken(base: str, taken: set[str]) -> str:
+    """The first of base, base-2, base-3 … that is free."""
+    name = base
+    number = 1
+    while name.casefold() in taken:
+        number += 1
+        name = f"{base}-{number}"
+    return name

@@ -25,6 +25,8 @@ from reportgen.storage import FILE_NAME
 
 @dataclass(frozen=True)
 class Outcome:
+    """What became of one entry."""
+
     folder: Path
     status: Literal["analysed", "rendered", "skipped", "failed"]
     error: str | None = None
@@ -33,6 +35,7 @@ class Outcome:
 
     @property
     def name(self) -> str:
+        """The entry's name, which is its folder's."""
         return self.folder.name
 
 
@@ -43,17 +46,18 @@ def look_digest(options: Rendering) -> str:
 
 
 def _stamp(entry: Entry) -> dict[str, str]:
+    """Digests of all that the entry's analysis and its paper are made from."""
     study = entry.study
     # A file counts by its name and content, so that the batch may be run from any folder.
     settings = [_without_places(question.model_dump()) for question in study.questions]
     data = [(path.name, path.is_file() and digest(path)) for path in study.inputs]
-    texts = sorted(
-        path for path in (entry.folder / TEXT_FOLDER).rglob("*.*") if path.stat().st_size
-    )
-    own_text = [(path.name, digest(path)) for path in texts]
+    team_text = []
+    for path in sorted((entry.folder / TEXT_FOLDER).rglob("*.*")):
+        if path.stat().st_size:
+            team_text.append((path.name, digest(path)))
     return {
         "analysis": digest_of(settings, data, product_digest()),
-        "paper": digest_of(look_digest(study.rendering), own_text),
+        "paper": digest_of(look_digest(study.rendering), team_text),
     }
 
 
@@ -62,7 +66,9 @@ def _without_places(value: Any) -> Any:
         return {key: _without_places(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_without_places(item) for item in value]
-    return value.name if isinstance(value, Path) else value
+    if isinstance(value, Path):
+        return value.name
+    return value
 
 
 def _is_done(entry: Entry) -> bool:
@@ -74,29 +80,34 @@ def _is_done(entry: Entry) -> bool:
     return unchanged and all((entry.folder / name).is_file() for name in manifest.files)
 
 
+def _has_current_results(entry: Entry, stamp: dict[str, str]) -> bool:
+    """Whether results.json comes from these data and settings, and has not been edited."""
+    manifest = read_manifest(entry.folder)
+    if not isinstance(manifest.stamp, dict) or manifest.stamp.get("analysis") != stamp["analysis"]:
+        return False
+    stored = entry.folder / FILE_NAME
+    return stored.is_file() and digest(stored) == manifest.files.get(FILE_NAME)
+
+
 def run_entry(entry: Entry, pdf_engine: str | None = None) -> Outcome:
     """Another `pdf_engine` than the entry's own does not count as a change to the entry."""
     study = entry.study.rendered_with(
         jobs=1, pdf_engine=pdf_engine or entry.study.rendering.pdf_engine
     )
     try:
-        stamp, manifest = _stamp(entry), read_manifest(entry.folder)
-        stored = entry.folder / FILE_NAME
-        before = manifest.stamp if isinstance(manifest.stamp, dict) else {}
-        analysed = before.get("analysis") == stamp["analysis"]
-        reuse = analysed and stored.is_file() and digest(stored) == manifest.files.get(FILE_NAME)
+        stamp = _stamp(entry)
+        reuse = _has_current_results(entry, stamp)
         if reuse:
-            results = storage.load(stored).model_copy(update={"paper": study.rendering.paper()})
+            results = storage.load(entry.folder / FILE_NAME)
+            results = results.model_copy(update={"paper": study.rendering.paper()})
             written = pipeline.rerun(results, study, entry.folder, stamp)
         else:
             results, written = pipeline.run(study, entry.folder, stamp=stamp)
     except Exception as error:  # Whatever goes wrong must fail this entry only.
-        cause = (
-            str(error) if isinstance(error, ReportgenError) else f"{type(error).__name__}: {error}"
-        )
-        return Outcome(entry.folder, "failed", _without_folders(cause, entry))
+        return Outcome(entry.folder, "failed", _cause(error, entry))
     if written.failures:
-        return Outcome(entry.folder, "failed", "; ".join(map(": ".join, written.failures.items())))
+        causes = [f"{name}: {cause}" for name, cause in written.failures.items()]
+        return Outcome(entry.folder, "failed", "; ".join(causes))
     return Outcome(entry.folder, "rendered" if reuse else "analysed", notes=_notes(results))
 
 
@@ -108,8 +119,11 @@ def _notes(results: Document) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _without_folders(message: str, entry: Entry) -> str:
-    """The summary may be passed on, and a full path holds the user's name."""
+def _cause(error: Exception, entry: Entry) -> str:
+    message = str(error)
+    if not isinstance(error, ReportgenError):
+        message = f"{type(error).__name__}: {message}"
+    # The summary may be passed on, and a full path holds the user's name.
     for path in entry.study.inputs:
         message = message.replace(str(path), path.name)
     return message

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -26,6 +26,7 @@ from reportgen.figures.charts import Bars, Chart, bar_height
 from reportgen.kinds import kind_named
 from reportgen.language.markdown import escape
 from reportgen.language.tables import Table
+from reportgen.language.terms import Terms
 from reportgen.results.answer import Answer
 from reportgen.running.run import Run
 from reportgen.settings.rendering import Rendering
@@ -45,15 +46,31 @@ COLUMNS = (
     "error",
     "answer",
 )
-Row = dict[str, Any]
+# Cells by the key of their column's label; the template reads them by these keys too.
+SummaryRow = dict[str, Any]
+
+
+class Failure(NamedTuple):
+    """A data set that has no results, and why."""
+
+    name: str
+    error: str
+
+
+class ModelRanks(NamedTuple):
+    """A model's rank in each data set, and their mean."""
+
+    model: str
+    each: list[float]
+    mean: float
 
 
 @dataclass
-class Comparison:
+class Overview:
     """What the summary needs of each data set, in one language. The results are not kept."""
 
     edition: Edition
-    rows: list[Row] = field(default_factory=list)
+    rows: list[SummaryRow] = field(default_factory=list)
     losses: list[Mapping[str, float]] = field(default_factory=list)
 
     def add(self, name: str, folder: Path, answer: Answer) -> None:
@@ -78,99 +95,130 @@ class Comparison:
             self.losses.append(headline.losses)
 
     def _paper(self, folder: Path) -> str:
+        """The path of one of the data set's papers, in this language if there is one."""
         for suffix in WRITERS:
             for language in (self.edition.language, "*"):
                 for path in sorted(folder.glob(f"{language}/paper.{suffix}")):
                     return path.relative_to(folder.parent).as_posix()
         return ""
 
-    def mean_ranks(self) -> list[Row]:
+    def mean_ranks(self) -> list[ModelRanks]:
         """The models that every data set has, best mean rank first; nothing if there is but one."""
         if not self.losses:
             return []
-        shared = [name for name in self.losses[0] if all(name in other for other in self.losses)]
+        shared = list(self.losses[0])
+        for losses in self.losses[1:]:
+            shared = [name for name in shared if name in losses]
         if len(shared) < 2:
             return []
-        rows: list[Row] = []
+        models = []
         for name in shared:
             ranks = [_rank_among(losses, name, shared) for losses in self.losses]
-            rows.append({"model": name, "each": ranks, "mean": fmean(ranks)})
-        return sorted(rows, key=lambda row: row["mean"])
+            models.append(ModelRanks(name, ranks, fmean(ranks)))
+        return sorted(models, key=lambda model: model.mean)
 
 
-def _rank_among(scores: Mapping[str, float], name: str, others: list[str]) -> float:
-    return 0.5 + sum(
-        (scores[other] < scores[name]) + (scores[other] == scores[name]) / 2 for other in others
-    )
+def _rank_among(losses: Mapping[str, float], name: str, models: list[str]) -> float:
+    """1 for the smallest loss. Models that tie share the mean of their ranks."""
+    n_better = sum(losses[model] < losses[name] for model in models)
+    n_equal = sum(losses[model] == losses[name] for model in models)
+    return n_better + (n_equal + 1) / 2
 
 
 def write_summary(outcomes: list[Outcome], out: Path, options: Rendering) -> Written:
-    made_from = [(own.name, own.error, read_manifest(own.folder).stamp) for own in outcomes]
-    stamp, manifest, written = (
-        digest_of(made_from, look_digest(options)),
-        read_manifest(out),
-        Written(out),
-    )
+    """Write the summary's files into `out`, unless nothing that they show has changed."""
+    stamp = _summary_stamp(outcomes, options)
+    manifest = read_manifest(out)
+    written = Written(out)
     if manifest.stamp == stamp and all((out / name).is_file() for name in manifest.files):
         written.documents = [out / name for name in manifest.files if "/summary." in name]
         return written
-    comparisons = [Comparison(edition) for edition in editions(options)]
-    for name, home, analysis in _analyses(outcomes):
-        for comparison in comparisons:
-            comparison.add(name, home, analysis)
-    failures = [{"name": own.name, "error": own.error} for own in outcomes if own.error]
+    overviews = [Overview(edition) for edition in editions(options)]
+    for name, home, answer in _answers(outcomes):
+        for overview in overviews:
+            overview.add(name, home, answer)
+    failures = [Failure(outcome.name, outcome.error) for outcome in outcomes if outcome.error]
     with Folder(out, stamp=stamp) as folder, Run() as run:
-        _write_sheets(comparisons[0], failures, folder)
-        for comparison in comparisons:
-            stem = f"{comparison.edition.language}/summary"
-            own = own_folder(comparison.edition.library, *comparison.edition.lineage)
-            document = in_time(own, _document, comparison, failures)
+        _write_sheets(overviews[0], failures, folder)
+        for overview in overviews:
+            edition = overview.edition
+            users_templates = own_folder(edition.library, *edition.lineage)
+            document = in_time(users_templates, _document, overview, failures)
             publisher = Publisher(folder, run, written)
-            publisher.finish(publisher.start(document, stem))
+            publisher.finish(publisher.start(document, f"{edition.language}/summary"))
         folder.commit()
     written.note_commit(folder)
     return written
 
 
-def _analyses(outcomes: list[Outcome]) -> Iterator[tuple[str, Path, Answer]]:
-    for outcome in (own for own in outcomes if not own.error):
-        questions = storage.load(outcome.folder).questions
-        for at, analysis in enumerate(questions, 1):
-            yield outcome.name + f" ({at})" * (len(questions) > 1), outcome.folder, analysis
+def _summary_stamp(outcomes: list[Outcome], options: Rendering) -> str:
+    made_from = []
+    for outcome in outcomes:
+        made_from.append((outcome.name, outcome.error, read_manifest(outcome.folder).stamp))
+    return digest_of(made_from, look_digest(options))
 
 
-def _write_sheets(comparison: Comparison, failures: list[Row], folder: Folder) -> None:
-    rows = comparison.rows + [{"dataset": own["name"], "error": own["error"]} for own in failures]
-    header = [comparison.edition.terms.term(f"labels.{key}") for key in COLUMNS]
-    cells = [header, *([cell_value(row.get(key, "")) for key in COLUMNS] for row in rows)]
+def _answers(outcomes: list[Outcome]) -> Iterator[tuple[str, Path, Answer]]:
+    """Every answer with its name and folder. Those of one data set are numbered."""
+    for outcome in outcomes:
+        if outcome.error:
+            continue
+        answers = storage.load(outcome.folder).questions
+        for position, answer in enumerate(answers, 1):
+            name = f"{outcome.name} ({position})" if len(answers) > 1 else outcome.name
+            yield name, outcome.folder, answer
+
+
+def _write_sheets(overview: Overview, failures: list[Failure], folder: Folder) -> None:
+    rows = list(overview.rows)
+    for failure in failures:
+        rows.append({"dataset": failure.name, "error": failure.error})
+    cells: list[list[Any]] = [[overview.edition.terms.term(f"labels.{key}") for key in COLUMNS]]
+    for row in rows:
+        cells.append([cell_value(row.get(key, "")) for key in COLUMNS])
     write_csv(folder.new("summary.csv"), cells)
     write_workbook(folder.new("summary.xlsx"), {"summary": cells})
 
 
-def _document(comparison: Comparison, failures: list[Row]) -> Numbered:
-    edition, ranks = comparison.edition, comparison.mean_ranks()
-    exhibits, terms = Exhibits(edition), edition.terms
+def _cell(row: SummaryRow, key: str) -> Any:
+    """A cell of the document's tables, where a paper's path is a link."""
+    if key == "paper" and row[key]:
+        return Markup(f"[{escape(row[key])}](../{quote(row[key])})")
+    return row[key]
 
-    def cell(row: Row, key: str) -> Any:
-        is_link = key == "paper" and row[key]
-        return Markup(f"[{escape(row[key])}](../{quote(row[key])})") if is_link else row[key]
 
-    def table(name: str, caption: str, keys: list[str], entries: list[Row] | None = None) -> Markup:
-        header = [terms.term(f"labels.{key}") for key in keys]
-        rows = [[cell(row, key) for key in keys] for row in entries or comparison.rows]
+def _rank_chart(ranks: list[ModelRanks], terms: Terms) -> Chart:
+    bars = Bars(
+        terms.term("labels.mean_rank"),
+        [rank.model for rank in ranks],
+        [rank.mean for rank in ranks],
+        dots=[rank.each for rank in ranks],
+        as_points=True,
+    )
+    return Chart(terms.term("figures.ranks"), [bars], height=bar_height(len(ranks)), share=0.75)
+
+
+def _document(overview: Overview, failures: list[Failure]) -> Numbered:
+    edition = overview.edition
+    ranks = overview.mean_ranks()
+    exhibits = Exhibits(edition)
+
+    def table(
+        name: str, caption: str, keys: list[str], entries: list[SummaryRow] | None = None
+    ) -> Markup:
+        header = [edition.terms.term(f"labels.{key}") for key in keys]
+        rows = []
+        for entry in entries or overview.rows:
+            rows.append([_cell(entry, key) for key in keys])
         return exhibits.show_table(name, Table(caption, header, rows))
 
     def rank_figure() -> Markup:
-        names, means, each = ([row[key] for row in ranks] for key in ("model", "mean", "each"))
-        bars = Bars(terms.term("labels.mean_rank"), names, means, dots=each, as_points=True)
-        return exhibits.show_chart(
-            "ranks", Chart(terms.term("figures.ranks"), [bars], bar_height(len(ranks)), 0.75)
-        )
+        return exhibits.show_chart("ranks", _rank_chart(ranks, edition.terms))
 
     environment = MarkdownSandbox(edition.library)
     environment.globals.update(common_globals(exhibits), table=table, rank_figure=rank_figure)
     with located(environment):
         template = environment.get_template(str(edition.template("batch")))
-        markdown = template.render(entries=comparison.rows, failures=failures, ranks=ranks)
+        markdown = template.render(entries=overview.rows, failures=failures, ranks=ranks)
     exhibits.check_references()
     return number(markdown, edition, exhibits.charts, edition.library.folders[:-1])

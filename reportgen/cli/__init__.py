@@ -13,6 +13,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    """Run the command, and end with a message instead of a traceback where one is known."""
     tune_this_process()
     atexit.register(gc.freeze)  # Collecting the libraries' objects at exit takes a noticeable time.
     from reportgen.cli.commands import app
@@ -30,11 +31,8 @@ def main() -> None:
     except SystemExit as stop:
         if stop.code != INTERRUPTED:
             raise
-        print(
-            say("Stopped. Earlier output is unchanged.", "已中止，原有输出未受影响。"),
-            file=sys.stderr,
-            flush=True,
-        )
+        message = say("Stopped. Earlier output is unchanged.", "已中止，原有输出未受影响。")
+        print(message, file=sys.stderr, flush=True)
         os._exit(INTERRUPTED)  # A fit that is still running would hold up a normal exit.
     except MemoryError:
         sys.exit(
@@ -47,4 +45,6 @@ def main() -> None:
 
 def _with_home(argument: str) -> str:
     """Windows shells leave ~ as it is."""
-    return str(Path(argument).expanduser()) if argument.startswith(("~/", "~\\")) else argument
+    if argument.startswith(("~/", "~\\")):
+        return str(Path(argument).expanduser())
+    return argument

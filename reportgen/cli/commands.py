@@ -6,36 +6,66 @@ from typing import Annotated, Any
 
 import typer
 
-from reportgen.cli.options import JOBS, PAPER, QUESTION, READING, given, taking
-from reportgen.errors import refusal, say
+from reportgen.cli.options import (
+    APP_SETTINGS,
+    BATCH_QUESTION,
+    JOBS,
+    PAPER,
+    QUESTION,
+    READING,
+    TEMPLATES,
+    given,
+    taking,
+)
+from reportgen.cli.template_commands import templates
+from reportgen.errors import say
 
-APP_SETTINGS: Any = {
-    "add_completion": False,
-    "no_args_is_help": True,
-    "rich_markup_mode": None,
-    "pretty_exceptions_enable": False,
-    "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 110},
-}
 app = typer.Typer(
     help=say("Turn a table into a modelling paper.", "把一张数据表写成建模论文。"), **APP_SETTINGS
 )
-templates = typer.Typer(
-    help=say("List, copy and check templates.", "列出、复制和检查模板。"), **APP_SETTINGS
-)
-
-Data = Annotated[
-    Path, typer.Argument(help=say("A table, or a study.toml.", "数据表或 study.toml。"))
-]
-Results = Annotated[
-    Path, typer.Argument(metavar="DIR", help=say("An output folder.", "输出文件夹。"))
-]
-Out = Annotated[
-    Path, typer.Option("--out", "-o", metavar="DIR", help=say("The output folder.", "输出文件夹。"))
-]
 
 
-def _switch(name: str, english: str, chinese: str) -> Any:
-    return typer.Option(name, help=say(english, chinese))
+def _argument(english: str, chinese: str, metavar: str | None = None) -> Any:
+    return typer.Argument(metavar=metavar, help=say(english, chinese))
+
+
+def _option(english: str, chinese: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, metavar=metavar, help=say(english, chinese))
+
+
+DataArgument = Annotated[Path, _argument("A table, or a study.toml.", "数据表或 study.toml。")]
+FolderArgument = Annotated[Path, _argument("An output folder.", "输出文件夹。", metavar="DIR")]
+InputsArgument = Annotated[
+    list[Path],
+    _argument("Files, folders, patterns or a batch.toml.", "文件、文件夹、通配符或 batch.toml。"),
+]
+OutOption = Annotated[
+    Path, _option("The output folder.", "输出文件夹。", "--out", "-o", metavar="DIR")
+]
+ElsewhereOption = Annotated[
+    Path | None, _option("Write elsewhere.", "写到别的文件夹。", "--out", "-o", metavar="DIR")
+]
+WatchOption = Annotated[
+    bool,
+    _option(
+        "Rebuild when a template or your text changes.", "模板或自写文字改动后自动重建。", "--watch"
+    ),
+]
+JsonOption = Annotated[bool, _option("Print JSON.", "输出 JSON。", "--json")]
+TargetsOption = Annotated[
+    list[str] | None,
+    _option(
+        "The column to predict. May be repeated.",
+        "要预测的列，可重复。",
+        "--target",
+        "-t",
+        metavar="COL",
+    ),
+]
+EachSheetOption = Annotated[
+    bool | None,
+    _option("Take every sheet as a data set.", "每张工作表各作一个数据集。", "--each-sheet"),
+]
 
 
 def _version(asked: bool) -> None:
@@ -50,7 +80,7 @@ def _version(asked: bool) -> None:
 def root(
     version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True)] = False,
 ) -> None:
-    pass
+    """Holds the flags that come before any command."""
 
 
 def _run(data: Path, out: Path, flags: dict[str, Any], papers: bool) -> None:
@@ -67,7 +97,8 @@ def _run(data: Path, out: Path, flags: dict[str, Any], papers: bool) -> None:
 
 @app.command(help=say("Analyse a table, then write the paper.", "分析数据并生成论文。"))
 @taking(QUESTION, PAPER)
-def run(data: Data, out: Out = Path("out"), **flags: Any) -> None:
+def run(data: DataArgument, out: OutOption = Path("out"), **flags: Any) -> None:
+    """The whole way from a table to its papers."""
     _run(data, out, flags, papers=True)
 
 
@@ -75,7 +106,8 @@ def run(data: Data, out: Out = Path("out"), **flags: Any) -> None:
     help=say("Analyse a table, and write only results.json.", "只分析数据，写出 results.json。")
 )
 @taking(QUESTION, JOBS)
-def analyze(data: Data, out: Out = Path("out"), **flags: Any) -> None:
+def analyze(data: DataArgument, out: OutOption = Path("out"), **flags: Any) -> None:
+    """The first half of `run`, which computes."""
     _run(data, out, flags, papers=False)
 
 
@@ -87,23 +119,9 @@ def analyze(data: Data, out: Out = Path("out"), **flags: Any) -> None:
 )
 @taking(PAPER)
 def render(
-    folder: Results,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out", "-o", metavar="DIR", help=say("Write elsewhere.", "写到别的文件夹。")
-        ),
-    ] = None,
-    watch: Annotated[
-        bool,
-        _switch(
-            "--watch",
-            "Rebuild when a template or your text changes.",
-            "模板或自写文字改动后自动重建。",
-        ),
-    ] = False,
-    **flags: Any,
+    folder: FolderArgument, out: ElsewhereOption = None, watch: WatchOption = False, **flags: Any
 ) -> None:
+    """The second half of `run`, which needs no data."""
     from reportgen import pipeline, storage
     from reportgen.cli import display, watching
     from reportgen.export.papers import TEXT_FOLDER
@@ -130,11 +148,8 @@ def render(
     )
 )
 @taking(READING)
-def inspect(
-    data: Data,
-    as_json: Annotated[bool, _switch("--json", "Print JSON.", "输出 JSON。")] = False,
-    **flags: Any,
-) -> None:
+def inspect(data: DataArgument, as_json: JsonOption = False, **flags: Any) -> None:
+    """Report on each question's table; as JSON, on the first only."""
     from reportgen.cli.reading_report import show_inspection
     from reportgen.preparing.inspection import inspect as inspect_table
     from reportgen.preparing.steps import ask
@@ -142,7 +157,8 @@ def inspect(
 
     study = make_study(data, given(flags))
     questions = study.table_questions()
-    for question in questions[:1] if as_json else questions:
+    shown = questions[:1] if as_json else questions
+    for question in shown:
         seen = inspect_table(question, question.targets_among(questions))
         if as_json:
             text = json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1)
@@ -157,14 +173,16 @@ def inspect(
 )
 @taking(READING)
 def init(
-    data: Data,
+    data: DataArgument,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE")] = Path("study.toml"),
     **flags: Any,
 ) -> None:
+    """Start a study file from the first question that the flags describe."""
     from reportgen.preparing.starter import write_starter
     from reportgen.study import make_study
 
-    path = write_starter(make_study(data, given(flags)).table_questions()[0], out)
+    study = make_study(data, given(flags))
+    path = write_starter(study.table_questions()[0], out)
     print(
         say(
             f"Wrote {path}. Edit it, then: reportgen run {path}",
@@ -174,57 +192,38 @@ def init(
 
 
 @app.command(help=say("Run many data sets, and compare them.", "批量处理多个数据集并汇总比较。"))
-@taking({key: flag for key, flag in QUESTION.items() if key != "target"}, PAPER)
+@taking(BATCH_QUESTION, PAPER)
 def batch(
-    inputs: Annotated[
-        list[Path],
-        typer.Argument(
-            help=say(
-                "Files, folders, patterns or a batch.toml.", "文件、文件夹、通配符或 batch.toml。"
-            )
-        ),
-    ],
-    out: Out = Path("out"),
-    targets: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--target",
-            "-t",
-            metavar="COL",
-            help=say("The column to predict. May be repeated.", "要预测的列，可重复。"),
-        ),
-    ] = None,
-    each_sheet: Annotated[
-        bool | None,
-        _switch("--each-sheet", "Take every sheet as a data set.", "每张工作表各作一个数据集。"),
-    ] = None,
+    inputs: InputsArgument,
+    out: OutOption = Path("out"),
+    targets: TargetsOption = None,
+    each_sheet: EachSheetOption = None,
     **flags: Any,
 ) -> None:
+    """Exits with 1 if a data set failed, or a summary could not be written."""
     from reportgen import batching
     from reportgen.cli import display
 
+    settings = given(flags | {"targets": targets, "each_sheet": each_sheet})
     with display.entries() as progress:
-        done = batching.batch(
-            inputs,
-            out,
-            progress=progress,
-            **given(flags | {"targets": targets, "each_sheet": each_sheet}),
-        )
+        done = batching.batch(inputs, out, progress=progress, **settings)
     raise typer.Exit(display.show_files(done.summary) or bool(done.failed))
 
 
 @app.command(help=say("Test a PDF against a contest's format rules.", "按竞赛的格式规定检查 PDF。"))
-@taking({"templates": PAPER["templates"]})
+@taking(TEMPLATES)
 def check(
     pdf: Path,
     style: Annotated[str, typer.Option(help="cumcm, mcm, huawei.", metavar="NAME")] = "cumcm",
     **flags: Any,
 ) -> None:
+    """Exits with 1 if a rule is breached."""
     from reportgen.checking import pages, rules
     from reportgen.cli import display
     from reportgen.document.library import Library
 
-    wanted, read = Library(flags["templates"]).style(style)["rules"], pages.read_pdf(pdf)
+    wanted = Library(flags["templates"]).style(style)["rules"]
+    read = pages.read_pdf(pdf)
     breaches = rules.breaches(read, wanted)
     display.show_check(breaches, list(rules.reminders(read, wanted)), len(read.pages), style)
     raise typer.Exit(bool(breaches))
@@ -236,7 +235,8 @@ def check(
         "生成匿名的支撑材料 DIR/supporting.zip。",
     )
 )
-def pack(folder: Results) -> None:
+def pack(folder: FolderArgument) -> None:
+    """Prints where the archive is."""
     from reportgen import storage
     from reportgen.export import archive
 
@@ -244,70 +244,3 @@ def pack(folder: Results) -> None:
 
 
 app.add_typer(templates, name="templates")
-Own = Annotated[
-    Path, typer.Argument(metavar="DIR", help=say("Your template folder.", "自定义模板文件夹。"))
-]
-
-
-@templates.command(
-    "list", help=say("Show the sections and their blocks.", "列出各节及其中的 block。")
-)
-@taking({key: PAPER[key] for key in ("lang", "templates")})
-def list_templates(**flags: Any) -> None:
-    from reportgen.document.catalogue import blocks_by_file
-    from reportgen.document.library import Library
-    from reportgen.errors import message_language
-
-    for name, blocks in blocks_by_file(
-        Library(flags["templates"]), flags["lang"] or message_language()
-    ).items():
-        print(f"{name}: {', '.join(blocks)}" if blocks else name)
-
-
-@templates.command(
-    "copy", help=say("Copy the built-in templates, or those named.", "复制全部或指定的内置模板。")
-)
-def copy_templates(
-    folder: Own,
-    names: Annotated[list[str] | None, typer.Argument(help="abstract, zh/terms, cumcm …")] = None,
-) -> None:
-    from reportgen.document import library as templating
-
-    try:
-        copied, existing = templating.copy_templates(folder, names or [])
-    except OSError as error:
-        raise refusal(
-            f"Cannot write to {folder}: {error.strerror}.", f"无法写入 {folder}：{error.strerror}。"
-        ) from error
-    for path in copied:
-        print(path)
-    for path in existing:
-        print(say(f"{path} exists, and was left as it is.", f"{path} 已存在，未作改动。"))
-
-
-@templates.command(
-    "check",
-    help=say("Render your templates against sample results.", "用示例结果试渲染自定义模板。"),
-)
-def check_templates(folder: Own) -> None:
-    from reportgen.export.trial import try_templates
-
-    count = try_templates(folder)
-    print(
-        say(
-            f"The templates rendered {count} sample papers without an error.",
-            f"模板成功渲染了 {count} 份示例论文。",
-        )
-    )
-
-
-@templates.command(
-    "reference",
-    help=say(
-        "Print every variable, function and filter.", "列出模板可用的全部变量、函数和过滤器。"
-    ),
-)
-def template_reference() -> None:
-    from reportgen.document.catalogue import reference
-
-    typer.echo(reference().encode(), nl=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -15,10 +15,12 @@ from reportgen.results.document import Document
 from reportgen.results.paper import Paper
 
 if TYPE_CHECKING:
+    from reportgen.batching.running import Outcome
     from reportgen.export.publishing import Written
 
 
 def show(text: str, style: str = "", error: bool = False) -> None:
+    """Print one line as it is, in a style of rich's."""
     Console(stderr=error, soft_wrap=True).print(Text(text, style))
 
 
@@ -36,6 +38,7 @@ def _progress() -> Progress:
 
 @contextmanager
 def stages(total: int, first: str = "read") -> Iterator[Callable[[str], None]]:
+    """A progress bar of so many steps. Gives the function to call with each finished one."""
     doing = {
         "read": say("Reading", "读取数据"),
         "fit": say("Computing", "计算"),
@@ -43,14 +46,18 @@ def stages(total: int, first: str = "read") -> Iterator[Callable[[str], None]]:
     }
     with _progress() as progress:
         task = progress.add_task(doing[first], total=total)
-        yield lambda done: progress.update(
-            task, advance=1, description=doing["write" if done in ("answer", "write") else "fit"]
-        )
+
+        def advance(finished: str) -> None:
+            stage = "write" if finished in ("answer", "write") else "fit"
+            progress.update(task, advance=1, description=doing[stage])
+
+        yield advance
 
 
 @contextmanager
-def entries() -> Iterator[Callable[[Any, int], None]]:
-    states = {
+def entries() -> Iterator[Callable[["Outcome", int], None]]:
+    """A batch's progress bar. Gives the function to call with each outcome."""
+    in_chinese = {
         "analysed": "已完成",
         "rendered": "已重新排版",
         "skipped": "无变化，已跳过",
@@ -59,13 +66,13 @@ def entries() -> Iterator[Callable[[Any, int], None]]:
     with _progress() as progress:
         task = progress.add_task(say("Data sets", "数据集"), total=None)
 
-        def report(outcome: Any, total: int) -> None:
+        def report(outcome: "Outcome", total: int) -> None:
             progress.update(task, advance=1, total=total)
-            line = f"{outcome.name}: {say(outcome.status, states[outcome.status])}"
-            show(
-                f"{line}: {outcome.error}" if outcome.error else line,
-                "red" if outcome.error else "",
-            )
+            line = f"{outcome.name}: {say(outcome.status, in_chinese[outcome.status])}"
+            if outcome.error:
+                show(f"{line}: {outcome.error}", "red")
+            else:
+                show(line)
             for note in outcome.notes:
                 show(f"  {note}")
 
@@ -73,6 +80,7 @@ def entries() -> Iterator[Callable[[Any, int], None]]:
 
 
 def show_results(results: Document) -> None:
+    """Print each question's answer, with its details and warnings."""
     from reportgen.document.edition import Edition
 
     edition = Edition.of(Library(), message_language(), Paper())
@@ -87,17 +95,26 @@ def show_results(results: Document) -> None:
 
 
 def show_files(written: "Written") -> int:
-    """Gives the exit status."""
-    show(
-        say(f"Written to {written.folder}:", f"已写入 {written.folder}：")
-        if written.documents
-        else say(f"Written to {written.folder}.", f"已写入 {written.folder}。")
-    )
+    """Print what was written and what was not. Gives the exit status."""
+    _show_documents(written)
+    for warning in _file_warnings(written):
+        show(warning, "yellow")
+    for name, cause in written.failures.items():
+        message = say(f"{name} was not written: {cause}", f"未能生成 {name}：{cause}")
+        show(message, "red", error=True)
+    return 1 if written.failures else 0
+
+
+def _show_documents(written: "Written") -> None:
+    if not written.documents:
+        show(say(f"Written to {written.folder}.", f"已写入 {written.folder}。"))
+        return
+    show(say(f"Written to {written.folder}:", f"已写入 {written.folder}："))
     for path in written.documents:
-        show(
-            f"  {path}"
-            + f" ({written.pdf_engine})" * (path.suffix == ".pdf" and bool(written.pdf_engine))
-        )
+        if path.suffix == ".pdf" and written.pdf_engine:
+            show(f"  {path} ({written.pdf_engine})")
+        else:
+            show(f"  {path}")
     if any(path.stem == "paper" for path in written.documents):
         show(
             say(
@@ -105,44 +122,34 @@ def show_files(written: "Written") -> int:
                 "交稿前请阅读论文旁的 checklist.md。",
             )
         )
+
+
+def _file_warnings(written: "Written") -> Iterator[str]:
     for path in written.kept:
-        show(say(f"Your edited copy is kept as {path}", f"你修改过的文件已另存为 {path}"), "yellow")
+        yield say(f"Your edited copy is kept as {path}", f"你修改过的文件已另存为 {path}")
     for path in written.unused_text:
-        show(
-            say(
-                f"{path} is not in the paper: no section has that name.",
-                f"{path} 未写入论文：没有同名的章节。",
-            ),
-            "yellow",
+        yield say(
+            f"{path} is not in the paper: no section has that name.",
+            f"{path} 未写入论文：没有同名的章节。",
         )
-    for notice in written.notices:
-        show(notice, "yellow")
+    yield from written.notices
     for path in written.stale:
         command = "reportgen pack" if path.suffix == ".zip" else "reportgen render"
-        show(
-            say(
-                f"{path} still shows earlier results. `{command}` renews it.",
-                f"{path} 仍是旧结果，可用 {command} 更新。",
-            ),
-            "yellow",
+        yield say(
+            f"{path} still shows earlier results. `{command}` renews it.",
+            f"{path} 仍是旧结果，可用 {command} 更新。",
         )
-    for name, cause in written.failures.items():
-        show(
-            say(f"{name} was not written: {cause}", f"未能生成 {name}：{cause}"), "red", error=True
-        )
-    return int(bool(written.failures))
 
 
 def show_check(breaches: list[str], reminders: list[str], n_pages: int, style: str) -> None:
+    """Print what checking a PDF found."""
     for breach in breaches:
         show(say("Breach: ", "违规：") + breach, "red")
     for reminder in reminders:
         show(say("Reminder: ", "提醒：") + reminder, "yellow")
     if not breaches:
-        show(
-            say(
-                f"{n_pages} pages; no breach of the {style} rules found.",
-                f"共 {n_pages} 页，未发现违反 {style} 格式规定之处。",
-            ),
-            "green",
+        verdict = say(
+            f"{n_pages} pages; no breach of the {style} rules found.",
+            f"共 {n_pages} 页，未发现违反 {style} 格式规定之处。",
         )
+        show(verdict, "green")

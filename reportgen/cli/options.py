@@ -12,6 +12,13 @@ from reportgen.settings.base import Settings
 from reportgen.settings.rendering import Rendering
 from reportgen.settings.table import TableQuestion
 
+APP_SETTINGS: Any = {
+    "add_completion": False,
+    "no_args_is_help": True,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 110},
+}
 # A flag's annotation for Typer, by the key of its setting.
 Flags = dict[str, Any]
 
@@ -37,6 +44,15 @@ READING = flags_of(TableQuestion)
 QUESTION = flags_of(*(kind.settings for kind in all_kinds()))
 PAPER = flags_of(Rendering)
 JOBS = {"jobs": PAPER["jobs"]}
+LANGUAGE = {"lang": PAPER["lang"]}
+TEMPLATES = {"templates": PAPER["templates"]}
+# A batch has its own --target, which may be repeated.
+BATCH_QUESTION = {key: flag for key, flag in QUESTION.items() if key != "target"}
+
+
+def _keyword_parameter(key: str, annotation: Any) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(key, kind, default=None, annotation=annotation)
 
 
 def taking(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -47,11 +63,7 @@ def taking(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., None
         *parameters, _ = signature.parameters.values()
         for group in groups:
             for key, annotation in group.items():
-                parameters.append(
-                    inspect.Parameter(
-                        key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-                    )
-                )
+                parameters.append(_keyword_parameter(key, annotation))
                 command.__annotations__[key] = annotation
         command.__signature__ = signature.replace(parameters=parameters)
         return command

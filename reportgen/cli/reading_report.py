@@ -9,7 +9,7 @@ from reportgen.document.library import Library
 from reportgen.errors import message_language, quoted, say
 from reportgen.language.notes import mismatch_note, reading_notes, shown_value
 from reportgen.results.data import UNUSED_ROLES, Column
-from reportgen.results.preparation import Reading
+from reportgen.results.preparation import Reading, Source
 
 if TYPE_CHECKING:
     from reportgen.preparing.inspection import Inspection, RowsToPredict, Sheet
@@ -18,9 +18,11 @@ WIDEST_COLUMN = 60
 
 
 def _cell_notes(reading: Reading) -> Iterator[str]:
-    if marks := quoted(reading.marks):
+    marks = quoted(reading.marks)
+    if marks:
         yield say(f"{marks} read as missing", f"{marks} 视为缺失")
-    if spellings := quoted(reading.spellings, 3):
+    spellings = quoted(reading.spellings, 3)
+    if spellings:
         yield say(f"merged {spellings}", f"合并了 {spellings}")
     if "percent" in reading.cleanup:
         yield say("12% is 0.12", "12% 记为 0.12")
@@ -29,13 +31,17 @@ def _cell_notes(reading: Reading) -> Iterator[str]:
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
-    """The last column runs on."""
+    """The rows as lines with columns of equal width. The last column runs on."""
     columns = list(zip(*rows, strict=True))[:-1]
     widths = [min(max(map(cell_len, cells)), WIDEST_COLUMN) for cells in columns]
-    return ["  ".join([*map(set_cell_size, row, widths), row[-1]]).rstrip() for row in rows]
+    lines = []
+    for row in rows:
+        padded = map(set_cell_size, row[:-1], widths)
+        lines.append("  ".join([*padded, row[-1]]).rstrip())
+    return lines
 
 
-def _sheet_line(sheet: "Sheet") -> list[str]:
+def _sheet_row(sheet: "Sheet") -> list[str]:
     if sheet.hidden:
         return [f"  {sheet.name}", say("hidden; read only when named", "已隐藏，指定后才会读取")]
     size = say(
@@ -46,74 +52,103 @@ def _sheet_line(sheet: "Sheet") -> list[str]:
 
 
 def show_inspection(seen: "Inspection") -> None:
-    terms, source = Library().terms(message_language()), seen.preparation.source
+    """Print the file's sheets, how its table was read, and what each column would be used for."""
+    used = [column.name for column in seen.columns if column.role not in UNUSED_ROLES]
     lines = []
     if seen.sheets:
-        lines.append(
-            say(
-                f"{source.file} has {len(seen.sheets)} sheets. Choose one with --sheet; the largest is shown below.",
-                f"{source.file} 有 {len(seen.sheets)} 张工作表，可用 --sheet 选择；下面显示最大的一张。",
-            )
-        )
-        lines += [*_aligned(list(map(_sheet_line, seen.sheets))), ""]
-    place = f"[{source.sheet}]" if source.sheet else f"({source.kind})"
-    if source.kind == "text":
-        place = f"({source.encoding}, {source.separator!r})"
-    header = ", ".join(map(str, source.header_rows)) or "—"
-    used = [column.name for column in seen.columns if column.role not in UNUSED_ROLES]
-    lines += [
-        say(
-            f"{source.file} {place}: {seen.n_rows} rows, {len(seen.columns)} columns; header in row {header}.",
-            f"{source.file} {place}：{seen.n_rows} 行，{len(seen.columns)} 列；表头在第 {header} 行。",
-        ),
-        *reading_notes(seen.preparation, used),
-    ]
-    notes = {own.name: list(_cell_notes(own)) for own in seen.preparation.readings_of(used)}
-    labels = [terms["labels"][key].lower() for key in ("type", "distinct", "missing")]
-    rows = [[say("column", "列"), *labels, say("use", "用途")]]
-    for own in seen.columns:
-        use = "; ".join([terms["reasons"][own.reason], *notes.get(own.name, [])])
-        rows.append(
-            [own.name, terms["types"][own.type], str(own.n_distinct), str(own.n_missing), use]
-        )
-    lines += _aligned(rows)
+        lines += [*_sheet_lines(seen), ""]
+    lines.append(_source_line(seen))
+    lines += reading_notes(seen.preparation, used)
+    lines += _column_lines(seen, used)
     if seen.to_predict:
-        lines += ["", *_side_by_side(seen, seen.to_predict)]
+        lines += ["", *_prediction_lines(seen, seen.to_predict)]
     print("\n".join(lines))
 
 
-def _side_by_side(seen: "Inspection", new: "RowsToPredict") -> list[str]:
-    source, theirs = new.preparation.source, {column.name: column for column in new.columns}
-    shown = [
-        own for own in seen.columns if own.role == "feature" or own.reason == "not_in_prediction"
-    ]
-    unlike = {mismatch.column for mismatch in new.mismatches}
-    rows = [
-        [
-            say("feature", "特征"),
-            say("labelled rows", "已知数据"),
-            say("rows to predict", "待预测数据"),
-            "",
-        ]
-    ]
-    for own in shown:
-        other = _values(theirs[own.name]) if own.name in theirs else say("absent", "没有此列")
-        differs = own.name in unlike or own.name not in theirs
-        rows.append(
-            [own.name, _values(own), other, say("<- differs", "<- 不一致") if differs else ""]
-        )
+def _sheet_lines(seen: "Inspection") -> list[str]:
+    file = seen.preparation.source.file
+    count = len(seen.sheets)
+    heading = say(
+        f"{file} has {count} sheets. Choose one with --sheet; the largest is shown below.",
+        f"{file} 有 {count} 张工作表，可用 --sheet 选择；下面显示最大的一张。",
+    )
+    return [heading, *_aligned([_sheet_row(sheet) for sheet in seen.sheets])]
+
+
+def _origin(source: Source) -> str:
+    if source.kind == "text":
+        return f"{source.file} ({source.encoding}, {source.separator!r})"
+    if source.sheet:
+        return f"{source.file} [{source.sheet}]"
+    return f"{source.file} ({source.kind})"
+
+
+def _source_line(seen: "Inspection") -> str:
+    origin = _origin(seen.preparation.source)
+    header = ", ".join(map(str, seen.preparation.source.header_rows)) or "—"
+    return say(
+        f"{origin}: {seen.n_rows} rows, {len(seen.columns)} columns; header in row {header}.",
+        f"{origin}：{seen.n_rows} 行，{len(seen.columns)} 列；表头在第 {header} 行。",
+    )
+
+
+def _column_lines(seen: "Inspection", used: list[str]) -> list[str]:
+    terms = Library().terms(message_language())
+    notes = {}
+    for reading in seen.preparation.readings_of(used):
+        notes[reading.name] = list(_cell_notes(reading))
+    labels = [terms["labels"][key].lower() for key in ("type", "distinct", "missing")]
+    rows = [[say("column", "列"), *labels, say("use", "用途")]]
+    for column in seen.columns:
+        type_name = terms["types"][column.type]
+        use = "; ".join([terms["reasons"][column.reason], *notes.get(column.name, [])])
+        rows.append([column.name, type_name, str(column.n_distinct), str(column.n_missing), use])
+    return _aligned(rows)
+
+
+def _prediction_lines(seen: "Inspection", new: "RowsToPredict") -> list[str]:
+    """How the rows to predict were read, and how they differ from the labelled ones."""
+    features = []
+    for column in seen.columns:
+        if column.role == "feature" or column.reason == "not_in_prediction":
+            features.append(column)
+    source = new.preparation.source
     where = f"{source.file} [{source.sheet}]" if source.sheet else source.file
-    columns = {column.name: column for column in seen.columns}
-    return [
-        say(f"{where}: {new.n_rows} rows to predict.", f"{where}：{new.n_rows} 行待预测。"),
-        *reading_notes(new.preparation, [own.name for own in shown]),
-        *_aligned(rows),
-        *(mismatch_note(own, columns[own.column]) for own in new.mismatches),
+    lines = [say(f"{where}: {new.n_rows} rows to predict.", f"{where}：{new.n_rows} 行待预测。")]
+    lines += reading_notes(new.preparation, [feature.name for feature in features])
+    lines += _side_by_side(features, new)
+    labelled = {column.name: column for column in seen.columns}
+    for mismatch in new.mismatches:
+        lines.append(mismatch_note(mismatch, labelled[mismatch.column]))
+    return lines
+
+
+def _side_by_side(features: list[Column], new: "RowsToPredict") -> list[str]:
+    new_columns = {column.name: column for column in new.columns}
+    mismatched = {mismatch.column for mismatch in new.mismatches}
+    header = [
+        say("feature", "特征"),
+        say("labelled rows", "已知数据"),
+        say("rows to predict", "待预测数据"),
+        "",
     ]
+    rows = [header]
+    for feature in features:
+        new_column = new_columns.get(feature.name)
+        new_values = _values(new_column) if new_column else say("absent", "没有此列")
+        remark = ""
+        if new_column is None or feature.name in mismatched:
+            remark = say("<- differs", "<- 不一致")
+        rows.append([feature.name, _values(feature), new_values, remark])
+    return _aligned(rows)
 
 
 def _values(column: Column) -> str:
-    if column.summary is None:
-        return ", ".join(column.levels) + " …" * (column.n_distinct > len(column.levels) > 0)
-    low, high = (shown_value(column, end) for end in (column.summary.min, column.summary.max))
-    return say(f"{low} to {high}", f"{low}～{high}")
+    if column.summary:
+        low = shown_value(column, column.summary.min)
+        high = shown_value(column, column.summary.max)
+        return say(f"{low} to {high}", f"{low}～{high}")
+    text = ", ".join(column.levels)
+    if column.levels and column.n_distinct > len(column.levels):
+        text += " …"
+    return text

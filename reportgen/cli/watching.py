@@ -1,7 +1,7 @@
 """`render --watch`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,10 +11,17 @@ from reportgen.errors import ReportgenError, say
 POLL_SECONDS = 0.3
 
 
+def _paths(places: list[Path | None]) -> Iterator[Path]:
+    for place in places:
+        if place:
+            yield place
+            yield from place.rglob("*")
+
+
 def _state(places: list[Path | None]) -> dict[Path, int]:
     """When each file last changed. A build creates empty slot files, so those do not count."""
     state = {}
-    for path in (file for place in places if place for file in (place, *place.rglob("*"))):
+    for path in _paths(places):
         with suppress(OSError):  # Editors replace a file while saving it.
             if path.is_file() and path.stat().st_size:
                 state[path] = path.stat().st_mtime_ns
@@ -22,9 +29,11 @@ def _state(places: list[Path | None]) -> dict[Path, int]:
 
 
 def rebuild_on_change(build: Callable[[], object], places: list[Path | None]) -> None:
+    """Build at once, and again whenever a file in these places changes, until interrupted."""
     built = None
     while True:
-        if (now := _state(places)) != built:
+        now = _state(places)
+        if now != built:
             built = now
             try:
                 build()
