@@ -36,6 +36,10 @@ VARIABLES = {
     "scripts": "The generated programs: file name and text.",
     "e": "In verdicts, appraisals and advice: the finding's evidence.",
 }
+BLOCK = re.compile(r"{%-?\s*block\s+(\w+)")
+# Python and Jinja pass these, so a template's author never does.
+HIDDEN_PARAMETERS = ("self", "caller", "context", "environment")
+MODULE_PREFIX = re.compile(r"\b[a-z_.]+\.")
 
 
 def sample_results() -> list[Document]:
@@ -48,54 +52,69 @@ def sample_results() -> list[Document]:
 
 
 def blocks_by_file(library: Library, language: str) -> dict[str, list[str]]:
-    folders = [*library.lineage(language.split(",")[0]), "styles"]
-    paths = (
-        path.relative_to(root).as_posix()
-        for root in library.folders
-        for own in folders
-        for path in (root / own).glob("*.j2" if own == "styles" else "**/*.j2")
-    )
-    order = {name: at for at, name in enumerate(default_sections(all_kinds()))}
-    names = sorted(
-        set(paths),
-        key=lambda name: (order.get(name.split("/", 1)[1].split(".")[0], len(order)), name),
-    )
-    sources = {name: read_text(library.find(name) or Path(name)) for name in names}
-    return {name: re.findall(r"{%-?\s*block\s+(\w+)", source) for name, source in sources.items()}
+    """The blocks of the shells and of a language's templates, with the sections in paper order."""
+    names = _template_names(library, language.split(",")[0])
+    positions = {name: position for position, name in enumerate(default_sections(all_kinds()))}
+
+    def paper_order(name: str) -> tuple[int, str]:
+        _, _, file = name.partition("/")
+        section, _, _ = file.partition(".")
+        return positions.get(section, len(positions)), name
+
+    blocks = {}
+    for name in sorted(names, key=paper_order):
+        blocks[name] = BLOCK.findall(read_text(library.find(name) or Path(name)))
+    return blocks
 
 
-def _functions(functions: Mapping[str, Any]) -> Iterator[str]:
-    for name, function in functions.items():
-        hidden = ("self", "caller", "context", "environment")
-        parameters = [
-            own for own in inspect.signature(function).parameters.values() if own.name not in hidden
-        ]
-        shown = ", ".join(str(own.replace(annotation=own.empty)) for own in parameters)
-        yield f"- `{name}({shown})`: {' '.join(str(inspect.getdoc(function)).split())}"
+def _template_names(library: Library, language: str) -> set[str]:
+    lineage = library.lineage(language)
+    names: set[str] = set()
+    for root in library.folders:
+        paths = list((root / "styles").glob("*.j2"))
+        for folder in lineage:
+            paths += (root / folder).glob("**/*.j2")
+        names.update(path.relative_to(root).as_posix() for path in paths)
+    return names
+
+
+def _function_lines(by_name: Mapping[str, Any]) -> list[str]:
+    lines = []
+    for name, function in by_name.items():
+        parameters = []
+        for parameter in inspect.signature(function).parameters.values():
+            if parameter.name not in HIDDEN_PARAMETERS:
+                parameters.append(str(parameter.replace(annotation=parameter.empty)))
+        meaning = " ".join(str(inspect.getdoc(function)).split())
+        lines.append(f"- `{name}({', '.join(parameters)})`: {meaning}")
+    return lines
 
 
 def _macros(language: str) -> str:
     tree = Sandbox(Library()).parse(read_text(BUILT_IN / language / "phrases.md.j2"))
-    return ", ".join(
-        f"`{own.name}({', '.join(a.name for a in own.args)})`" for own in tree.find_all(nodes.Macro)
-    )
+    calls = []
+    for macro in tree.find_all(nodes.Macro):
+        arguments = ", ".join(argument.name for argument in macro.args)
+        calls.append(f"`{macro.name}({arguments})`")
+    return ", ".join(calls)
 
 
-def _records(record: type[Record], seen: set[type]) -> Iterator[str]:
+def _record_lines(record: type[Record], seen: set[type]) -> Iterator[str]:
+    """A record's fields and properties, then those of the records in it that are not yet `seen`."""
     seen.add(record)
-    yield f"\n### {record.__name__}\n\n{(record.__doc__ or '').strip()}\n".rstrip() + "\n"
-    kinds = {
-        name: re.sub(r"\b[a-z_.]+\.", "", inspect.formatannotation(own.annotation))
-        for name, own in record.model_fields.items()
-    }
-    for name, own in record.model_fields.items():
-        yield f"- `{name}` (`{kinds[name]}`) {own.description or ''}".rstrip()
+    meaning = (record.__doc__ or "").strip()
+    yield f"\n### {record.__name__}\n\n{meaning}".rstrip() + "\n"
+    field_types = []
+    for name, field in record.model_fields.items():
+        field_type = MODULE_PREFIX.sub("", inspect.formatannotation(field.annotation))
+        field_types.append(field_type)
+        yield f"- `{name}` (`{field_type}`) {field.description or ''}".rstrip()
     for name, member in inspect.getmembers_static(record):
         if isinstance(member, property) and name not in PYDANTIC_NAMES:
             yield f"- `{name}` (derived) {inspect.getdoc(member) or ''}".rstrip()
     for inner in _subclasses(Record):
-        if inner not in seen and re.search(rf"\b{inner.__name__}\b", " ".join(kinds.values())):
-            yield from _records(inner, seen)
+        if inner not in seen and re.search(rf"\b{inner.__name__}\b", " ".join(field_types)):
+            yield from _record_lines(inner, seen)
 
 
 def _subclasses(parent: type[Record]) -> Iterator[type[Record]]:
@@ -106,18 +125,18 @@ def _subclasses(parent: type[Record]) -> Iterator[type[Record]]:
 
 
 def _methods(owner: type, names: Iterable[str]) -> list[str]:
-    return list(_functions(functions.functions_of(owner, names)))
+    return _function_lines(functions.functions_of(owner, names))
 
 
 def _added_methods(words: type[Words]) -> list[str]:
     """Those that the class has besides its parent's."""
-    return _methods(
-        words, [name for name in functions.public_methods(words) if name in vars(words)]
-    )
+    added = [name for name in functions.public_methods(words) if name in vars(words)]
+    return _methods(words, added)
 
 
 def _named(title: str, names: Iterable[str]) -> str:
-    return f"- {title}: " + (", ".join(f"`{name}`" for name in names) or "none")
+    listed = ", ".join(f"`{name}`" for name in names)
+    return f"- {title}: {listed or 'none'}"
 
 
 def reference() -> str:
@@ -132,7 +151,7 @@ def reference() -> str:
             Manuscript, functions.MANUSCRIPT_FUNCTIONS
         ),
         "Equations, references and layout": _methods(Exhibits, functions.EXHIBIT_FUNCTIONS),
-        "Filters, besides Jinja's own": list(_functions(FILTERS)),
+        "Filters, besides Jinja's own": _function_lines(FILTERS),
         "Macros of phrases.md.j2": [f"- {name}: {_macros(name)}" for name in library.languages()],
         "Built-in names": [
             _named("Formulas", library.values("shared/formulas.toml")),
@@ -148,7 +167,7 @@ def reference() -> str:
             _named("Figures", kind.figures),
             *_added_methods(kind.words),
         ]
-        records += _records(kind.record, seen)
+        records += _record_lines(kind.record, seen)
     chapters["Results"] = records
     lines = ["# Template reference", "", "Printed by `reportgen templates reference`."]
     for title, body in chapters.items():

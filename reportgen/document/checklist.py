@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.document.edition import Edition
 from reportgen.document.numbering import Numbered
@@ -15,39 +15,54 @@ PROSE = ("Para", "OrderedList", "BulletList", "BlockQuote")
 FILLED_IN = re.compile(r"“[^”]*”|−?\d[\d.]*%?")
 
 
+class ChecklistFacts(NamedTuple):
+    """The variables of checklist.md.j2."""
+
+    rare: list[str]
+    """Characters that TeX's usual fonts may lack."""
+    shares: list[list[Any]]
+    """Per section: its title, its characters of running text, the stock share and the team's."""
+    untranslated: list[str]
+    """Columns that put Chinese into a paper in another language."""
+    undrawable: list[str]
+    """Characters that no bundled font has."""
+
+
 def checklist_facts(
     results: Document, document: Numbered, from_team: Counter[str]
-) -> dict[str, Any]:
+) -> ChecklistFacts:
+    """What the checklist says of a paper. `from_team` counts the team's characters by section."""
     text = plain_text(document.blocks)
-    return {
-        "rare": beyond_tex(text) if "tex" in document.edition.paper.formats else [],
-        "shares": _shares(results, document, from_team),
-        "untranslated": _untranslated(results, document.edition),
-        "undrawable": lacking(text),
-    }
+    return ChecklistFacts(
+        rare=beyond_tex(text) if "tex" in document.edition.paper.formats else [],
+        shares=_shares(results, document, from_team),
+        untranslated=_untranslated(results, document.edition),
+        undrawable=lacking(text),
+    )
 
 
 def _shares(results: Document, document: Numbered, from_team: Counter[str]) -> list[list[Any]]:
-    """Per section: its characters of running text, the stock share and the team's share."""
-    texts: dict[str, str] = defaultdict(str)
-    section, percent = "", document.edition.terms.numbers.percent
-    for block in document.blocks:
-        section = block["key"] if block["t"] == "Section" else section
-        if section and (block["t"] in PROSE or block.get("kind") == "continued"):
-            texts[section] += re.sub(r"\s", "", plain_text(block))
+    percent = document.edition.terms.numbers.percent
     rows = []
-    for name, text in texts.items():
-        team = min(from_team[name] / len(text), 1)
+    for key, text in _running_text(document).items():
+        team = min(from_team[key] / len(text), 1)
         stock = max(len(FILLED_IN.sub("", text)) / len(text) - team, 0)
-        rows.append(
-            [
-                _section_title(name, results, document.edition),
-                len(text),
-                percent(stock, 0),
-                percent(team, 0),
-            ]
-        )
+        title = _section_title(key, results, document.edition)
+        rows.append([title, len(text), percent(stock, 0), percent(team, 0)])
     return rows
+
+
+def _running_text(document: Numbered) -> dict[str, str]:
+    """Each section's prose, without its spaces."""
+    texts: dict[str, str] = defaultdict(str)
+    section = ""
+    for block in document.blocks:
+        if block["t"] == "Section":
+            section = block["key"]
+        is_prose = block["t"] in PROSE or block.get("kind") == "continued"
+        if section and is_prose:
+            texts[section] += re.sub(r"\s", "", plain_text(block))
+    return texts
 
 
 def _section_title(key: str, results: Document, edition: Edition) -> str:
@@ -55,9 +70,9 @@ def _section_title(key: str, results: Document, edition: Edition) -> str:
     question, name = re.fullmatch(r"(?:q(\d+)-)?(.*)", key).groups()  # type: ignore[union-attr]
     words = edition.words(results.questions[int(question or 1) - 1])
     title = words.values["sections"].get(name, name)
-    return (
-        f"{title} ({edition.terms.term('words.question', number=question)})" if question else title
-    )
+    if not question:
+        return title
+    return f"{title} ({edition.terms.term('words.question', number=question)})"
 
 
 def _untranslated(results: Document, edition: Edition) -> list[str]:
@@ -70,9 +85,8 @@ def _untranslated(results: Document, edition: Edition) -> list[str]:
             continue
         words = edition.words(answer)
         for column in answer.data.columns:
-            texts = [
-                words.titled(column.name),
-                *(words.level(column.name, own) for own in column.levels),
-            ]
-            found += [column.name] if CJK.search("".join(texts)) else []
+            texts = [words.titled(column.name)]
+            texts += [words.level(column.name, level) for level in column.levels]
+            if CJK.search("".join(texts)):
+                found.append(column.name)
     return list(dict.fromkeys(found))

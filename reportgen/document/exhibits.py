@@ -21,11 +21,14 @@ MINUS = str.maketrans("−", "-")
 
 
 def fenced(attributes: str, body: str = "") -> Markup:
+    """A `:::` block of Markdown, whose attributes tell `numbering` what it holds."""
     return Markup(f"\n\n::: {{{attributes}}}\n{body}\n:::\n\n")
 
 
 @dataclass
 class Exhibits:
+    """Writes the marks, and remembers what one paper shows, cites and refers to."""
+
     edition: Edition
     prefix: str = "q1"
     charts: dict[str, Chart] = field(default_factory=dict)
@@ -46,11 +49,9 @@ class Exhibits:
                 f"名称“{name}”只能含英文字母、数字和 -",
             )
         # A method is explained once, so its formulas belong to no one question.
-        return (
-            f"{kind}:{name}"
-            if kind == "eq" and name in self.formulas
-            else f"{kind}:{self.prefix}-{name}"
-        )
+        if kind == "eq" and name in self.formulas:
+            return f"{kind}:{name}"
+        return f"{kind}:{self.prefix}-{name}"
 
     def _define(self, kind: str, name: str) -> str:
         key = self._key(kind, name)
@@ -60,14 +61,14 @@ class Exhibits:
         return key
 
     def show_table(self, name: str, table: Table) -> Markup:
+        """The marks of a numbered table, which is also kept for tables.xlsx."""
         key = self._define("tab", name)
         self.tables[key.removeprefix("tab:")] = table
-        return fenced(
-            f".table key={key}",
-            f"{escape(table.caption)}\n\n{pipe_table(table.header, table.rows)}",
-        )
+        body = f"{escape(table.caption)}\n\n{pipe_table(table.header, table.rows)}"
+        return fenced(f".table key={key}", body)
 
     def show_chart(self, name: str, chart: Chart, caption: str | None = None) -> Markup:
+        """The marks of a numbered figure. Its chart is kept, to be drawn later."""
         key = self._define("fig", name)
         self.charts[key.removeprefix("fig:")] = chart
         return fenced(f".figure key={key}", escape(caption or chart.caption))
@@ -79,10 +80,9 @@ class Exhibits:
     def equation(self, name: str, tex: str | None = None) -> Markup:
         """A numbered equation: an entry of shared/formulas.toml, or your own LaTeX."""
         source = tex or self.formulas[choose(name, self.formulas, "formula", "公式")]
-        return fenced(
-            f".equation key={self._define('eq', name)}",
-            f"$${' '.join(source.translate(MINUS).split())}$$",
-        )
+        key = self._define("eq", name)
+        one_line = " ".join(source.translate(MINUS).split())
+        return fenced(f".equation key={key}", f"$${one_line}$$")
 
     def math(self, tex: str) -> Markup:
         """A formula inside a line or a table cell."""
@@ -107,18 +107,16 @@ class Exhibits:
 
     def bibliography(self, caller: Any) -> Markup:
         """`{% call(work) bibliography() %}` lists the cited works, each as the body formats it."""
-        entries = (
-            f"[{' '.join(caller(work).split())}]{{key={work['key']}}}"
-            for work in self.cited_works()
-        )
+        entries = []
+        for work in self.cited_works():
+            one_line = " ".join(caller(work).split())
+            entries.append(f"[{one_line}]{{key={work['key']}}}")
         return fenced(".bibliography", "\n\n".join(entries))
 
     def styled(self, kind: str, caller: Any) -> Markup:
         """`{% call styled("title") %}` sets its body as the title; also "keywords"."""
-        return fenced(
-            f".{choose(kind, ('title', 'keywords'), 'paragraph style', '段落样式')}",
-            caller().strip(),
-        )
+        style = choose(kind, ("title", "keywords"), "paragraph style", "段落样式")
+        return fenced(f".{style}", caller().strip())
 
     def page_break(self) -> Markup:
         """Starts a new page."""
@@ -126,19 +124,27 @@ class Exhibits:
 
     def code(self, text: str) -> Markup:
         """A code listing."""
-        fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+        # No run of backticks in the code may be long enough to close the fence.
+        longest_run = max(map(len, re.findall("`+", text)), default=0)
+        fence = "```" + "`" * longest_run
         return Markup(f"\n\n{fence}\n{text.rstrip()}\n{fence}\n\n")
 
     def check_references(self) -> None:
+        """Refuse a reference to something that the finished paper does not show."""
         for key, place in self.referred.items():
             if key not in self.defined:
-                name, *known = (re.sub(r":q\d+-", ":", own) for own in (key, *self.defined))
-                raise InputError(
-                    f"{place}: ref(“{name}”) points at nothing in this paper. {nearest(name, known)}"
-                )
+                name = _as_written(key)
+                hint = nearest(name, list(map(_as_written, self.defined)))
+                raise InputError(f"{place}: ref(“{name}”) points at nothing in this paper. {hint}")
+
+
+def _as_written(key: str) -> str:
+    """A key without its question, as a template spells it: tab:models for tab:q1-models."""
+    return re.sub(r":q\d+-", ":", key)
 
 
 def _calling_template() -> str:
+    """The template line that is running, as `file, line N`."""
     frame = inspect.currentframe()
     while frame and "__jinja_template__" not in frame.f_globals:
         frame = frame.f_back

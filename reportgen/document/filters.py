@@ -32,16 +32,26 @@ def markdown(text: str) -> Markup:
 
 def headed(text: str, heading: str) -> Markup:
     """The text under a Markdown heading; nothing at all if the text is empty."""
-    return Markup(f"\n\n{heading}\n\n{text}\n\n" if text.strip() else "")
+    if not text.strip():
+        return Markup()
+    return Markup(f"\n\n{heading}\n\n{text}\n\n")
 
 
 def numbered(text: str) -> Markup:
     """Each paragraph of the text as an item of a numbered list."""
-    items = (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text))
-    return Markup("".join(f"1. {item}\n" for item in items if item))
+    items = []
+    for paragraph in re.split(r"\n\s*\n", text):
+        one_line = " ".join(paragraph.split())
+        if one_line:
+            items.append(f"1. {one_line}\n")
+    return Markup("".join(items))
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    function.__name__: function
-    for function in (apply, grouped, markdown, headed, numbered, capital)
+    "apply": apply,
+    "grouped": grouped,
+    "markdown": markdown,
+    "headed": headed,
+    "numbered": numbered,
+    "capital": capital,
 }

@@ -6,7 +6,7 @@ that may not.
 
 import re
 
-from reportgen.document.pandoc import Node, node
+from reportgen.document.pandoc import Node, attributes_of, node
 from reportgen.document.portable_math import portable
 from reportgen.errors import refusal
 
@@ -38,15 +38,18 @@ ENVIRONMENTS = """
     aligned alignedat array cases rcases gathered
     split subarray matrix bmatrix Bmatrix pmatrix smallmatrix vmatrix Vmatrix
 """
-_COMMANDS, _ENVIRONMENTS = frozenset(COMMANDS.split()), frozenset(ENVIRONMENTS.split())
+_COMMANDS = frozenset(COMMANDS.split())
+_ENVIRONMENTS = frozenset(ENVIRONMENTS.split())
 # A backslash takes the letters after it, or else one other character.
 TOKEN = re.compile(r"\\(begin|end)\s*\{([A-Za-z]+)\*?\}|\\([A-Za-z]+)|\\.|[{}]", re.DOTALL)
 ESCAPE_OR_COMMENT = re.compile(r"\\.|%[^\n]*\n|%", re.DOTALL)
 # The names of figures, sections and works end up in labels, identifiers and file names.
 KEY = re.compile(r"[\w:.+-]+")
+MOST_QUOTED_CHARACTERS = 80
 
 
 def check_tex(tex: str) -> None:
+    """Refuse LaTeX that has a command which is not listed, or groups that do not pair up."""
     # ^^5c is TeX's other way to write a backslash.
     if "^^" in tex:
         _refuse("^^", tex)
@@ -58,10 +61,11 @@ def check_tex(tex: str) -> None:
             _refuse(token[0], tex)
         if name and name not in _COMMANDS and not _is_symbol(name):
             _refuse(token[0], tex)
+        group = environment or "{"
         if token[0] == "{" or side == "begin":
-            opened.append(environment or "{")
+            opened.append(group)
         elif token[0] == "}" or side == "end":
-            if opened[-1:] != [environment or "{"]:
+            if not opened or opened[-1] != group:
                 _refuse_unpaired(tex)
             opened.pop()
     # A group that is left open would take in a code listing after it, and run that.
@@ -86,8 +90,12 @@ def _is_symbol(name: str) -> bool:
     return convert_symbol(f"\\{name}") is not None
 
 
+def _excerpt(tex: str) -> str:
+    return " ".join(tex.split())[:MOST_QUOTED_CHARACTERS]
+
+
 def _refuse(command: str, tex: str) -> None:
-    shown = " ".join(tex.split())[:80]
+    shown = _excerpt(tex)
     raise refusal(
         f"“{shown}” uses {command}. Only LaTeX's usual commands for mathematics are allowed, so "
         "that a formula cannot read files. Check the spelling, or write a macro out in full.",
@@ -97,24 +105,25 @@ def _refuse(command: str, tex: str) -> None:
 
 
 def _refuse_unpaired(tex: str) -> None:
-    shown = " ".join(tex.split())[:80]
+    shown = _excerpt(tex)
     raise refusal(
         f"In “{shown}”, the braces or \\begin and \\end do not pair up.",
         f"“{shown}”中的花括号或 \\begin、\\end 不配对。",
     )
 
 
-def checked_node(own: Node) -> Node:
+def checked_node(element: Node) -> Node:
     """A node of pandoc's tree, unless its formula or its key could do harm."""
-    if own["t"] == "Math":
-        kind, tex = own["c"][0], portable(_without_comments(own["c"][1]))
+    if element["t"] == "Math":
+        mode, written = element["c"]
+        tex = portable(_without_comments(written))
         check_tex(tex)
-        return node("Math", [kind, tex])
-    if own["t"] in ("Div", "Span"):
-        key = dict(own["c"][0][2]).get("key")
+        return node("Math", [mode, tex])
+    if element["t"] in ("Div", "Span"):
+        key = attributes_of(element).pairs.get("key")
         if key is not None and not KEY.fullmatch(key):
             raise refusal(
                 f"“{key}” cannot name a section, a figure or a work. Use letters, digits and -.",
                 f"“{key}”不能用作章节、图表或文献的名称，请只使用文字、数字和 -。",
             )
-    return own
+    return element

@@ -16,18 +16,23 @@ from reportgen.document import pandoc
 from reportgen.document.edition import Edition
 from reportgen.document.harmless import checked_node
 from reportgen.document.pandoc import Node, plain_text
+from reportgen.document.spacing import close_up
 from reportgen.errors import InputError, refusal
 from reportgen.figures.charts import Chart
 from reportgen.file_names import checked_name, file_within
-from reportgen.language.fonts import needs_no_space
 
 KINDS = {"tab": "table", "fig": "figure", "eq": "equation"}
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
-SPACES = ("Space", "SoftBreak")
+# The width of a team's picture that states none, as a share of the line.
+USUAL_PICTURE_SHARE = 0.7
+# Headings have no number at this level, and deeper ones are raised to it.
+DEEPEST_HEADING = 4
 
 
 @dataclass
 class Numbered:
+    """A whole document in one language, ready to be written in any format."""
+
     edition: Edition
     charts: dict[str, Chart]
     picture_folders: list[Path]
@@ -51,7 +56,7 @@ def number(
     parsed = pandoc.walk(pandoc.parse(markdown), checked_node)
     try:
         blocks = [numberer.block(block) for block in parsed]
-        document.blocks = pandoc.walk(blocks, numberer.inner)
+        document.blocks = pandoc.walk(blocks, numberer.resolved)
     except InputError:
         raise
     except (LookupError, TypeError, ValueError) as error:
@@ -64,128 +69,164 @@ def number(
 
 
 class _Numberer:
+    """Goes through the blocks in order, and counts headings, tables, figures and equations."""
+
     def __init__(self, document: Numbered) -> None:
-        self.document, self.terms = document, document.edition.terms
+        self.document = document
+        self.terms = document.edition.terms
         self.counts: Counter[str] = Counter()
-        self.headings, self.demote, self.previous = [0] * 6, 0, ""
+        self.heading_counts = [0] * DEEPEST_HEADING
+        self.demotion = 0
+        self.previous_type = ""
         self.targets: dict[str, dict[str, Any]] = {}
+        """By key, the kind, number and label of all that a reference can point at."""
 
     def block(self, block: Node) -> Node:
-        follows_equation = self.previous == "Equation" and block["t"] == "Para"
+        """The next top-level block, as one of our nodes if it is marked or takes a number."""
+        follows_equation = self.previous_type == "Equation" and block["t"] == "Para"
         if follows_equation and re.match(self.terms.values["continues"], plain_text(block)):
             numbered = {"t": "Styled", "kind": "continued", "text": block["c"]}
         else:
             numbered = self._numbered(block)
-        self.previous = numbered["t"]
+        self.previous_type = numbered["t"]
         return numbered
+
+    def resolved(self, element: Node) -> Node | list[Node]:
+        """A node at any depth, with references resolved. Every block must have its number first."""
+        if element["t"] in ("Image", "Figure"):
+            raise refusal("Put each picture in a paragraph of its own.", "每张图片须单独成段。")
+        if element["t"] == "Span":
+            _, classes, pairs = pandoc.attributes_of(element)
+            if classes == ["ref"]:
+                return {"t": "Reference", **self.targets[pairs["key"]]}
+            if classes == ["cite"]:
+                return {"t": "Citation", "key": pairs["key"], "number": int(pairs["number"])}
+        if element["t"] in ("Span", "Div"):
+            _, content = element["c"]
+            return content
+        if self.terms.values["chinese"]:
+            close_up(element)
+        return element
 
     def _numbered(self, block: Node) -> Node:
         match block["t"]:
             case "Header":
-                return self._heading(*block["c"])
+                return self._heading(block)
             case "Table":
-                caption = block["c"][1][1]
-                key = f"tab:own-{len(self.targets)}" if caption else None
-                return self._table(block, key, caption[0]["c"] if caption else [])
+                return self._team_table(block)
             case "Figure":
-                return self._own_picture(block["c"][2][0]["c"][0], numbered=True)
-            case "Para" if [own["t"] for own in block["c"]] == ["Image"]:
-                return self._own_picture(block["c"][0], numbered=False)
-            case "Para" if [own["t"] for own in block["c"]] == ["Math"] and "Display" in block["c"][
-                0
-            ]["c"][0]["t"]:
-                return {
-                    "t": "Equation",
-                    "tex": block["c"][0]["c"][1],
-                    **self._next(f"eq:own-{len(self.targets)}"),
-                }
-            case "Div" if block["c"][0][1]:
-                (_, (kind, *_), pairs), body = block["c"]
-                return self._marked(kind, dict(pairs), body) or block
+                _, _caption, body = block["c"]
+                return self._team_picture(_first_inline(body[0]), numbered=True)
+            case "Para" if len(block["c"]) == 1:
+                return self._standing_alone(_first_inline(block)) or block
+            case "Div":
+                return self._marked(block) or block
         return block
 
-    def _marked(self, kind: str, pairs: dict[str, str], body: list[Node]) -> Node | None:
+    def _standing_alone(self, inline: Node) -> Node | None:
+        """A picture or a displayed formula that has a paragraph to itself."""
+        if inline["t"] == "Image":
+            return self._team_picture(inline, numbered=False)
+        if inline["t"] == "Math" and pandoc.is_displayed(inline):
+            return self._equation(inline, self._unused_key("eq"))
+        return None
+
+    def _marked(self, div: Node) -> Node | None:
+        """What a `::: {.kind}` block of the template functions stands for."""
+        _, classes, pairs = pandoc.attributes_of(div)
+        _, body = div["c"]
+        kind = classes[0] if classes else None
         match kind:
             case "section":
-                self.demote = int(pairs.get("demote") == "1")
-                return {"t": "Section", "key": checked_name(pairs["key"]) if "key" in pairs else ""}
+                return self._section(pairs)
             case "table":
-                return self._table(body[1], pairs["key"], body[0]["c"])
+                caption, table = body[0], body[1]
+                return self._table(table, pairs["key"], caption["c"])
             case "grid":
-                return {"t": "Grid", "rows": _cells(body[0])}
+                return {"t": "Grid", "rows": pandoc.rows_of(body[0])}
             case "figure":
-                name = pairs["key"].removeprefix("fig:")
-                share = self.document.charts[name].share
-                picture = {"file": f"figures/{name}.png", "drawn": True, "share": share}
-                return {
-                    "t": "Picture",
-                    "caption": body[0]["c"],
-                    **picture,
-                    **self._next(pairs["key"]),
-                }
+                return self._chart(pairs["key"], body)
             case "equation":
-                return {"t": "Equation", "tex": body[0]["c"][0]["c"][1], **self._next(pairs["key"])}
+                return self._equation(_first_inline(body[0]), pairs["key"])
             case "bibliography":
-                spans = [paragraph["c"][0]["c"] for paragraph in body]
-                return {
-                    "t": "Bibliography",
-                    "works": [{"key": dict(a[2])["key"], "text": own} for a, own in spans],
-                }
+                return {"t": "Bibliography", "works": list(map(_work, body))}
             case "title" | "keywords":
                 return {"t": "Styled", "kind": kind, "text": body[0]["c"]}
-        return {"t": "PageBreak"} if kind == "pagebreak" else None
+            case "pagebreak":
+                return {"t": "PageBreak"}
+        return None
 
-    def _next(self, key: str | None) -> dict[str, Any]:
+    def _unused_key(self, prefix: str) -> str:
+        """A key for what the team wrote in plain Markdown, and so did not name."""
+        return f"{prefix}:own-{len(self.targets)}"
+
+    def _take_number(self, key: str | None) -> dict[str, Any]:
+        """The next number of the key's kind, with its label. Without a key there is neither."""
         if key is None:
             return {"key": None, "label": ""}
-        kind = KINDS[key.partition(":")[0]]
+        prefix, _, _ = key.partition(":")
+        kind = KINDS[prefix]
         self.counts[kind] += 1
         label = self.terms.term(f"numbering.{kind}", number=self.counts[kind])
         self.targets[key] = {"key": key, "kind": kind, "number": self.counts[kind], "label": label}
         return self.targets[key]
 
-    def _heading(self, level: int, attributes: list[Any], words: list[Node]) -> Node:
-        level, label = min(level + self.demote, 4), ""
-        if "unnumbered" not in attributes[1] and level < 4:
-            self.headings[level - 1 :] = [self.headings[level - 1] + 1] + [0] * (6 - level)
-            label = ".".join(map(str, self.headings[:level]))
-            numerals = self.terms.values["numerals"]
-            if (
-                level == 1
-                and self.document.edition.style["headings"]["numerals"]
-                and int(label) <= len(numerals)
-            ):
-                label = self.terms.term("numbering.heading", number=numerals[int(label) - 1])
-        return {
-            "t": "Heading",
-            "level": level,
-            "label": label,
-            "text": words,
-            "centred": "centred" in attributes[1],
-        }
+    def _section(self, pairs: dict[str, str]) -> Node:
+        """The start of a section or, without a key, its end."""
+        self.demotion = int(pairs.get("demote") == "1")
+        key = checked_name(pairs["key"]) if "key" in pairs else ""
+        return {"t": "Section", "key": key}
+
+    def _heading(self, header: Node) -> Node:
+        level, (_, classes, _), words = header["c"]
+        level = min(level + self.demotion, DEEPEST_HEADING)
+        label = ""
+        if "unnumbered" not in classes and level < DEEPEST_HEADING:
+            label = self._take_heading_number(level)
+        centred = "centred" in classes
+        return {"t": "Heading", "level": level, "label": label, "text": words, "centred": centred}
+
+    def _take_heading_number(self, level: int) -> str:
+        """Such as 2.1, or at the top level the language's numeral if the style asks for it."""
+        counts = self.heading_counts
+        counts[level - 1] += 1
+        counts[level:] = [0] * (DEEPEST_HEADING - level)
+        numerals = self.terms.values["numerals"]
+        wants_numeral = level == 1 and self.document.edition.style["headings"]["numerals"]
+        if wants_numeral and counts[0] <= len(numerals):
+            return self.terms.term("numbering.heading", number=numerals[counts[0] - 1])
+        return ".".join(map(str, counts[:level]))
+
+    def _equation(self, formula: Node, key: str) -> Node:
+        return {"t": "Equation", "tex": pandoc.source_of(formula), **self._take_number(key)}
+
+    def _team_table(self, table: Node) -> Node:
+        """A table in plain Markdown has a number only if it has a caption."""
+        _, (_short_caption, caption), *_ = table["c"]
+        if not caption:
+            return self._table(table, None, [])
+        return self._table(table, self._unused_key("tab"), caption[0]["c"])
 
     def _table(self, table: Node, key: str | None, caption: list[Node]) -> Node:
-        header, *rows = _cells(table)
-        return {
-            "t": "Tabular",
-            "caption": caption,
-            "header": header,
-            "rows": rows,
-            **self._next(key),
-        }
+        header, *rows = pandoc.rows_of(table)
+        target = self._take_number(key)
+        return {"t": "Tabular", "caption": caption, "header": header, "rows": rows, **target}
 
-    def _own_picture(self, image: Node, numbered: bool) -> Node:
-        (_, _, pairs), caption, (source, _) = image["c"]
-        width = re.fullmatch(r"(\d+)%", dict(pairs).get("width", ""))
-        picture = {
-            "file": self._fetch(source),
-            "drawn": False,
-            "share": min(int(width[1]) / 100, 1) if width else 0.7,
-        }
+    def _chart(self, key: str, body: list[Node]) -> Node:
+        name = key.removeprefix("fig:")
+        share = self.document.charts[name].share
+        picture = {"file": f"figures/{name}.png", "drawn": True, "share": share}
+        return {"t": "Picture", "caption": body[0]["c"], **picture, **self._take_number(key)}
+
+    def _team_picture(self, image: Node, numbered: bool) -> Node:
+        pairs = pandoc.attributes_of(image).pairs
+        _, caption, (source, _title) = image["c"]
+        share = _share_of_line(pairs.get("width", ""))
+        picture = {"file": self._fetch(source), "drawn": False, "share": share}
         key = None
         if numbered:
-            key = dict(pairs).get("key", f"fig:own-{len(self.targets)}")
-        return {"t": "Picture", "caption": caption, **picture, **self._next(key)}
+            key = pairs.get("key", self._unused_key("fig"))
+        return {"t": "Picture", "caption": caption, **picture, **self._take_number(key)}
 
     def _fetch(self, source: str) -> str:
         """A picture may come from the results, text or templates only, never from the network."""
@@ -204,43 +245,20 @@ class _Numberer:
         self.document.pictures[name] = content
         return name
 
-    def inner(self, own: Node) -> Any:
-        if own["t"] in ("Image", "Figure"):
-            raise refusal("Put each picture in a paragraph of its own.", "每张图片须单独成段。")
-        if own["t"] == "Span" and own["c"][0][1] == ["ref"]:
-            return {"t": "Reference", **self.targets[dict(own["c"][0][2])["key"]]}
-        if own["t"] == "Span" and own["c"][0][1] == ["cite"]:
-            pairs = dict(own["c"][0][2])
-            return {"t": "Citation", "key": pairs["key"], "number": int(pairs["number"])}
-        if own["t"] in ("Span", "Div"):
-            return own["c"][1]
-        if self.terms.values["chinese"]:
-            for key in ("c", "text", "caption"):
-                if isinstance(own.get(key), list) and own["t"] in (
-                    "Para",
-                    "Plain",
-                    "Strong",
-                    "Heading",
-                    "Styled",
-                    "Tabular",
-                    "Picture",
-                ):
-                    own[key] = _closed_up(own[key])
-        return own
+
+def _first_inline(paragraph: Node) -> Node:
+    inlines = paragraph["c"]
+    return inlines[0]
 
 
-def _cells(table: Node) -> list[list[list[Node]]]:
-    _, _, _, (_, head), bodies, _ = table["c"]
-    rows = [*head, *(row for body in bodies for row in body[3])]
-    return [[cell[4][0]["c"] if cell[4] else [] for cell in cells] for _, cells in rows]
+def _work(paragraph: Node) -> dict[str, Any]:
+    """An entry of the bibliography, which is written as `[text]{key=…}`."""
+    (_, _, pairs), words = _first_inline(paragraph)["c"]
+    return {"key": dict(pairs)["key"], "text": words}
 
 
-def _closed_up(inlines: list[Node]) -> list[Node]:
-    """Templates put spaces around every value; Chinese keeps those beside Latin text only."""
-    # A raised citation number sits tight, like punctuation.
-    texts = ["", *("、" if own["t"] == "Citation" else plain_text(own) for own in inlines), ""]
-    return [
-        own
-        for at, own in enumerate(inlines)
-        if own["t"] not in SPACES or not needs_no_space(texts[at][-1:], texts[at + 2][:1])
-    ]
+def _share_of_line(width: str) -> float:
+    percent = re.fullmatch(r"(\d+)%", width)
+    if percent is None:
+        return USUAL_PICTURE_SHARE
+    return min(int(percent[1]) / 100, 1)

@@ -1,4 +1,7 @@
-"""Runs pandoc, and walks and builds its JSON tree."""
+"""Runs pandoc, and reads, walks and builds its JSON tree.
+
+A node is a dict with its type under "t" and its content under "c".
+"""
 
 import functools
 import importlib.util
@@ -8,11 +11,13 @@ import shutil
 import subprocess
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import OutputError, refusal, say
 
 Node = dict[str, Any]
+TableRow = list[list[Node]]
+"""Its cells, each a list of inline nodes."""
 API_VERSION = [1, 23, 1]
 # Nothing raw gets through, and nothing that rewrites users' text: 1~5 stays 1~5.
 READER = (
@@ -26,7 +31,8 @@ READER = (
 # Earlier ones lack --syntax-highlighting.
 LEAST_VERSION = (3, 8)
 # A paper takes under a second, but sixty nested brackets would take years.
-LEAST_SECONDS, CHARACTERS_PER_SECOND = 20, 30_000
+LEAST_SECONDS = 20
+CHARACTERS_PER_SECOND = 30_000
 
 
 class UnfitPandoc(OutputError):
@@ -37,11 +43,15 @@ class UnfitPandoc(OutputError):
 def _programs() -> list[str]:
     """The pandoc that came with pypandoc, then any on PATH."""
     package = importlib.util.find_spec("pypandoc")
-    bundled = Path(package.origin).parent / "files" if package and package.origin else ""
-    return [path for path in (shutil.which("pandoc", path=bundled), shutil.which("pandoc")) if path]
+    bundled: Path | str = ""
+    if package and package.origin:
+        bundled = Path(package.origin).parent / "files"
+    found = (shutil.which("pandoc", path=bundled), shutil.which("pandoc"))
+    return [path for path in found if path]
 
 
 def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
+    """What the first pandoc that works here prints for this input."""
     # pypandoc's own wrapper starts pandoc three more times to ask for its version and formats.
     problem = say("pandoc cannot be started.", "无法启动 pandoc。")
     seconds = LEAST_SECONDS + len(source) / CHARACTERS_PER_SECOND
@@ -85,10 +95,12 @@ def _version(program: str) -> tuple[int, ...]:
 
 
 def parse(markdown: str) -> list[Node]:
+    """The blocks of a text in the Markdown that templates and teams may write."""
     return json.loads(run(markdown, "--from", READER, "--to", "json"))["blocks"]
 
 
 def write(blocks: list[Node], to: str, *arguments: str | Path, folder: Path | None = None) -> str:
+    """The blocks as text in the format `to`."""
     tree = json.dumps(
         {"pandoc-api-version": API_VERSION, "meta": {}, "blocks": blocks}, ensure_ascii=False
     )
@@ -103,32 +115,81 @@ def walk(items: Any, change: Callable[[Node], Any]) -> Any:
         return items
     changed = []
     for item in items:
-        own = walk(item, change)
-        if isinstance(own, dict) and "t" in own:
-            own = change(own)
-            changed += own if isinstance(own, list) else [own]
+        copy = walk(item, change)
+        if not isinstance(copy, dict) or "t" not in copy:
+            changed.append(copy)
+            continue
+        replacement = change(copy)
+        if isinstance(replacement, list):
+            changed += replacement
         else:
-            changed.append(own)
+            changed.append(replacement)
     return changed
 
 
+class Attributes(NamedTuple):
+    """What Markdown writes as `{#identifier .class key=value}`."""
+
+    identifier: str
+    classes: list[str]
+    pairs: dict[str, str]
+
+
+def attributes_of(element: Node) -> Attributes:
+    """Those of a Div, a Span or an Image, whose content begins with them."""
+    (identifier, classes, pairs), *_ = element["c"]
+    return Attributes(identifier, classes, dict(pairs))
+
+
+def source_of(element: Node) -> str:
+    """The LaTeX of a Math node, or the code of a Code or a CodeBlock."""
+    return element["c"][1]
+
+
+def is_displayed(formula: Node) -> bool:
+    """Whether a Math node stands on a line of its own, and not in the running text."""
+    mode, _ = formula["c"]
+    return mode["t"] == "DisplayMath"
+
+
+def rows_of(table: Node) -> list[TableRow]:
+    """The rows of pandoc's own Table, the header first."""
+    _, _caption, _columns, (_, head_rows), bodies, _foot = table["c"]
+    rows = list(head_rows)
+    for *_, body_rows in bodies:
+        rows += body_rows
+    return [list(map(_cell_text, cells)) for _, cells in rows]
+
+
+def _cell_text(cell: list[Any]) -> list[Node]:
+    *_, blocks = cell
+    return blocks[0]["c"] if blocks else []
+
+
 def node(kind: str, content: Any) -> Node:
+    """A node of one of pandoc's types, such as "Para"."""
     return {"t": kind, "c": content}
 
 
 def text(words: str) -> Node:
+    """Plain words, which pandoc escapes for each format."""
     return node("Str", words)
 
 
+def math(tex: str, inline: bool = False) -> Node:
+    """A formula, on a line of its own unless it is `inline`."""
+    mode = "InlineMath" if inline else "DisplayMath"
+    return node("Math", [{"t": mode}, tex])
+
+
 def attributes(classes: Iterable[str] = (), identifier: str = "", **pairs: str) -> list[Any]:
-    return [
-        identifier,
-        list(classes),
-        [[key.replace("_", "-"), value] for key, value in pairs.items()],
-    ]
+    """Attributes as pandoc's JSON has them. `custom_style` stands for `custom-style`."""
+    named = [[key.replace("_", "-"), value] for key, value in pairs.items()]
+    return [identifier, list(classes), named]
 
 
 def plain_text(items: Any) -> str:
+    """The words that a node or a list of nodes shows, without any markup."""
     if isinstance(items, list):
         return "".join(map(plain_text, items))
     if not isinstance(items, dict):
@@ -139,40 +200,41 @@ def plain_text(items: Any) -> str:
         case "Space" | "SoftBreak" | "LineBreak":
             return " "
         case "Math" | "Code" | "CodeBlock":
-            return items["c"][1]
+            return source_of(items)
         case "Tabular" | "Grid":
-            cells = (cell for row in (items.get("header", []), *items["rows"]) for cell in row)
-            return " | ".join(map(plain_text, (items.get("caption", []), *cells)))
+            parts = [items.get("caption", []), *items.get("header", [])]
+            for row in items["rows"]:
+                parts += row
+            return " | ".join(map(plain_text, parts))
         case "Reference":
             return items["label"]
     return plain_text(list(items.values()))
 
 
 def table(
-    header: list[Any],
-    rows: list[Any],
+    header: TableRow,
+    rows: list[TableRow],
     aligns: list[str],
     widths: list[float] | None,
     style: str = "",
 ) -> Node:
     """pandoc's own Table, from cells of inlines."""
-
-    def row(cells: list[Any]) -> list[Any]:
-        return [
-            attributes(),
-            [[attributes(), {"t": "AlignDefault"}, 1, 1, [node("Plain", own)]] for own in cells],
-        ]
-
-    specs = [
-        [
-            {"t": f"Align{align.title()}"},
-            node("ColWidth", widths[at]) if widths else {"t": "ColWidthDefault"},
-        ]
-        for at, align in enumerate(aligns)
-    ]
-    head, body = (
-        [attributes(), [row(header)] if header else []],
-        [[attributes(), 0, [], list(map(row, rows))]],
-    )
+    columns = []
+    for column, align in enumerate(aligns):
+        width = node("ColWidth", widths[column]) if widths else {"t": "ColWidthDefault"}
+        columns.append([{"t": f"Align{align.title()}"}, width])
     styled = attributes(custom_style=style) if style else attributes()
-    return node("Table", [styled, [None, []], specs, head, body, [attributes(), []]])
+    no_caption: list[Any] = [None, []]
+    head = [attributes(), [_row(header)] if header else []]
+    body = [attributes(), 0, [], list(map(_row, rows))]
+    no_foot = [attributes(), []]
+    return node("Table", [styled, no_caption, columns, head, [body], no_foot])
+
+
+def _row(cells: TableRow) -> list[Any]:
+    return [attributes(), list(map(_cell, cells))]
+
+
+def _cell(inlines: list[Node]) -> list[Any]:
+    row_span = column_span = 1
+    return [attributes(), {"t": "AlignDefault"}, row_span, column_span, [node("Plain", inlines)]]

@@ -33,19 +33,29 @@ ENVIRONMENTS = {
 OLD_FONTS = {"rm": "mathrm", "bf": "mathbf", "it": "mathit", "cal": "mathcal", "sf": "mathsf"}
 # Text in which braces nest once at most.
 GROUP = r"(?:[^{}]|\{[^{}]*\})*"
+TAG_OR_LABEL = re.compile(r"\\(?:tag\*?|label)\s*\{[^{}]*\}")
+BEGIN_OR_END = re.compile(r"\\(begin|end)\s*\{([a-z]+)\*?\}")
+# Such as {\rm d}.
+OLD_FONT = re.compile(rf"(?<!\\)\{{\s*\\({'|'.join(OLD_FONTS)})(?![A-Za-z])\s*({GROUP})\}}")
+# Such as {a \over b}.
+OLD_FRACTION = re.compile(r"(?<!\\)\{([^{}]*)\\over(?![A-Za-z])([^{}]*)\}")
+COMMAND = re.compile(r"\\(?:([A-Za-z]+)|.)")
+BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 def portable(tex: str) -> str:
-    tex = re.sub(r"\\(?:tag\*?|label)\s*\{[^{}]*\}", "", tex)
-    tex = re.sub(r"\\(begin|end)\s*\{([a-z]+)\*?\}", _environment, tex)
-    tex = re.sub(
-        rf"(?<!\\)\{{\s*\\({'|'.join(OLD_FONTS)})(?![A-Za-z])\s*({GROUP})\}}",
-        lambda own: f"{{\\{OLD_FONTS[own[1]]}{{{own[2]}}}}}",
-        tex,
-    )
-    tex = re.sub(r"(?<!\\)\{([^{}]*)\\over(?![A-Za-z])([^{}]*)\}", r"{\\frac{\1}{\2}}", tex)
-    tex = re.sub(r"\\(?:([A-Za-z]+)|.)", _command, tex)
-    return re.sub(r"\n\s*\n", "\n", tex).strip()
+    """The same formula in commands that every format knows, and without a number of its own."""
+    tex = TAG_OR_LABEL.sub("", tex)
+    tex = BEGIN_OR_END.sub(_environment, tex)
+    tex = OLD_FONT.sub(_font, tex)
+    tex = OLD_FRACTION.sub(r"{\\frac{\1}{\2}}", tex)
+    tex = COMMAND.sub(_command, tex)
+    return BLANK_LINES.sub("\n", tex).strip()
+
+
+def _font(found: re.Match[str]) -> str:
+    font, content = found.groups()
+    return f"{{\\{OLD_FONTS[font]}{{{content}}}}}"
 
 
 def _command(found: re.Match[str]) -> str:
@@ -56,4 +66,6 @@ def _environment(found: re.Match[str]) -> str:
     side, name = found.groups()
     if name not in ENVIRONMENTS:
         return found[0]
-    return f"\\{side}{{{ENVIRONMENTS[name]}}}" if ENVIRONMENTS[name] else ""
+    if not ENVIRONMENTS[name]:
+        return ""
+    return f"\\{side}{{{ENVIRONMENTS[name]}}}"

@@ -25,13 +25,18 @@ BUILT_IN_PREFIX = "builtin/"
 MOST_ITEMS = 1_000_000
 # pydantic's own methods, such as parse_file, would give a template a way to the disk.
 PYDANTIC_NAMES = frozenset(dir(BaseModel))
+# A dict has some of those names too, such as copy, and keeps them.
+UNSAFE_NAMES = PYDANTIC_NAMES - set(dir(dict))
 
 
 class Loader(jinja2.BaseLoader):
+    """Reads templates from the library. `builtin/NAME` passes over the user's folder."""
+
     def __init__(self, library: Library) -> None:
         self.library = library
 
     def get_source(self, environment: jinja2.Environment, template: str) -> Any:
+        """The template's text and path. Jinja need not check it for changes."""
         library = Library() if template.startswith(BUILT_IN_PREFIX) else self.library
         path = library.find(template.removeprefix(BUILT_IN_PREFIX))
         if path is None:
@@ -46,9 +51,11 @@ class CompiledTemplates(jinja2.BytecodeCache):
         self._code: dict[tuple[str, str], Any] = {}
 
     def load_bytecode(self, bucket: Any) -> None:
+        """Give Jinja the code that it compiled from the same source before, if any."""
         bucket.code = self._code.get((bucket.key, bucket.checksum))
 
     def dump_bytecode(self, bucket: Any) -> None:
+        """Keep the code that Jinja has just compiled."""
         self._code[bucket.key, bucket.checksum] = bucket.code
 
 
@@ -57,6 +64,8 @@ _COMPILED: dict[tuple[type, bool], CompiledTemplates] = defaultdict(CompiledTemp
 
 
 class Sandbox(SandboxedEnvironment):
+    """Runs a template that may be a stranger's. An unknown name in it is an error."""
+
     intercepted_binops = frozenset(["*", "**"])
 
     def __init__(self, library: Library, **options: Any) -> None:
@@ -82,11 +91,11 @@ class Sandbox(SandboxedEnvironment):
         return BUILT_IN_PREFIX + template if template == parent else template
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        return attr not in PYDANTIC_NAMES - set(dir(dict)) and super().is_safe_attribute(
-            obj, attr, value
-        )
+        """Jinja's own rule, and none of pydantic's names."""
+        return attr not in UNSAFE_NAMES and super().is_safe_attribute(obj, attr, value)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
+        """`obj.attribute` in a template. The error for a missing one names the nearest."""
         found = super().getattr(obj, attribute)
         if isinstance(found, jinja2.Undefined) and not hasattr(obj, attribute):
             hint = f"there is no “{attribute}” here. {nearest(attribute, _members(obj))}"
@@ -107,8 +116,10 @@ def _result_size(operator: str, left: Any, right: Any) -> int:
 def _members(obj: Any) -> list[str]:
     if isinstance(obj, Mapping):
         return list(map(str, obj))
-    hidden = PYDANTIC_NAMES if isinstance(obj, Record) else ()
-    return [name for name in dir(obj) if not name.startswith("_") and name not in hidden]
+    names = [name for name in dir(obj) if not name.startswith("_")]
+    if isinstance(obj, Record):
+        return [name for name in names if name not in PYDANTIC_NAMES]
+    return names
 
 
 class _JoiningGenerator(CodeGenerator):
@@ -120,6 +131,12 @@ class _JoiningGenerator(CodeGenerator):
         self.write(")")
 
 
+# With the context as an argument, Jinja does not escape constants for HTML in advance.
+@jinja2.pass_context
+def _escaped(_context: Any, value: Any) -> Any:
+    return escape(value)
+
+
 class MarkdownSandbox(Sandbox):
     """Every printed value is escaped, unless a macro made it."""
 
@@ -127,20 +144,22 @@ class MarkdownSandbox(Sandbox):
     intercepted_binops = Sandbox.intercepted_binops | {"+"}
 
     def __init__(self, library: Library) -> None:
-        # With the context as an argument, Jinja does not escape constants for HTML in advance.
-        finalize = jinja2.pass_context(lambda _, value: escape(value))
-        super().__init__(library, autoescape=True, finalize=finalize, optimized=False)
+        super().__init__(library, autoescape=True, finalize=_escaped, optimized=False)
         self.filters["join"] = self.joined
 
     def joined(
         self, items: Iterable[Any], separator: str = "", attribute: str | None = None
     ) -> str:
-        parts = [self.getattr(item, attribute) if attribute else item for item in items]
+        """The filter `join`. If any part is Markdown already, the others are escaped to match."""
+        parts = list(items)
+        if attribute:
+            parts = [self.getattr(part, attribute) for part in parts]
         if any(isinstance(part, Markup) for part in (separator, *parts)):
             return Markup(str(escape(separator)).join(map(escape, parts)))
         return separator.join(map(str, parts))
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        """`+` joins two texts as `join` does; Jinja's would escape for HTML."""
         if operator == "+" and isinstance(left, str) and isinstance(right, str):
             return self.joined([left, right])
         return super().call_binop(context, operator, left, right)
@@ -149,7 +168,9 @@ class MarkdownSandbox(Sandbox):
 def template_line(frames: Iterable[Any]) -> str:
     """The innermost template among these stack frames, as `file, line N`."""
     found = [frame for frame in frames if frame.filename.endswith(".j2")]
-    return f"{found[-1].filename}, line {found[-1].lineno}" if found else ""
+    if not found:
+        return ""
+    return f"{found[-1].filename}, line {found[-1].lineno}"
 
 
 @contextmanager
@@ -161,32 +182,44 @@ def located(environment: jinja2.Environment) -> Iterator[None]:
         place = template_line(traceback.extract_tb(error.__traceback__))
         if not place or getattr(error, "located", False):
             raise
-        reason = str(getattr(error, "message", None) or error)
-        if unknown := re.fullmatch(r"'(\w+)' is undefined", reason):
-            reason += ". " + nearest(unknown[1], environment.globals)
-        elif unknown := re.match(r"No filter named '(\w+)'", reason):
-            reason += " " + nearest(unknown[1], environment.filters)
-        failure: Any = refusal(
-            f"{place}: {reason}", f"{place.replace(', line', ' 第')} 行：{reason}"
-        )
+        reason = _reason_with_hint(error, environment)
+        chinese_place = place.replace(", line", " 第")
+        failure: Any = refusal(f"{place}: {reason}", f"{chinese_place} 行：{reason}")
         failure.located = True
         raise failure from error
+
+
+def _reason_with_hint(error: Exception, environment: jinja2.Environment) -> str:
+    reason = str(getattr(error, "message", None) or error)
+    unknown_name = re.fullmatch(r"'(\w+)' is undefined", reason)
+    if unknown_name:
+        return f"{reason}. {nearest(unknown_name[1], environment.globals)}"
+    unknown_filter = re.match(r"No filter named '(\w+)'", reason)
+    if unknown_filter:
+        return f"{reason} {nearest(unknown_filter[1], environment.filters)}"
+    return reason
 
 
 def check_blocks(environment: jinja2.Environment, name: str) -> None:
     """Jinja would silently ignore a misspelt block in a file that extends another."""
     source, path, _ = environment.loader.get_source(environment, name)  # type: ignore[union-attr]
     tree = environment.parse(source, name, path)
-    for parent in tree.find_all(nodes.Extends):
-        if isinstance(parent.template, nodes.Const):
-            if parent.template.value.rpartition("/")[2] != name.rpartition("/")[2]:
+    for extends in tree.find_all(nodes.Extends):
+        if not isinstance(extends.template, nodes.Const):
+            continue
+        parent = extends.template.value
+        if _file_name(parent) != _file_name(name):
+            raise InputError(
+                f"{path}, line {extends.lineno}: a file must have the name of the one that it extends."
+            )
+        known = environment.get_template(parent, name).blocks
+        for statement in tree.body:
+            if isinstance(statement, nodes.Block) and statement.name not in known:
+                hint = nearest(statement.name, known)
                 raise InputError(
-                    f"{path}, line {parent.lineno}: a file must have the name of the one that it extends."
+                    f"{path}, line {statement.lineno}: there is no block “{statement.name}”. {hint}"
                 )
-            known = environment.get_template(parent.template.value, name).blocks
-            for block in (own for own in tree.body if isinstance(own, nodes.Block)):
-                if block.name not in known:
-                    hint = nearest(block.name, known)
-                    raise InputError(
-                        f"{path}, line {block.lineno}: there is no block “{block.name}”. {hint}"
-                    )
+
+
+def _file_name(template: str) -> str:
+    return template.rpartition("/")[2]

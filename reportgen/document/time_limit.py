@@ -19,8 +19,10 @@ SECONDS = 10
 
 def own_folder(library: Library, *parts: str) -> Path | None:
     """The user's template folder, if it changes any of these parts, such as `styles` or `zh`."""
-    own = library.own
-    return own if own and any((own / part).is_dir() for part in parts) else None
+    folder = library.own
+    if folder and any((folder / part).is_dir() for part in parts):
+        return folder
+    return None
 
 
 def in_time(folder: Path | None, step: Callable[..., T], *arguments: Any, units: int = 1) -> T:
