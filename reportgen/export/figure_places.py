@@ -32,7 +32,8 @@ def fill_places(typeset: bytes, places: list[FigurePlace], path: Path) -> None:
             figure = opened.enter_context(pikepdf.open(io.BytesIO(place.figure.read_bytes())))
             page = paper.pages[place.page]
             # A PDF counts from the bottom of the page.
-            top = float(page.mediabox[3]) - place.top
+            page_top = float(page.mediabox[3])
+            top = page_top - place.top
             box = pikepdf.Rectangle(place.left, top - place.height, place.left + place.width, top)
             # add_overlay would give it a random name, and equal papers would differ.
             name = pikepdf.Name(f"/Figure{number}")

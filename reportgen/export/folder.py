@@ -6,7 +6,6 @@ which a copy is kept. A file that another program holds open stays, and the new 
 
 import functools
 import hashlib
-import itertools
 import json
 import re
 import shutil
@@ -23,22 +22,26 @@ from reportgen.export.manifest import MANIFEST, PRIVATE, read_manifest
 from reportgen.file_names import checked_relative, is_within
 
 EDITED = "edited"
+# What marks a new version beside a file that was held open, as in `paper (new 2).docx`.
 BESIDE = re.compile(r" \(new( \d+)?\)(?=\.\w+$)")
 
 
 def digest(path: Path) -> str:
+    """The SHA-256 of a file's content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest_of(*parts: object) -> str:
+    """The SHA-256 of these values, as `repr` shows them."""
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
 
 
 @functools.cache
 def product_digest() -> str:
     """Installs from git share one version number, so the source itself tells them apart."""
-    return digest_of([digest(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))])
+    package = Path(__file__).parents[1]
+    return digest_of([digest(path) for path in sorted(package.rglob("*.py"))])
 
 
 def is_unfinished(folder: Path) -> bool:
@@ -47,26 +50,30 @@ def is_unfinished(folder: Path) -> bool:
 
 
 class Folder:
+    """One run's hold on an output folder: inside `with`, build at `new()`, then `commit()`."""
+
     def __init__(self, path: Path, inputs: Iterable[Path] = (), stamp: Any = None) -> None:
         """`stamp` is stored with the files, to tell a later run what they were made from."""
         self._stamp = stamp
-        self.path, self._inputs = path, {own.resolve() for own in inputs}
+        self.path = path
+        self._inputs = {file.resolve() for file in inputs}
         self._private = path / PRIVATE
-        self.staging, self._previous = self._private / "new", self._private / "previous"
+        self.staging = self._private / "new"
+        self._previous = self._private / "previous"
         self._journal = self._private / "moving.json"
-        milliseconds = time.time_ns() % 10**9 // 10**6
-        self._edited = path / EDITED / f"{time.strftime('%Y%m%d-%H%M%S')}-{milliseconds:03d}"
+        """Exists while files are moved, and lists the new ones that replace nothing."""
+        self._edited = path / EDITED / _timestamp()
         self._lock = filelock.FileLock(self._private / "lock", blocking=False, thread_local=False)
         self.kept: list[Path] = []
+        """Copies of the replaced files that the user had edited."""
         self.held: dict[str, str] = {}
         """Each file that was held open, and the name that its new version got."""
 
     def __enter__(self) -> Self:
-        self._created = [
-            own for own in (self._private, self.path, *self.path.parents) if not own.exists()
-        ]
-        for own in (self._private, self._previous, self._journal, Path(self._lock.lock_file)):
-            self._check_within(own)
+        needed = (self._private, self.path, *self.path.parents)
+        self._created = [folder for folder in needed if not folder.exists()]
+        for path in (self._private, self._previous, self._journal, Path(self._lock.lock_file)):
+            self._check_within(path)
         try:
             self._private.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
@@ -92,16 +99,22 @@ class Folder:
         finally:
             self._lock.release()
         if error is not None and self._created:
-            shutil.rmtree(self._private, ignore_errors=True)
-            for own in self._created[1:]:
-                with suppress(OSError):
-                    own.rmdir()
+            self._remove_created()
         if isinstance(error, OSError):
             raise self._unwritable(error) from error
 
+    def _remove_created(self) -> None:
+        """A run that fails leaves no folder of its making behind, unless something else is in it."""
+        _, *outer = self._created
+        shutil.rmtree(self._private, ignore_errors=True)
+        for folder in outer:
+            with suppress(OSError):
+                folder.rmdir()
+
     def _unwritable(self, error: OSError) -> OutputError:
         where = Path(error.filename or self.path)
-        where = self.path if PRIVATE in where.parts else where
+        if PRIVATE in where.parts:
+            where = self.path
         return OutputError(
             say(
                 f"Cannot write {where}: {error.strerror}. Close any program that has it open, free "
@@ -125,38 +138,32 @@ class Folder:
             )
 
     def is_untouched(self, name: str) -> bool:
-        return (self.path / name).is_file() and digest(self.path / name) == self.manifest.files.get(
-            name
-        )
+        """Whether the file in place is just as we wrote it."""
+        path = self.path / name
+        return path.is_file() and digest(path) == self.manifest.files.get(name)
 
     def changes(self, name: str) -> bool:
         """Whether the new file differs from the one in place."""
-        return not (self.path / name).is_file() or digest(self.path / name) != digest(
-            self.staging / name
-        )
+        path = self.path / name
+        return not path.is_file() or digest(path) != digest(self.staging / name)
 
     def commit(self, obsolete: Iterable[str] = ()) -> None:
         """Move the new files in. `obsolete` files go too, if we wrote them and nobody edited them."""
-        fresh = {
-            own.relative_to(self.staging).as_posix(): digest(own)
-            for own in self.staging.rglob("*")
-            if own.is_file()
-        }
-        changed = list(filter(self.changes, fresh))
+        fresh = self._staged_digests()
+        changed = [name for name in fresh if self.changes(name)]
         self._check_destinations(changed)
-        superseded = [name for name in self.manifest.files if BESIDE.sub("", name) in fresh]
-        gone = [
-            name
-            for name in dict.fromkeys([*obsolete, *superseded])
-            if name not in fresh and self._may_delete(name)
-        ]
+        unwanted = self._unwanted(obsolete, fresh)
+
         self._journal.write_text("[]", encoding="utf-8")
-        for name in filter(self._make_way, gone):
-            del self.manifest.files[name]
+        for name in unwanted:
+            if self._make_way(name):
+                del self.manifest.files[name]
         destinations = {name: self._free_name(name) for name in changed}
         self.held = {name: other for name, other in destinations.items() if other != name}
-        self.manifest.files |= {destinations.get(name, name): own for name, own in fresh.items()}
+        for name, file_digest in fresh.items():
+            self.manifest.files[destinations.get(name, name)] = file_digest
         self._note_held_papers()
+
         self.new(MANIFEST).write_text(self.manifest.model_dump_json(), encoding="utf-8")
         _move(self.path / MANIFEST, self._previous / MANIFEST)
         destinations[MANIFEST] = MANIFEST
@@ -165,6 +172,18 @@ class Folder:
         for name, destination in destinations.items():
             _move(self.staging / name, self.path / destination)
         self._journal.unlink()
+
+    def _staged_digests(self) -> dict[str, str]:
+        digests = {}
+        for file in _files_in(self.staging):
+            digests[file.relative_to(self.staging).as_posix()] = digest(file)
+        return digests
+
+    def _unwanted(self, obsolete: Iterable[str], fresh: dict[str, str]) -> list[str]:
+        """Those that may go, of the obsolete files and of earlier versions beside a fresh file."""
+        superseded = [name for name in self.manifest.files if BESIDE.sub("", name) in fresh]
+        candidates = dict.fromkeys([*obsolete, *superseded])
+        return [name for name in candidates if name not in fresh and self._may_delete(name)]
 
     def _is_input(self, name: str) -> bool:
         return (self.path / name).resolve() in self._inputs
@@ -203,9 +222,12 @@ class Folder:
         if self._make_way(name):
             return name
         path = PurePosixPath(name)
-        marks = ("new" if count == 1 else f"new {count}" for count in itertools.count(1))
-        others = (str(path.with_stem(f"{path.stem} ({mark})")) for mark in marks)
-        return next(other for other in others if not (self.path / other).exists())
+        beside = path.with_stem(f"{path.stem} (new)")
+        count = 1
+        while (self.path / beside).exists():
+            count += 1
+            beside = path.with_stem(f"{path.stem} (new {count})")
+        return str(beside)
 
     def _note_held_papers(self) -> None:
         """A file that was held shows earlier results, and a batch must write it again."""
@@ -217,7 +239,10 @@ class Folder:
     def mark_incomplete(self) -> None:
         """A batch will write these files again, but need not fit again."""
         stamp = self.manifest.stamp
-        self.manifest.stamp = stamp | {"paper": ""} if isinstance(stamp, dict) else None
+        if isinstance(stamp, dict):
+            self.manifest.stamp = stamp | {"paper": ""}
+        else:
+            self.manifest.stamp = None
 
     def _roll_back(self) -> None:
         """Undo a move that failed or was killed halfway, then clear the scratch folders."""
@@ -225,7 +250,7 @@ class Folder:
             with suppress(ValueError, TypeError):
                 for name in json.loads(self._journal.read_text(encoding="utf-8")):
                     self._take_back(checked_relative(str(name)))
-            for old in [own for own in self._previous.rglob("*") if own.is_file()]:
+            for old in _files_in(self._previous):
                 place = self.path / old.relative_to(self._previous)
                 self._check_within(place)
                 _move(old, place)
@@ -236,6 +261,15 @@ class Folder:
     def _take_back(self, name: str) -> None:
         if is_within(self.path / name, self.path):
             (self.path / name).unlink(missing_ok=True)
+
+
+def _timestamp() -> str:
+    milliseconds = time.time_ns() // 1_000_000 % 1000
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{milliseconds:03d}"
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
 
 
 def _move(source: Path, target: Path) -> None:

@@ -1,17 +1,16 @@
 """The document as HTML for WeasyPrint, with formulas as SVG."""
 
-import functools
 import html
 import re
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from reportgen.document import pandoc
 from reportgen.document.numbering import Numbered
-from reportgen.document.pandoc import Node, attributes, node, plain_text
-from reportgen.errors import OutputError, say
-from reportgen.export.lowering import Lowering, is_short
+from reportgen.document.pandoc import Node, TableRow, attributes, node, plain_text
+from reportgen.export.columns import is_short
+from reportgen.export.formulas import formula_image
+from reportgen.export.lowering import LinePart, Lowered, Lowering, column_count
 from reportgen.language.fonts import CJK
 
 # pandoc sets letters with indices as plain text, which is far quicker than a picture each.
@@ -22,119 +21,122 @@ SIMPLE_MATH = re.compile(
 FIGURE_PLACE = "place-of-"
 # Pango never breaks a line beside a quotation mark, so Chinese text is given the chance.
 QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
-
-
-@functools.cache
-def formula(tex: str, inline: bool) -> tuple[str, float, float, float]:
-    """SVG, with its width, height and baseline in em."""
-    import ziamath
-
-    ziamath.config.svg2, ziamath.config.precision = False, 2
-    size = 20
-    try:
-        svg = ziamath.Latex(tex, size=size, inline=inline).svg()
-    except Exception as error:  # The converter has an exception class for each kind of typo.
-        message = say(f"The formula {tex} cannot be set.", f"无法排版公式 {tex}。")
-        raise OutputError(f"{message} ({type(error).__name__})") from error
-    _, top, across, down = map(float, re.findall(r'viewBox="([^"]+)"', svg)[0].split())
-    return svg, across / size, down / size, -(top + down) / size
+ZERO_WIDTH_SPACE = "\u200b"
 
 
 class Html(Lowering):
+    """Tags with the classes that paper.css.j2 styles. `folder` holds the team's pictures."""
+
     raw_format = "html"
 
     def __init__(self, document: Numbered, folder: Path) -> None:
         super().__init__(document)
         self.folder = folder.resolve()
 
-    def _picture_of(self, tex: str, inline: bool) -> str:
-        if CJK.search(tex):
-            from reportgen.export.typst import formula_svg
-
-            svg, across, down, drop = formula_svg(tex, inline, self.edition)
-        else:
-            svg, across, down, drop = formula(tex, inline)
-        style = f"width:{across:.2f}em;height:{down:.2f}em;vertical-align:{drop:.2f}em"
-        return f'<img class="math" style="{style}" src="data:image/svg+xml,{quote(svg)}">'
-
-    def on_math(self, own: Node) -> Any:
-        tex = own["c"][1]
-        simple = SIMPLE_MATH.fullmatch(tex) and not ("^" in tex and "_" in tex)
-        return own if simple else self.raw(self._picture_of(tex, "Inline" in own["c"][0]["t"]))
-
-    def on_reference(self, own: Node) -> Any:
-        return node("Link", [attributes(), [super().on_reference(own)], [f"#{own['key']}", ""]])
-
-    def on_heading(self, own: Node) -> Any:
-        return node(
-            "Header",
-            [own["level"], attributes(["centred"] * own["centred"]), self.heading_text(own)],
-        )
-
-    def on_styled(self, own: Node) -> Any:
-        return self.line(f'<p class="{own["kind"]}">', own["text"], "</p>")
-
-    def _rows(self, rows: list[Any], tag: str, aligns: list[str]) -> list[Any]:
-        starts = [f"<{tag}{' class=left' * (align == 'left')}>" for align in aligns]
-        return [
-            part
-            for row in rows
-            for part in ("<tr>", *(p for pair in zip(starts, row, strict=True) for p in pair))
-        ]
-
-    def on_tabular(self, own: Node) -> Any:
-        aligns, widths = self.columns(own)
-        columns = "".join(f'<col style="width:{share / sum(widths):.2%}">' for share in widths)
-        whole = " whole" * (is_short(len(own["rows"]), plain_text(own)))
-        return self.line(
-            *(
-                f'<div class="table{whole}" id="{own["key"]}"><p class="caption">',
-                self.caption(own),
-                "</p>",
-            ),
-            f'<table style="width:{sum(widths):.1%}">{columns}<thead>',
-            *self._rows([own["header"]], "th", aligns),
-            "<tbody>",
-            *self._rows(own["rows"], "td", aligns),
-            "</table></div>",
-        )
-
-    def on_grid(self, own: Node) -> Any:
-        return self.line(
-            '<table class="grid">',
-            *self._rows(own["rows"], "td", ["center"] * len(own["rows"][0])),
-            "</table>",
-        )
-
-    def on_picture(self, own: Node) -> Any:
-        style = f"width:{own['share']:.1%}"
-        tag = f'<img style="{style}" src="{(self.folder / own["file"]).as_uri()}">'
-        if own["drawn"]:
-            name = Path(own["file"]).stem
-            width, height = self.document.charts[name].size
-            empty = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"/>'
-            source = f"data:image/svg+xml,{quote(empty)}"
-            tag = f'<img id="{FIGURE_PLACE}{name}" style="{style}" src="{source}">'
-        image = f'<figure id="{own["key"]}">{tag}'
-        return self.line(image, '<p class="caption">', self.caption(own), "</p></figure>")
-
-    def on_equation(self, own: Node) -> Any:
-        picture = self._picture_of(own["tex"], inline=False)
-        return self.line(
-            f'<div class="equation" id="{own["key"]}">{picture}<span>({own["number"]})</span></div>'
-        )
-
-    def on_bibliography(self, own: Node) -> Any:
-        return [self.line('<p class="work">', work, "</p>") for work in self.works(own)]
-
-    def on_pagebreak(self, _: Node) -> Any:
-        return self.line('<div class="pagebreak"></div>')
-
     def page(self) -> tuple[str, str]:
         """The HTML, and every character that it shows."""
         body = pandoc.write(self.lowered(), "html5", "--syntax-highlighting=none")
-        body, header = QUOTE_EDGES.sub("\u200b", body), self.header_parts()
+        body = QUOTE_EDGES.sub(ZERO_WIDTH_SPACE, body)
+        header = "".join(self.header_parts())
         title = html.escape(self.title())
         tag = html.escape(self.terms.values["tag"])
         page = f'<!doctype html><html lang="{tag}"><title>{title}</title>{body}'
-        return page, html.unescape(body) + "".join(header) + plain_text(self.document.blocks)
+        return page, html.unescape(body) + header + plain_text(self.document.blocks)
+
+    def on_math(self, formula: Node) -> Lowered:
+        """A picture, unless pandoc can set the formula as text."""
+        tex = pandoc.source_of(formula)
+        has_both_indices = "^" in tex and "_" in tex
+        if SIMPLE_MATH.fullmatch(tex) and not has_both_indices:
+            return formula
+        return self.raw(self._formula_tag(tex, inline=not pandoc.is_displayed(formula)))
+
+    def on_reference(self, reference: Node) -> Lowered:
+        """The label, as a link to its target."""
+        label = super().on_reference(reference)
+        return node("Link", [attributes(), [label], [f"#{reference['key']}", ""]])
+
+    def on_heading(self, heading: Node) -> Lowered:
+        """A heading with its number written out."""
+        classes = ["centred"] if heading["centred"] else []
+        return node("Header", [heading["level"], attributes(classes), self.heading_text(heading)])
+
+    def on_styled(self, paragraph: Node) -> Lowered:
+        """A paragraph whose class is its kind, such as `title`."""
+        return self.line(f'<p class="{paragraph["kind"]}">', paragraph["text"], "</p>")
+
+    def on_tabular(self, table: Node) -> Lowered:
+        """A table under its caption. The class `whole` keeps a short one on one page."""
+        aligns, widths = self.columns(table)
+        columns = "".join(f'<col style="width:{share / sum(widths):.2%}">' for share in widths)
+        classes = "table"
+        if is_short(len(table["rows"]), plain_text(table)):
+            classes += " whole"
+        return self.line(
+            f'<div class="{classes}" id="{table["key"]}"><p class="caption">',
+            self.caption(table),
+            "</p>",
+            f'<table style="width:{sum(widths):.1%}">{columns}<thead>',
+            *_rows([table["header"]], "th", aligns),
+            "<tbody>",
+            *_rows(table["rows"], "td", aligns),
+            "</table></div>",
+        )
+
+    def on_grid(self, grid: Node) -> Lowered:
+        """A table of centred cells."""
+        rows = _rows(grid["rows"], "td", ["center"] * column_count(grid))
+        return self.line('<table class="grid">', *rows, "</table>")
+
+    def on_picture(self, picture: Node) -> Lowered:
+        """The image above its caption."""
+        start = f'<figure id="{picture["key"]}">{self._picture_tag(picture)}'
+        return self.line(start, '<p class="caption">', self.caption(picture), "</p></figure>")
+
+    def on_equation(self, equation: Node) -> Lowered:
+        """The formula's picture, and its number."""
+        image = self._formula_tag(equation["tex"], inline=False)
+        number = f"<span>({equation['number']})</span>"
+        return self.line(f'<div class="equation" id="{equation["key"]}">{image}{number}</div>')
+
+    def on_bibliography(self, bibliography: Node) -> Lowered:
+        """A paragraph for each work."""
+        return [self.line('<p class="work">', work, "</p>") for work in self.works(bibliography)]
+
+    def on_pagebreak(self, _: Node) -> Lowered:
+        """An empty block, at which the style sheet breaks the page."""
+        return self.line('<div class="pagebreak"></div>')
+
+    def _picture_tag(self, picture: Node) -> str:
+        """A figure of ours is still being drawn, so an empty image of its shape keeps its place."""
+        style = f"width:{picture['share']:.1%}"
+        if not picture["drawn"]:
+            return f'<img style="{style}" src="{(self.folder / picture["file"]).as_uri()}">'
+        name = Path(picture["file"]).stem
+        width, height = self.document.charts[name].size
+        empty = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"/>'
+        return f'<img id="{FIGURE_PLACE}{name}" style="{style}" src="{_data_url(empty)}">'
+
+    def _formula_tag(self, tex: str, inline: bool) -> str:
+        if CJK.search(tex):
+            from reportgen.export.typst import chinese_formula_image
+
+            svg, width, height, bottom = chinese_formula_image(tex, inline, self.edition)
+        else:
+            svg, width, height, bottom = formula_image(tex, inline)
+        style = f"width:{width:.2f}em;height:{height:.2f}em;vertical-align:{bottom:.2f}em"
+        return f'<img class="math" style="{style}" src="{_data_url(svg)}">'
+
+
+def _data_url(svg: str) -> str:
+    return f"data:image/svg+xml,{quote(svg)}"
+
+
+def _rows(rows: list[TableRow], tag: str, aligns: list[str]) -> list[LinePart]:
+    parts: list[LinePart] = []
+    for row in rows:
+        parts.append("<tr>")
+        for align, cell in zip(aligns, row, strict=True):
+            start = f"<{tag} class=left>" if align == "left" else f"<{tag}>"
+            parts += [start, cell]
+    return parts

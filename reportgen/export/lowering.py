@@ -1,91 +1,103 @@
-"""What the formats share: turning the document's own nodes into pandoc's, and sizing tables."""
+"""What the formats share in lowering: turning the nodes of `numbering` into pandoc's own."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reportgen.document import pandoc
-from reportgen.document.edition import Edition
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, node, plain_text, text
-from reportgen.document.sandbox import Sandbox, located
-from reportgen.document.time_limit import in_time
-from reportgen.language.fonts import BUNDLED, CJK, width
+from reportgen.export.columns import Columns, fit_columns
+from reportgen.export.shells import render_shell
+from reportgen.language.fonts import CJK
 
-CELL_PADDING, LEAST_TABLE_SHARE = 1.1, 0.7
-# Text columns are set flush left from this width, in em.
-LONG_CELL = 11
-LONG_WORD = re.compile(r"[!-~]{13,}")
-WORD_JOINTS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[_/,.-])(?=[A-Za-z])")
+Lowered = Node | list[Node]
+"""What takes a node's place: one node, several, or none."""
+LinePart = str | Sequence[Node]
+"""A string is the format's own code, and a list of nodes is the user's text."""
+
+NO_BREAK_SPACE = "\u00a0"
+EN_SPACE = "\u2002"
 
 
 class Lowering:
     """A method named `on_<kind>` replaces each node of that kind."""
 
     raw_format = ""
+    """pandoc's name for the code that this format passes through."""
 
     def __init__(self, document: Numbered) -> None:
-        self.document, self.edition = document, document.edition
-        self.style, self.terms = document.edition.style, document.edition.terms
+        self.document = document
+        self.edition = document.edition
+        self.style = document.edition.style
+        self.terms = document.edition.terms
 
     def lowered(self) -> list[Node]:
+        """The whole document, in nodes that pandoc can write."""
         return pandoc.walk(self.document.blocks, self._lower)
 
-    def _lower(self, own: Node) -> Any:
-        method = getattr(self, f"on_{own['t'].lower()}", None)
-        return method(own) if method else own
+    def _lower(self, element: Node) -> Lowered:
+        method = getattr(self, f"on_{element['t'].lower()}", None)
+        return method(element) if method else element
 
-    def raw(self, source: str) -> Node:
-        return node("RawInline", [self.raw_format, source])
-
-    def line(self, *parts: str | Sequence[Node]) -> Node:
-        """A block in which strings are the format's own code, and lists are the user's text."""
-        return node(
-            "Plain",
-            [
-                own
-                for part in parts
-                for own in ([self.raw(part)] if isinstance(part, str) else part)
-            ],
-        )
-
-    def on_section(self, _: Node) -> Any:
+    def on_section(self, section: Node) -> Lowered:
+        """The marks of a section's start and end show nothing."""
         return []
 
-    def on_reference(self, own: Node) -> Any:
-        return text(own["label"].replace(" ", "\u00a0"))
+    def on_reference(self, reference: Node) -> Lowered:
+        """The target's label, which no line break may part from its number."""
+        return text(reference["label"].replace(" ", NO_BREAK_SPACE))
 
-    def on_citation(self, own: Node) -> Any:
-        number = text(f"[{own['number']}]")
-        return (
-            node("Superscript", [number])
-            if self.terms.values["chinese"]
-            else [text("\u00a0"), number]
-        )
+    def on_citation(self, citation: Node) -> Lowered:
+        """A number in brackets: raised in Chinese, and otherwise after a space."""
+        number = text(f"[{citation['number']}]")
+        if self.terms.values["chinese"]:
+            return node("Superscript", [number])
+        return [text(NO_BREAK_SPACE), number]
 
-    def on_heading(self, own: Node) -> Any:
-        return node("Header", [own["level"], pandoc.attributes(), self.heading_text(own)])
+    def raw(self, source: str) -> Node:
+        """The format's own code, which pandoc leaves unescaped."""
+        return node("RawInline", [self.raw_format, source])
 
-    def heading_text(self, own: Node) -> list[Node]:
-        gap = "" if CJK.match(own["label"][-1:] or "、") else "\u2002"
-        return [text(own["label"] + gap), *own["text"]]
+    def line(self, *parts: LinePart) -> Node:
+        """A block in which strings are the format's own code, and lists are the user's text."""
+        inlines = []
+        for part in parts:
+            if isinstance(part, str):
+                inlines.append(self.raw(part))
+            else:
+                inlines.extend(part)
+        return node("Plain", inlines)
 
-    def caption(self, own: Node) -> list[Node]:
-        return (
-            [text(own["label"] + self.terms.term("numbering.after")), *own["caption"]]
-            if own["key"]
-            else []
-        )
+    def heading_text(self, heading: Node) -> list[Node]:
+        """A heading's words after its number. A Chinese number, such as 一、, needs no gap."""
+        label = heading["label"]
+        if label and not CJK.match(label[-1]):
+            label += EN_SPACE
+        return [text(label), *heading["text"]]
 
-    def works(self, own: Node) -> list[list[Node]]:
-        return [[text(f"[{at}]\u00a0"), *work["text"]] for at, work in enumerate(own["works"], 1)]
+    def caption(self, exhibit: Node) -> list[Node]:
+        """A table's or a picture's label and caption; nothing if it has no number."""
+        if not exhibit["key"]:
+            return []
+        return [text(exhibit["label"] + self.terms.term("numbering.after")), *exhibit["caption"]]
+
+    def works(self, bibliography: Node) -> list[list[Node]]:
+        """The text of each entry, after its number."""
+        entries = []
+        for number, work in enumerate(bibliography["works"], 1):
+            entries.append([text(f"[{number}]{NO_BREAK_SPACE}"), *work["text"]])
+        return entries
 
     def title(self) -> str:
-        titles = (own["text"] for own in self.document.blocks if own.get("kind") == "title")
-        return plain_text(next(titles, []))
+        """The paper's title without markup, for the file's properties."""
+        for block in self.document.blocks:
+            if block.get("kind") == "title":
+                return plain_text(block["text"])
+        return ""
 
     def shell(self, name: str, **variables: Any) -> str:
+        """The text of a format's frame, such as paper.css.j2, in this edition's style."""
         return render_shell(self.edition, name, variables)
 
     def header_parts(self) -> list[str]:
@@ -93,83 +105,28 @@ class Lowering:
         team = self.terms.term("page.team", team=self.edition.paper.team or "").strip()
         return [team, *re.split(r"\{page\}|\{pages\}", self.terms.values["page"]["number"])]
 
-    def columns(self, table: Node, size: float | None = None) -> tuple[list[str], list[float]]:
-        """Each column's alignment, and its width as a share of the line."""
-        line = self.edition.line_points / (size or self.style["text"]["small"])
-        heads = [plain_text(cell) for cell in table["header"]]
-        bodies = [[plain_text(row[at]) for row in table["rows"]] for at in range(len(heads))]
-        needs = [max(map(_ems, cells), default=0) for cells in bodies]
-        natural = [
-            max(need, 1.1 * _ems(head)) + CELL_PADDING
-            for need, head in zip(needs, heads, strict=True)
-        ]
-        if sum(natural) > line:
-            natural = [
-                max(need, _wrapped_head(head)) + CELL_PADDING
-                for need, head in zip(needs, heads, strict=True)
-            ]
-        widths = _shrunk(natural, line)
-        stretch = max(LEAST_TABLE_SHARE * line / sum(widths), 1)
-        has_words = [
-            any(re.search(r"[^\W\d]{2}", cell.replace(" to ", "")) for cell in cells)
-            for cells in bodies
-        ]
-        aligns = [
-            "left" if need > LONG_CELL and words else "center"
-            for need, words in zip(needs, has_words, strict=True)
-        ]
-        return aligns, [round(own * stretch / line, 4) for own in widths]
-
-    def breakable(self, inlines: list[Node], joint: str) -> list[Node]:
-        """The text with `joint`, the format's chance to break a line, inside very long words."""
-
-        def split(own: Node) -> Any:
-            if own["t"] != "Str" or not LONG_WORD.search(own["c"]):
-                return own
-            pieces = [
-                part for word in WORD_JOINTS.split(own["c"]) for part in re.findall(".{1,16}", word)
-            ]
-            return [part for piece in pieces for part in (self.raw(joint), text(piece))][1:]
-
-        return pandoc.walk(inlines, split)
+    def columns(self, table: Node, size: float | None = None) -> Columns:
+        """The table's columns in type of `size` points, by default the style's small type."""
+        return fit_columns(table, self.edition.line_points / (size or self.style["text"]["small"]))
 
 
-def render_shell(edition: Edition, name: str, variables: dict[str, Any], xml: bool = False) -> str:
-    """A format's frame, such as paper.css.j2."""
-    return in_time(own_shells(edition), _shell, edition, name, variables, xml)
+def column_count(grid: Node) -> int:
+    """A Grid has no header, so its first row tells."""
+    return len(grid["rows"][0])
 
 
-def own_shells(edition: Edition) -> Path | None:
-    own = edition.library.own
-    return own if own and any(own.glob("styles/**/*.j2")) else None
+def vector_file(picture: Node) -> str:
+    """The PDF of a figure that we drew. A team's picture has only its one file."""
+    if picture["drawn"]:
+        return picture["file"].replace(".png", ".pdf")
+    return picture["file"]
 
 
-def _shell(edition: Edition, name: str, variables: dict[str, Any], xml: bool) -> str:
-    environment = Sandbox(edition.library, autoescape=xml)
-    shared = {"style": edition.style, "terms": edition.terms.values}
-    with located(environment):
-        return environment.get_template(str(edition.style_file(name))).render(shared | variables)
-
-
-def is_short(n_rows: int, content: str) -> bool:
-    """A short table stays on one page. A longer one may run over, and so leaves no large gap."""
-    return n_rows <= 10 and len(content) < 750
-
-
-def _ems(words: str) -> float:
-    return 1.03 * width(re.sub(r"\\[a-zA-Z]+", "x", words), BUNDLED["latin"])
-
-
-def _wrapped_head(head: str) -> float:
-    return 1.1 * (min(_ems(head), 4) if CJK.search(head) else max(map(_ems, head.split() or [""])))
-
-
-def _shrunk(widths: list[float], line: float) -> list[float]:
-    """Narrow the widest columns first, until the table fits."""
-    room, cap = line, max(widths)
-    for done, own in enumerate(sorted(widths)):
-        if own * (len(widths) - done) > room:
-            cap = room / (len(widths) - done)
-            break
-        room -= own
-    return [min(own, cap) for own in widths]
+def separated(items: Iterable[Any], separator: Any) -> list[Any]:
+    """The items, with the separator between each two."""
+    parts: list[Any] = []
+    for item in items:
+        if parts:
+            parts.append(separator)
+        parts.append(item)
+    return parts

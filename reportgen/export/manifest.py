@@ -17,6 +17,8 @@ RelativeName = Annotated[str, AfterValidator(checked_relative)]
 
 
 class Manifest(BaseModel):
+    """Tells our untouched files from the user's, and current files from stale ones."""
+
     model_config = ConfigDict(defer_build=True)
 
     stamp: str | dict[str, str] | None = None
@@ -28,6 +30,7 @@ class Manifest(BaseModel):
     figures: dict[RelativeName, str] = {}
     """For each figure, the digest of its description."""
     templates: str | None = None
+    """The user's template folder in the last run."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -43,12 +46,15 @@ def remembered_templates(folder: Path) -> Path | None:
     name = read_manifest(folder).templates
     if name is None or not Path(name).is_absolute() or not Path(name).is_dir():
         return None
-    templates, here = Path(name), folder.resolve()
+    templates = Path(name)
+    here = folder.resolve()
     if templates != templates.resolve():
         return None
     # No run of ours writes among the templates themselves. That is how another team's folder would
     # bring its own, and have them read its neighbours.
-    for holder in (own for own in (here, *here.parents) if own.parent == templates):
+    for holder in (here, *here.parents):
+        if holder.parent != templates:
+            continue
         if (holder / "terms.toml").exists() or (BUILT_IN / holder.name).is_dir():
             return None
     return templates

@@ -79,7 +79,8 @@ def write_everything(
     if written.failures:
         folder.mark_incomplete()
     written.stale = _stale(folder, written, digest_of(text))
-    folder.commit(_obsolete(folder, written, store and folder.changes(storage.FILE_NAME)))
+    new_results = store and folder.changes(storage.FILE_NAME)
+    folder.commit(_obsolete(folder, written, new_results))
     written.note_commit(folder)
     written.unused_text = _unused_text(slots)
     if home == folder.path:
@@ -88,7 +89,9 @@ def write_everything(
 
 
 def _unused_text(slots: list[Path]) -> list[Path]:
-    texts = {path for slot in slots for path in slot.parent.glob("*.md*")}
+    texts: set[Path] = set()
+    for slot in slots:
+        texts.update(slot.parent.glob("*.md*"))
     return sorted(path for path in texts - set(slots) if path.stat().st_size)
 
 
@@ -113,9 +116,8 @@ def _stale(folder: Folder, written: Written, version: str) -> list[Path]:
 
 def _obsolete(folder: Folder, written: Written, new_results: bool) -> list[str]:
     """Files of an earlier study, and fragments of sections that the paper no longer has."""
-    fragments = tuple(
-        f"{path.parent.name}/sections/" for path in written.documents if path.suffix == ".tex"
-    )
+    latex_papers = [path for path in written.documents if path.suffix == ".tex"]
+    fragments = tuple(f"{path.parent.name}/sections/" for path in latex_papers)
     obsolete = []
     for name in folder.manifest.files:
         if name.startswith(fragments) or (new_results and SUPPORTING_FILE.fullmatch(name)):
@@ -132,7 +134,7 @@ def _write_papers(
         # Two questions at full length would pass every contest's page limit.
         paper = paper.model_copy(update={"length": "brief"})
     chosen = editions(options, paper)
-    publisher.written.notices += _own_code(chosen)
+    publisher.written.notices += _code_notices(chosen)
 
     jobs = []
     slots = []
@@ -151,8 +153,8 @@ def _write_papers(
     return slots
 
 
-def _own_code(chosen: list[Edition]) -> list[str]:
-    """Templates that write programs for the user to run. No sandbox reaches those."""
+def _code_notices(chosen: list[Edition]) -> list[str]:
+    """Warnings of templates that write programs for the user to run. No sandbox reaches those."""
     folder = chosen[0].library.own
     if folder is None:
         return []

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import UnfitPandoc
@@ -45,12 +45,10 @@ class Written:
     """What else the user should know of this render."""
 
     def note_commit(self, folder: Folder) -> None:
+        """Take over what the commit found. A file that was held open counts as a failure."""
         self.kept = folder.kept
-        self.documents = [
-            path
-            for path in self.documents
-            if path.relative_to(folder.path).as_posix() not in folder.held
-        ]
+        held = [folder.path / name for name in folder.held]
+        self.documents = [path for path in self.documents if path not in held]
         for name, beside in folder.held.items():
             self.failures[name] = say(
                 f"Another program has it open, so the new version is {beside}. Nothing is lost: "
@@ -58,6 +56,14 @@ class Written:
                 f"它正被其他程序打开，新版本已存为 {beside}，结果没有丢失。"
                 "关闭该文件后运行 reportgen render 即可替换。",
             )
+
+
+class Drawing(NamedTuple):
+    """A figure that is still to be drawn, with the files that it goes into."""
+
+    chart: Chart
+    look: Look
+    paths: list[Path]
 
 
 @dataclass(frozen=True)
@@ -132,24 +138,28 @@ class Publisher:
         self.run.start(_write, "typst", document, self.folder.new(name)).result()
         self.written.pdf_engine = "Typst"
 
-    def _undrawn(self, document: Numbered, language: str) -> list[tuple[Chart, Look, list[Path]]]:
+    def _undrawn(self, document: Numbered, language: str) -> list[Drawing]:
         """A figure whose description is unchanged is copied, not drawn again."""
-        formats, look = set(document.edition.paper.formats), document.edition.look
-        suffixes = sorted({FIGURE_SUFFIXES[name] for name in formats})
-        known, drawings = self.folder.manifest.figures, []
+        look = document.edition.look
+        suffixes = sorted({FIGURE_SUFFIXES[name] for name in document.edition.paper.formats})
+        drawn_from = self.folder.manifest.figures
+        drawings = []
         for name, chart in document.charts.items():
-            key = digest_of(chart.panels, chart.size, look, product_digest())
+            description = digest_of(chart.panels, chart.size, look, product_digest())
             missing = []
-            for file in (f"{language}/figures/{name}{suffix}" for suffix in suffixes):
-                if known.get(file) == key and self.folder.is_untouched(file):
+            for suffix in suffixes:
+                file = f"{language}/figures/{name}{suffix}"
+                if drawn_from.get(file) == description and self.folder.is_untouched(file):
                     shutil.copyfile(self.folder.path / file, self.folder.new(file))
                 else:
                     missing.append(self.folder.new(file))
-                known[file] = key
-            drawings += [(chart, look, missing)] if missing else []
+                drawn_from[file] = description
+            if missing:
+                drawings.append(Drawing(chart, look, missing))
         return drawings
 
     def _collect(self, name: str, finish: Callable[[], object]) -> None:
+        """Wait for one document, and note it as written or as failed."""
         try:
             finish()
         except (InputError, Cancelled):
@@ -179,9 +189,8 @@ def _cure(name: str) -> str:
 def _save_figure(chart: Chart, look: Look, paths: list[Path]) -> None:
     from reportgen.figures.painter import encoded
 
-    for path, content in zip(
-        paths, encoded(chart, look, [own.suffix for own in paths]), strict=True
-    ):
+    contents = encoded(chart, look, [path.suffix for path in paths])
+    for path, content in zip(paths, contents, strict=True):
         path.write_bytes(content)
 
 
@@ -191,4 +200,5 @@ def _write(writer: str, document: Numbered, path: Path, *options: Any) -> None:
 
 
 def may_use_weasyprint(paper: Paper) -> bool:
+    """Whether a PDF is wanted, and the user has not chosen Typst for it."""
     return "pdf" in paper.formats and paper.pdf_engine != "typst"

@@ -16,7 +16,7 @@ def fallback_preamble(text: str, folder: Path) -> str:
         return ""
     (folder / FONT_FILE).parent.mkdir(exist_ok=True)
     (folder / FONT_FILE).write_bytes(subset(BUNDLED["serif"], {*rare, " "}))
-    lines = [
-        rf"\setCJKfallbackfamilyfont{{{family}}}[Path=fonts/]{{rare.otf}}" for family in FAMILIES
-    ]
-    return "\n".join([r"\xeCJKsetup{AutoFallBack=true}", *lines, ""])
+    preamble = "\\xeCJKsetup{AutoFallBack=true}\n"
+    for family in FAMILIES:
+        preamble += f"\\setCJKfallbackfamilyfont{{{family}}}[Path=fonts/]{{rare.otf}}\n"
+    return preamble

@@ -13,18 +13,23 @@ from reportgen.language.numbers import Number
 
 Rows = Iterable[Sequence[Any]]
 SHEET_ROWS = 1_048_576
+SHEET_NAME_CHARACTERS = 31
+LAST_WIDENED_COLUMN = 12
+COLUMN_CHARACTERS = 16
 # A CSV file cannot mark a cell as text, and Excel would run these as formulas.
 FORMULA = re.compile(r"=|[+@-](?![\d.]*%?$)")
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Rows]) -> None:
-    as_text = dict.fromkeys(("strings_to_formulas", "strings_to_urls"), False)
-    with path.open("wb") as file, xlsxwriter.Workbook(file, as_text | {"in_memory": True}) as book:
+    """Save an .xlsx file with a sheet for each name. Text stays text, whatever it looks like."""
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        # With a fixed date, equal tables give equal files.
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})
         for name, rows in sheets.items():
             for page, part in enumerate(_pages(rows), 1):
                 title = name if page == 1 else f"{name} {page}"
-                _fill(book.add_worksheet(title[-31:]), part)
+                _fill(book.add_worksheet(title[-SHEET_NAME_CHARACTERS:]), part)
 
 
 def _pages(rows: Rows) -> Iterator[list[Sequence[Any]]]:
@@ -35,26 +40,38 @@ def _pages(rows: Rows) -> Iterator[list[Sequence[Any]]]:
 
 
 def _fill(sheet: Any, rows: Rows) -> None:
-    sheet.set_column(0, 12, 16)
-    for at, row in enumerate(rows):
-        for column, cell in enumerate(map(cell_value, row)):
-            # Plain write() would take "{=1}" for an array formula.
-            (sheet.write_string if isinstance(cell, str) else sheet.write)(at, column, cell)
+    sheet.set_column(0, LAST_WIDENED_COLUMN, COLUMN_CHARACTERS)
+    for row, cells in enumerate(rows):
+        for column, value in enumerate(map(cell_value, cells)):
+            if isinstance(value, str):
+                # Plain write() would take "{=1}" for an array formula.
+                sheet.write_string(row, column, value)
+            else:
+                sheet.write(row, column, value)
 
 
 def cell_value(cell: Any) -> Any:
+    """What a spreadsheet should hold: a printed number's value, and other text as a plain `str`."""
     if isinstance(cell, Number) and cell.value is not None:
         return cell.value
-    return str(cell) if isinstance(cell, str) else cell
+    if isinstance(cell, str):
+        return str(cell)
+    return cell
 
 
 def write_csv(path: Path, rows: Rows) -> None:
+    """Save a .csv file that Excel can open safely."""
     # The byte order mark makes Excel read Chinese correctly.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        guarded = (
-            [f"'{c}" if isinstance(c, str) and FORMULA.match(c) else c for c in row] for row in rows
-        )
-        csv.writer(file).writerows(guarded)
+        writer = csv.writer(file)
+        for row in rows:
+            writer.writerow(map(_never_a_formula, row))
+
+
+def _never_a_formula(cell: Any) -> Any:
+    if isinstance(cell, str) and FORMULA.match(cell):
+        return f"'{cell}"
+    return cell
 
 
 def write_answers(rows: Rows, path: Path) -> None:

@@ -27,21 +27,20 @@ TEMPLATE_SUFFIXES = (".j2", ".toml", ".md")
 
 def try_templates(folder: Path) -> int:
     """Raises at the first mistake; gives the number of papers rendered."""
-    library, samples = Library(folder), sample_results()
+    library = Library(folder)
+    samples = sample_results()
     in_time(folder, _check_files, library, folder)
-    languages = [
-        own for own in library.languages() if (folder / own).is_dir()
-    ] or library.languages()
-    chosen = [
-        edition
-        for length in ("full", "brief")
-        for edition in editions(Rendering(templates=folder, lang=languages), Paper(length=length))
-    ]
+    languages = [language for language in library.languages() if (folder / language).is_dir()]
+    if not languages:
+        languages = library.languages()
+    chosen = []
+    for length in ("full", "brief"):
+        chosen += editions(Rendering(templates=folder, lang=languages), Paper(length=length))
     for results in samples:
         scripts = write_scripts(results, chosen[0])
         in_time(folder, _write_every_section, results, chosen, scripts, units=len(languages))
-    for style in (path.parent.name for path in folder.glob("styles/*/style.toml")):
-        library.style(style)
+    for path in folder.glob("styles/*/style.toml"):
+        library.style(path.parent.name)
     if (folder / "styles").is_dir():
         _typeset(samples[0], Rendering(templates=folder, lang=languages[:1]))
     return len(samples) * len(chosen)
@@ -49,12 +48,13 @@ def try_templates(folder: Path) -> int:
 
 def _check_files(library: Library, folder: Path) -> None:
     """A misnamed file would be ignored without a word."""
-    environment, built_in = MarkdownSandbox(library), {path.name for path in Library().files()}
-    kinds = [kind.name for kind in all_kinds()]
-    for path in sorted(own for own in folder.rglob("*") if own.suffix in TEMPLATE_SUFFIXES):
+    environment = MarkdownSandbox(library)
+    built_in = {path.name for path in Library().files()}
+    for path in sorted(folder.rglob("*")):
+        if path.suffix not in TEMPLATE_SUFFIXES:
+            continue
         name = path.relative_to(folder).as_posix()
-        is_prose = name.endswith(SUFFIX) and name.split("/")[0] in library.languages()
-        is_prose = is_prose and (name.count("/") == 1 or name.split("/")[1] in kinds)
+        is_prose = _is_prose(name, library)
         is_known = path.name in built_in and not name.endswith(SUFFIX)
         if not is_prose and not is_known and path.name != "README.md":
             hint = nearest(path.name, built_in)
@@ -68,26 +68,29 @@ def _check_files(library: Library, folder: Path) -> None:
         library.terms(language)
 
 
+def _is_prose(name: str, library: Library) -> bool:
+    """Whether it is a Markdown template in a language's folder, or in a kind's folder there."""
+    language, *rest = name.split("/")
+    if not name.endswith(SUFFIX) or language not in library.languages():
+        return False
+    return len(rest) == 1 or rest[0] in [kind.name for kind in all_kinds()]
+
+
 def _write_every_section(results: Document, chosen: list[Edition], scripts: dict[str, str]) -> None:
     """The user's new sections too, though only a study file would call for them."""
     for edition in chosen:
         manuscript = Manuscript(results, edition, scripts)
-        usual: Any = manuscript.environment.globals["sections"]
-        manuscript.environment.globals["sections"] = list(
-            dict.fromkeys([*usual, *known_sections(edition)])
-        )
+        variables: dict[str, Any] = manuscript.environment.globals
+        sections = [*variables["sections"], *known_sections(edition)]
+        variables["sections"] = list(dict.fromkeys(sections))
         manuscript.write()
 
 
 def _typeset(results: Document, options: Rendering) -> None:
-    for update in ({}, {"formats": ["pdf"], "pdf_engine": "typst"}):
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            Folder(Path(scratch)) as out,
-            Run() as run,
-        ):
-            written = write_everything(
-                results, out, options.model_copy(update=update), run, out.path, False
-            )
+    """Try the user's shells: in the usual formats, and then through Typst."""
+    through_typst = options.model_copy(update={"formats": ["pdf"], "pdf_engine": "typst"})
+    for rendering in (options, through_typst):
+        with tempfile.TemporaryDirectory() as scratch, Folder(Path(scratch)) as out, Run() as run:
+            written = write_everything(results, out, rendering, run, home=out.path, store=False)
         for name, cause in written.failures.items():
             raise InputError(f"{name}: {cause}")

@@ -11,11 +11,19 @@ import uharfbuzz
 from reportgen.document import pandoc
 from reportgen.document.edition import Edition
 from reportgen.document.numbering import Numbered
-from reportgen.document.pandoc import Node, node
+from reportgen.document.pandoc import Node, TableRow, node
 from reportgen.document.time_limit import in_time
 from reportgen.errors import OutputError, refusal
-from reportgen.export.lowering import Lowering, own_shells
+from reportgen.export.formulas import FormulaImage, view_box
+from reportgen.export.lowering import LinePart, Lowered, Lowering, column_count, vector_file
+from reportgen.export.shells import own_shells
 from reportgen.language.fonts import BUNDLED, lacking
+
+# No space, control character or ASCII punctuation, any of which may mean something to Typst.
+WITHOUT_MARKUP = re.compile(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]*")
+FORMULA_POINTS = 10
+# Typst's SVG tells no baseline, so a formula's middle is put this far above it, in em.
+FORMULA_MIDDLE = 0.3
 
 
 def _string(text: str) -> str:
@@ -23,47 +31,63 @@ def _string(text: str) -> str:
 
 
 class Typst(Lowering):
+    """Calls of the functions that paper.typ.j2 defines."""
+
     raw_format = "typst"
 
-    def on_str(self, own: Node) -> Any:
-        # As a string, text can never be taken for a list, a comment or a dash. "shown" keeps it
-        # measurable for the widths of table columns.
-        safe = re.fullmatch(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]*", own["c"])
-        return own if safe else {**self.raw(f"#{_string(own['c'])};"), "shown": own}
+    def on_str(self, words: Node) -> Lowered:
+        """As a string, text can never be taken for a list, a comment or a dash."""
+        if WITHOUT_MARKUP.fullmatch(words["c"]):
+            return words
+        # "shown" keeps it measurable for the widths of table columns.
+        return {**self.raw(f"#{_string(words['c'])};"), "shown": words}
 
-    def on_heading(self, own: Node) -> Any:
-        name = "centred-heading[" if own["centred"] else f"heading(level: {own['level']})["
-        return self.line(f"#{name}", pandoc.walk(self.heading_text(own), self._lower), "]")
+    def on_heading(self, heading: Node) -> Lowered:
+        """A heading with its number written out, which is escaped like any other text."""
+        call = "centred-heading" if heading["centred"] else f"heading(level: {heading['level']})"
+        words = pandoc.walk(self.heading_text(heading), self._lower)
+        return self.line(f"#{call}[", words, "]")
 
-    def on_styled(self, own: Node) -> Any:
-        return self.line(f"#paper-{own['kind']}[", own["text"], "]")
+    def on_styled(self, paragraph: Node) -> Lowered:
+        """The function for the paragraph's kind, such as `paper-title`."""
+        return self.line(f"#paper-{paragraph['kind']}[", paragraph["text"], "]")
 
-    def _cells(self, rows: list[Any]) -> list[Any]:
-        return [part for row in rows for cell in row for part in ("[", cell, "],")]
+    def on_tabular(self, table: Node) -> Lowered:
+        """`three-line-table` takes the caption, the widths, the alignments, and then each cell."""
+        aligns, widths = self.columns(table)
+        shares = "".join(f"{share:.2%}," for share in widths)
+        columns = f"({shares}), ({','.join(aligns)},)"
+        cells = _cells([table["header"], *table["rows"]])
+        return self.line("#three-line-table([", self.caption(table), f"], {columns},", *cells, ")")
 
-    def on_tabular(self, own: Node) -> Any:
-        aligns, widths = self.columns(own)
-        spec = f"({''.join(f'{share:.2%},' for share in widths)}), ({','.join(aligns)},)"
-        cells = self._cells([own["header"], *own["rows"]])
-        return self.line("#three-line-table([", self.caption(own), f"], {spec},", *cells, ")")
+    def on_grid(self, grid: Node) -> Lowered:
+        """`plain-grid` takes the number of columns, and then each cell."""
+        return self.line(f"#plain-grid({column_count(grid)},", *_cells(grid["rows"]), ")")
 
-    def on_grid(self, own: Node) -> Any:
-        return self.line(f"#plain-grid({len(own['rows'][0])},", *self._cells(own["rows"]), ")")
+    def on_picture(self, picture: Node) -> Lowered:
+        """`picture` takes the file, its width and the caption."""
+        call = f"#picture({_string(vector_file(picture))}, {picture['share']:.1%})"
+        return self.line(f"{call}[", self.caption(picture), "]")
 
-    def on_picture(self, own: Node) -> Any:
-        file = own["file"].replace(".png", ".pdf") if own["drawn"] else own["file"]
-        return self.line(f"#picture({_string(file)}, {own['share']:.1%})[", self.caption(own), "]")
+    def on_equation(self, equation: Node) -> Lowered:
+        """`numbered` takes the number and the formula, which pandoc translates from LaTeX."""
+        return self.line(f"#numbered({equation['number']})[", [pandoc.math(equation["tex"])], "]")
 
-    def on_equation(self, own: Node) -> Any:
-        return self.line(
-            f"#numbered({own['number']})[", [node("Math", [{"t": "DisplayMath"}, own["tex"]])], "]"
-        )
+    def on_bibliography(self, bibliography: Node) -> Lowered:
+        """A call of `work` for each entry."""
+        return [self.line("#work[", work, "]") for work in self.works(bibliography)]
 
-    def on_bibliography(self, own: Node) -> Any:
-        return [self.line("#work[", work, "]") for work in self.works(own)]
-
-    def on_pagebreak(self, _: Node) -> Any:
+    def on_pagebreak(self, _: Node) -> Lowered:
+        """A weak break, which never leaves an empty page."""
         return self.line("#pagebreak(weak: true)")
+
+
+def _cells(rows: list[TableRow]) -> list[LinePart]:
+    parts: list[LinePart] = []
+    for row in rows:
+        for cell in row:
+            parts += ["[", cell, "],"]
+    return parts
 
 
 def _family(path: Path) -> str:
@@ -86,32 +110,33 @@ def _compile(source: str, edition: Edition, root: Any, to: Any = "pdf") -> Any:
         raise OutputError(f"Typst: {error}") from error
 
 
-def formula_svg(tex: str, inline: bool, edition: Edition) -> tuple[str, float, float, float]:
-    """A formula that holds Chinese, which ziamath cannot set: SVG, width, height, baseline in em."""
-    math = node("Math", [{"t": "InlineMath" if inline else "DisplayMath"}, tex])
+def chinese_formula_image(tex: str, inline: bool, edition: Edition) -> FormulaImage:
+    """A formula that holds Chinese, which ziamath cannot set."""
     fonts = f'("New Computer Modern Math", {_string(_family(edition.font("serif")))})'
     setup = (
         "#set page(width: auto, height: auto, margin: 1pt, fill: none)\n"
-        f'#show math.equation: set text(10pt, font: {fonts}, top-edge: "bounds", bottom-edge: "bounds")\n'
+        f"#show math.equation: set text({FORMULA_POINTS}pt, font: {fonts}, "
+        'top-edge: "bounds", bottom-edge: "bounds")\n'
     )
-    svg = _compile(
-        setup + pandoc.write([node("Plain", [math])], "typst", "--fail-if-warnings"),
-        edition,
-        BUNDLED["serif"].parent,
-        "svg",
-    )
-    across, down = (
-        float(own) / 10 for own in re.findall(r'viewBox="([^"]+)"', svg.decode())[0].split()[2:]
-    )
-    return svg.decode(), across, down, 0.3 - down / 2
+    block = node("Plain", [pandoc.math(tex, inline)])
+    source = setup + pandoc.write([block], "typst", "--fail-if-warnings")
+    svg = _compile(source, edition, BUNDLED["serif"].parent, "svg").decode()
+    _, _, width, height = view_box(svg)
+    width /= FORMULA_POINTS
+    height /= FORMULA_POINTS
+    return FormulaImage(svg, width, height, FORMULA_MIDDLE - height / 2)
 
 
 def write(document: Numbered, path: Path) -> None:
-    lowering, edition = Typst(document), document.edition
+    """Typeset the PDF. The figures must lie beside `path` already."""
+    lowering = Typst(document)
+    edition = document.edition
     fonts = {role: _string(_family(edition.font(role))) for role in BUNDLED}
-    texts = [_string(text) for text in (lowering.title(), *lowering.header_parts())]
-    shell = lowering.shell("paper.typ.j2", title=texts[0], header=texts[1:], fonts=fonts)
-    _check_imports_nothing(shell, texts)
+    title = _string(lowering.title())
+    header = list(map(_string, lowering.header_parts()))
+    # The shell gets a copy, so that it cannot add to the texts that the check passes over.
+    shell = lowering.shell("paper.typ.j2", title=title, header=list(header), fonts=fonts)
+    _check_imports_nothing(shell, [title, *header])
     source = shell + pandoc.write(lowering.lowered(), "typst", "--fail-if-warnings")
     # A shell is a program too. Setting a long paper takes a few seconds.
     path.write_bytes(in_time(own_shells(edition), _compile, source, edition, path.parent, units=3))

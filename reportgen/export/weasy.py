@@ -10,18 +10,22 @@ import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 from urllib.request import url2pathname
 
+from reportgen.document.edition import Edition
 from reportgen.document.numbering import Numbered
 from reportgen.errors import OutputError, say
 from reportgen.export.figure_places import FigurePlace
-from reportgen.export.html import FIGURE_PLACE, Html, formula
+from reportgen.export.formulas import formula_image
+from reportgen.export.html import FIGURE_PLACE, Html
 from reportgen.language.fonts import BUNDLED, subset
 
 POINTS_PER_PIXEL = 0.75
 # In a Chinese paper these must be full-width, so the Latin font goes without them.
 CHINESE_PUNCTUATION = set("“”‘’—…")
+# WeasyPrint adds these to the text by itself.
+BULLETS_AND_HYPHEN = "•◦▪‐"
 
 
 class Unusable(OutputError):
@@ -42,8 +46,8 @@ def obstacle() -> str | None:
     # It keeps the fonts there, names them once in each encoding, and silently goes without them
     # if the names differ.
     folder = tempfile.gettempdir()
-    own_encoding = locale.getpreferredencoding(do_setlocale=False)
-    if folder.encode(own_encoding, "replace") != folder.encode("utf-8", "backslashreplace"):
+    local_encoding = locale.getpreferredencoding(do_setlocale=False)
+    if folder.encode(local_encoding, "replace") != folder.encode("utf-8", "backslashreplace"):
         return say(
             f"WeasyPrint cannot load fonts from the temporary folder {folder} under this locale.",
             f"在当前的系统编码下，WeasyPrint 无法从临时文件夹 {folder} 载入字体。",
@@ -52,8 +56,9 @@ def obstacle() -> str | None:
 
 
 def set_ahead(tex: str) -> None:
+    """Set a displayed formula before a paper asks for it, if WeasyPrint is loaded here."""
     if "weasyprint" in sys.modules:
-        formula(tex, False)
+        formula_image(tex, False)
 
 
 def _fetcher(fonts: dict[str, bytes], folders: list[Path]) -> Any:
@@ -66,21 +71,25 @@ def _fetcher(fonts: dict[str, bytes], folders: list[Path]) -> Any:
             parts = urlsplit(url)
             if parts.scheme == "font":
                 return URLFetcherResponse(url, fonts[parts.path])
-            path = Path(url2pathname(parts.path)).resolve() if parts.scheme == "file" else None
-            inside = (
-                path
-                and not parts.netloc
-                and any(path.is_relative_to(own.resolve()) for own in folders)
-            )
-            if not inside and parts.scheme != "data":
+            if parts.scheme != "data" and not _is_file_in(parts, folders):
                 raise ValueError(f"{url} is outside the template and output folders")
             return super().fetch(url, headers)
 
     return LocalFetcher()
 
 
+def _is_file_in(url: SplitResult, folders: list[Path]) -> bool:
+    if url.scheme != "file":
+        return False
+    path = Path(url2pathname(url.path)).resolve()
+    return not url.netloc and any(path.is_relative_to(folder.resolve()) for folder in folders)
+
+
 def _css_string(text: str) -> str:
-    return '"' + "".join(own if own.isalnum() else f"\\{ord(own):06x}" for own in text) + '"'
+    escaped = ""
+    for character in text:
+        escaped += character if character.isalnum() else f"\\{ord(character):06x}"
+    return f'"{escaped}"'
 
 
 def typeset(document: Numbered, folder: Path) -> tuple[bytes, list[FigurePlace]]:
@@ -90,31 +99,40 @@ def typeset(document: Numbered, folder: Path) -> tuple[bytes, list[FigurePlace]]
     from weasyprint import CSS, HTML
     from weasyprint.text.fonts import FontConfiguration
 
-    lowering, edition = Html(document, folder), document.edition
+    lowering = Html(document, folder)
+    edition = document.edition
     html, shown = lowering.page()
     css = lowering.shell("paper.css.j2", header=list(map(_css_string, lowering.header_parts())))
-    characters = set(shown + css + string.printable + "•◦▪‐")
-    latin = characters - CHINESE_PUNCTUATION if edition.terms.values["chinese"] else characters
-    # WeasyPrint's own subsetting takes seconds for a Chinese font.
-    fonts = {
-        role: subset(edition.font(role), latin if "latin" in role else characters)
-        for role in BUNDLED
-    }
-    fetcher, configuration = (
-        _fetcher(fonts, [folder, *edition.library.folders]),
-        FontConfiguration(),
-    )
+    fonts = _subset_fonts(edition, set(shown + css + string.printable + BULLETS_AND_HYPHEN))
+    fetcher = _fetcher(fonts, [folder, *edition.library.folders])
+    configuration = FontConfiguration()
     base = (edition.library.folders[0].resolve() / "styles/paper.css").as_uri()
     sheet = CSS(string=css, base_url=base, font_config=configuration, url_fetcher=fetcher)
     # Without a base URL, links to other files stay relative.
     source = HTML(string=html, url_fetcher=fetcher)
     laid_out = source.render(stylesheets=[sheet], font_config=configuration, full_fonts=True)
+    places = _figure_places(laid_out.pages, document, folder)
+    return laid_out.write_pdf(full_fonts=True), places
+
+
+def _subset_fonts(edition: Edition, characters: set[str]) -> dict[str, bytes]:
+    """Each role's font with only these characters. WeasyPrint takes seconds for a Chinese one."""
+    fonts = {}
+    for role in BUNDLED:
+        kept = characters
+        if "latin" in role and edition.terms.values["chinese"]:
+            kept = characters - CHINESE_PUNCTUATION
+        fonts[role] = subset(edition.font(role), kept)
+    return fonts
+
+
+def _figure_places(pages: list[Any], document: Numbered, folder: Path) -> list[FigurePlace]:
     places = []
-    for number, page in enumerate(laid_out.pages):
+    for number, page in enumerate(pages):
         for anchor, corners in page.anchors.items():
             name = anchor.removeprefix(FIGURE_PLACE)
             if anchor.startswith(FIGURE_PLACE) and name in document.charts:
-                left, top, right, bottom = (side * POINTS_PER_PIXEL for side in corners)
+                left, top, right, bottom = [side * POINTS_PER_PIXEL for side in corners]
                 figure = folder / "figures" / f"{name}.pdf"
                 places.append(FigurePlace(figure, number, left, top, right - left, bottom - top))
-    return laid_out.write_pdf(full_fonts=True), places
+    return places

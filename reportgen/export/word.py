@@ -3,21 +3,29 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Any
 from xml.sax.saxutils import escape
 
 from reportgen.document import pandoc
-from reportgen.document.numbering import Numbered
+from reportgen.document.edition import POINTS_PER_INCH
+from reportgen.document.numbering import DEEPEST_HEADING, Numbered
 from reportgen.document.pandoc import Node, attributes, node, text
-from reportgen.export.lowering import Lowering
+from reportgen.export.lowering import Lowered, Lowering, column_count
 from reportgen.export.word_styles import field_runs, finish
 
 # The reader's fonts may be wider than ours, so the columns get room to spare.
 SPARE_WIDTH = 1.2
+# The shares of the line for an empty margin, the formula and its number.
+EQUATION_WIDTHS = [0.06, 0.85, 0.09]
+UNNUMBERED_HEADING_STYLES = 2
+
+
+def _bookmark_id(key: str) -> int:
+    """Seven hexadecimal digits fit into the whole number that Word expects."""
+    return int(hashlib.sha256(key.encode()).hexdigest()[:7], 16)
 
 
 def _bookmark(key: str) -> str:
-    return f"_Ref{int(hashlib.sha256(key.encode()).hexdigest()[:7], 16)}"
+    return f"_Ref{_bookmark_id(key)}"
 
 
 def _styled(style: str, inlines: list[Node]) -> Node:
@@ -25,86 +33,96 @@ def _styled(style: str, inlines: list[Node]) -> Node:
 
 
 class Word(Lowering):
+    """Paragraphs in the styles of word.xml.j2, with numbers that Word can update."""
+
     raw_format = "openxml"
 
-    def _numbered(self, own: Node, before: str, after: str) -> list[Node]:
+    def _numbered(self, target: Node, before: str, after: str) -> list[Node]:
         """A SEQ field inside a bookmark, as Word's own Insert Caption makes it."""
-        name = _bookmark(own["key"])
-        counter = re.sub(r"\W", "", self.terms.term(f"numbering.{own['kind']}", number=""))
-        start = f'<w:bookmarkStart w:id="{name[4:]}" w:name="{name}"/>'
-        number = field_runs(f"SEQ {counter} \\* ARABIC", str(own["number"]))
-        return [
-            self.raw(start),
-            text(before),
-            self.raw(number),
-            text(after),
-            self.raw(f'<w:bookmarkEnd w:id="{name[4:]}"/>'),
-        ]
+        key = target["key"]
+        counter = re.sub(r"\W", "", self.terms.term(f"numbering.{target['kind']}", number=""))
+        start = f'<w:bookmarkStart w:id="{_bookmark_id(key)}" w:name="{_bookmark(key)}"/>'
+        number = field_runs(f"SEQ {counter} \\* ARABIC", str(target["number"]))
+        end = f'<w:bookmarkEnd w:id="{_bookmark_id(key)}"/>'
+        return [self.raw(start), text(before), self.raw(number), text(after), self.raw(end)]
 
-    def caption(self, own: Node) -> list[Node]:
-        if not own["key"]:
+    def caption(self, exhibit: Node) -> list[Node]:
+        """As in the other formats, but the number is a field."""
+        if not exhibit["key"]:
             return []
-        before, _, after = own["label"].partition(str(own["number"]))
-        return [
-            *self._numbered(own, before, after),
-            text(self.terms.term("numbering.after")),
-            *own["caption"],
-        ]
+        before, _, after = exhibit["label"].partition(str(exhibit["number"]))
+        label = self._numbered(exhibit, before, after)
+        return [*label, text(self.terms.term("numbering.after")), *exhibit["caption"]]
 
-    def on_reference(self, own: Node) -> Any:
-        shown = f"({own['number']})" if own["kind"] == "equation" else own["label"]
-        before, _, after = own["label"].partition(shown)
-        return [
-            text(before),
-            self.raw(field_runs(f"REF {_bookmark(own['key'])} \\h", escape(shown))),
-            text(after),
-        ]
+    def on_reference(self, reference: Node) -> Lowered:
+        """A field that repeats the target's bookmark. An equation's holds only its number."""
+        shown = reference["label"]
+        if reference["kind"] == "equation":
+            shown = f"({reference['number']})"
+        before, _, after = reference["label"].partition(shown)
+        field = field_runs(f"REF {_bookmark(reference['key'])} \\h", escape(shown))
+        return [text(before), self.raw(field), text(after)]
 
-    def on_heading(self, own: Node) -> Any:
-        if own["label"] or own["level"] > 3:
-            typed = [text(own["label"])] * (not own["label"].isascii())
-            return node("Header", [own["level"], attributes(), typed + own["text"]])
-        return _styled(
-            "Abstract Title" if own["centred"] else f"Unnumbered Heading {min(own['level'], 2)}",
-            own["text"],
-        )
+    def on_heading(self, heading: Node) -> Lowered:
+        """Word's heading styles number themselves, so unnumbered headings need other styles."""
+        level = heading["level"]
+        words = heading["text"]
+        if heading["label"] or level >= DEEPEST_HEADING:
+            # 一、 is typed in: LibreOffice would otherwise number the next level 一.1.
+            if not heading["label"].isascii():
+                words = [text(heading["label"]), *words]
+            return node("Header", [level, attributes(), words])
+        if heading["centred"]:
+            return _styled("Abstract Title", words)
+        return _styled(f"Unnumbered Heading {min(level, UNNUMBERED_HEADING_STYLES)}", words)
 
-    def on_styled(self, own: Node) -> Any:
-        return _styled(own["kind"].title(), own["text"])
+    def on_styled(self, paragraph: Node) -> Lowered:
+        """A paragraph in the style of its kind, such as Title."""
+        return _styled(paragraph["kind"].title(), paragraph["text"])
 
-    def on_tabular(self, own: Node) -> Any:
-        columns = self.columns(own, SPARE_WIDTH * self.style["text"]["small"])
-        table = pandoc.table(own["header"], own["rows"], *columns)
-        return [_styled("Table Caption", self.caption(own)), table] if own["key"] else table
+    def on_tabular(self, table: Node) -> Lowered:
+        """A table, under its caption if it has a number."""
+        aligns, widths = self.columns(table, SPARE_WIDTH * self.style["text"]["small"])
+        body = pandoc.table(table["header"], table["rows"], aligns, widths)
+        if not table["key"]:
+            return body
+        return [_styled("Table Caption", self.caption(table)), body]
 
-    def on_grid(self, own: Node) -> Any:
-        count = len(own["rows"][0])
-        return pandoc.table([], own["rows"], ["center"] * count, [1 / count] * count, "Layout")
+    def on_grid(self, grid: Node) -> Lowered:
+        """A table of equal, centred columns."""
+        count = column_count(grid)
+        return pandoc.table([], grid["rows"], ["center"] * count, [1 / count] * count, "Layout")
 
-    def on_picture(self, own: Node) -> Any:
-        size = attributes(width=f"{own['share'] * self.edition.line_points / 72:.2f}in")
-        picture = _styled("Figure", [node("Image", [size, [], [own["file"], ""]])])
-        return [picture, _styled("Image Caption", self.caption(own))] if own["key"] else picture
+    def on_picture(self, picture: Node) -> Lowered:
+        """The image, above its caption if it has a number."""
+        inches = picture["share"] * self.edition.line_points / POINTS_PER_INCH
+        image = node("Image", [attributes(width=f"{inches:.2f}in"), [], [picture["file"], ""]])
+        figure = _styled("Figure", [image])
+        if not picture["key"]:
+            return figure
+        return [figure, _styled("Image Caption", self.caption(picture))]
 
-    def on_equation(self, own: Node) -> Any:
-        row = [
-            [],
-            [node("Math", [{"t": "DisplayMath"}, own["tex"]])],
-            self._numbered(own, "(", ")"),
-        ]
-        return pandoc.table([], [row], ["left", "center", "right"], [0.06, 0.85, 0.09], "Layout")
+    def on_equation(self, equation: Node) -> Lowered:
+        """A table of one row, which holds the formula in the middle and its number at the right."""
+        row = [[], [pandoc.math(equation["tex"])], self._numbered(equation, "(", ")")]
+        return pandoc.table([], [row], ["left", "center", "right"], EQUATION_WIDTHS, "Layout")
 
-    def on_bibliography(self, own: Node) -> Any:
-        return [_styled("Bibliography", work) for work in self.works(own)]
+    def on_bibliography(self, bibliography: Node) -> Lowered:
+        """A paragraph for each work."""
+        return [_styled("Bibliography", work) for work in self.works(bibliography)]
 
-    def on_pagebreak(self, _: Node) -> Any:
+    def on_pagebreak(self, _: Node) -> Lowered:
+        """A paragraph that holds only the break."""
         return _styled("Page Break", [self.raw('<w:r><w:br w:type="page"/></w:r>')])
 
 
 def write(document: Numbered, path: Path) -> None:
-    lowering, edition = Word(document), document.edition
-    own_styles = edition.style_file("reference.docx")
+    """Have pandoc write the file, then style it. The figures must lie beside `path` already."""
+    lowering = Word(document)
+    edition = document.edition
+    reference = edition.style_file("reference.docx")
     options = ["--fail-if-warnings", "--syntax-highlighting=none", "--output", path.name]
-    options += [f"--reference-doc={edition.library.find(own_styles)}"] if own_styles else []
+    if reference:
+        options.append(f"--reference-doc={edition.library.find(reference)}")
     pandoc.write(lowering.lowered(), "docx", *options, folder=path.parent)
-    finish(path, edition, lowering.title(), lowering.header_parts(), restyle=not own_styles)
+    finish(path, edition, lowering.title(), lowering.header_parts(), restyle=not reference)
