@@ -33,7 +33,7 @@ from reportgen.export import weasy
 from reportgen.export.papers import editions
 from reportgen.kinds.predict.data.dataset import load_dataset
 from reportgen.kinds.predict.settings import PredictQuestion
-from reportgen.preparing.steps import ask, prepare
+from reportgen.preparing.steps import prepare, refuse_unsettled
 from reportgen.results.paper import Paper
 from reportgen.settings.rendering import Rendering
 
@@ -128,7 +128,7 @@ def column(tmp_path, cells, **settings):
     text = io.StringIO()
     csv.writer(text).writerows([["x", "other"], *([cell, 1] for cell in cells)])
     prepared = typed(text_file(tmp_path, text.getvalue()), **settings)
-    ask(prepared.questions(["x"]))
+    refuse_unsettled(prepared.unsettled_points(["x"]))
     return prepared.frame["x"], prepared.record.source.readings[0]
 
 

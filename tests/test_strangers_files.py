@@ -7,6 +7,7 @@ import os
 import zipfile
 
 import pytest
+from PIL import Image
 from support import PROJECT, QUICK, changed, edition, prose, stored, synthetic, text_file, typed
 
 import reportgen
@@ -312,3 +313,17 @@ def test_a_pattern_that_never_ends_is_stopped(monkeypatch, step):
                 "join": [{"data": table[:1], "on": "code", "pattern": "(a+)+$"}],
             }
             typed(table, **{step: settings[step]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "::: {.equation key=eq:x}\n`\\input{secret}`\n:::",
+        '![c](p.png){key="fig:a}\\\\input{secret"}',
+    ],
+)
+def test_no_latex_gets_past_the_check_as_an_equation_or_a_label(tmp_path, text):
+    text_file(tmp_path, text, "text/en/problem.md")
+    Image.new("RGB", (4, 4)).save(tmp_path / "text/en/p.png")
+    with pytest.raises(InputError, match=r"malformed|cannot name"):
+        reportgen.render(stored("binary"), tmp_path, "en", "tex", sections="problem", jobs=1)

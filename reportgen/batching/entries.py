@@ -77,7 +77,7 @@ def list_entries(
 def _settings(inputs: list[Path], flags: RawSettings) -> tuple[RawSettings, list[RawSettings]]:
     """The shared settings, and each data set's own on top of them; flags win over both."""
     shared = {}
-    if len(inputs) == 1 and is_toml(inputs[0]):
+    if len(inputs) == 1 and is_toml(inputs[0]) and not _is_pattern(inputs[0]):
         shared = read_toml(inputs[0])
     listed = [{"data": path} for path in inputs]
     if shared:
@@ -123,11 +123,15 @@ def _stem(path: Path) -> str:
     return path.stem
 
 
+def _is_pattern(source: Path) -> bool:
+    return not source.exists() and bool(re.search(r"[*?]", str(source)))
+
+
 def _files(source: Path, out: Path) -> list[Path]:
     """Windows shells pass patterns on as they are. A missing file fails as its own entry."""
     if source.is_dir():
         found = [path for path in source.iterdir() if path.suffix.lower() in TABLE_SUFFIXES]
-    elif not source.exists() and re.search(r"[*?]", str(source)):
+    elif _is_pattern(source):
         # Brackets are common in names, such as 附件[1].xlsx, so they stand for themselves.
         pattern = str(source).replace("[", "[[]")
         found = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207

@@ -152,7 +152,7 @@ def inspect(data: DataArgument, as_json: JsonOption = False, **flags: Any) -> No
     """Report on each question's table; as JSON, on the first only."""
     from reportgen.cli.reading_report import show_inspection
     from reportgen.preparing.inspection import inspect as inspect_table
-    from reportgen.preparing.steps import ask
+    from reportgen.preparing.steps import refuse_unsettled
     from reportgen.study import make_study
 
     study = make_study(data, given(flags))
@@ -165,7 +165,7 @@ def inspect(data: DataArgument, as_json: JsonOption = False, **flags: Any) -> No
             typer.echo(text.encode())
         else:
             show_inspection(seen)
-        ask(seen.questions)
+        refuse_unsettled(seen.questions)
 
 
 @app.command(

@@ -12,7 +12,7 @@ from reportgen.results.data import UNUSED_ROLES, Column
 from reportgen.results.preparation import Reading, Source
 
 if TYPE_CHECKING:
-    from reportgen.preparing.inspection import Inspection, RowsToPredict, Sheet
+    from reportgen.preparing.inspection import Inspection, RowsToPredict, SheetSummary
 
 WIDEST_COLUMN = 60
 
@@ -41,7 +41,7 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     return lines
 
 
-def _sheet_row(sheet: "Sheet") -> list[str]:
+def _sheet_row(sheet: "SheetSummary") -> list[str]:
     if sheet.hidden:
         return [f"  {sheet.name}", say("hidden; read only when named", "已隐藏，指定后才会读取")]
     size = say(

@@ -16,7 +16,7 @@ EXHIBIT_FUNCTIONS = (
 MANUSCRIPT_FUNCTIONS = (
     *("table", "figure", "has", "found", "verdict", "appraisal", "advice", "section", "slot"),
     *("each_question", "question", "question_key", "first_time", "script_names"),
-    *("part_of_kind", "suggested_keywords", "symbol", "symbols", "by_team"),
+    *("part_of_kind", "suggested_keywords", "symbol", "symbols", "by_team", "has_workbook"),
 )
 
 

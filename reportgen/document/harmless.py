@@ -119,7 +119,7 @@ def checked_node(element: Node) -> Node:
         tex = portable(_without_comments(written))
         check_tex(tex)
         return node("Math", [mode, tex])
-    if element["t"] in ("Div", "Span"):
+    if element["t"] in ("Div", "Span", "Image"):
         key = attributes_of(element).pairs.get("key")
         if key is not None and not KEY.fullmatch(key):
             raise refusal(

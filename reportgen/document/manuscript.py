@@ -172,6 +172,11 @@ class Manuscript:
         self._turn_to(before)
         return list(dict.fromkeys(keywords))
 
+    def has_workbook(self) -> bool:
+        """Whether any question has computed tables or figures, whose numbers tables.xlsx holds."""
+        kinds = [kind_named(answer.kind) for answer in self.results.questions]
+        return any(kind.tables or kind.figures for kind in kinds)
+
     def symbol(self, tex: str, meaning: str) -> str:
         """Adds a symbol to the table of notation, unless it is there. Prints nothing."""
         self._symbols.setdefault(tex, meaning)

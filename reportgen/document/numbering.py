@@ -198,6 +198,9 @@ class _Numberer:
         return ".".join(map(str, counts[:level]))
 
     def _equation(self, formula: Node, key: str) -> Node:
+        # Only a formula's LaTeX has been checked.
+        if formula["t"] != "Math":
+            raise ValueError("an equation must hold a formula")
         return {"t": "Equation", "tex": pandoc.source_of(formula), **self._take_number(key)}
 
     def _team_table(self, table: Node) -> Node:

@@ -56,7 +56,7 @@ def write(
     lowering = Latex(document)
     _check_raw_values(document.edition, works or [])
     header, marked_body = _header_and_body(lowering)
-    body = re.sub(rf"^{MARK}.*\n+", "", marked_body, flags=re.MULTILINE)
+    body = re.sub(rf"^{MARK}.*\n*", "", marked_body, flags=re.MULTILINE)
     has_chinese = bool(CJK.search(marked_body))
     paper = lowering.shell("paper.tex.j2", body=body, header=header, has_chinese=has_chinese)
     preamble, _, _ = paper.partition(BEGIN_DOCUMENT)

@@ -202,7 +202,8 @@ def _write_companions(
         sheets[f"tab {name}"] = [[table.caption], table.header, *table.rows]
     for name, chart in draft.document.charts.items():
         sheets[f"fig {name}"] = [[chart.caption], *chart.cells()]
-    write_workbook(folder.new(f"{edition.language}/tables.xlsx"), sheets)
+    if sheets:
+        write_workbook(folder.new(f"{edition.language}/tables.xlsx"), sheets)
 
     listings["checklist.md"] = to_markdown(write_checklist(results, scripts, draft))
     for name, text in listings.items():

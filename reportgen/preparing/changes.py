@@ -6,7 +6,7 @@ from reportgen import limits
 from reportgen.errors import refusal
 from reportgen.portable.columns import as_labels, at_least, column_type
 from reportgen.preparing import expressions
-from reportgen.reading.cells.column import Habits, read_column
+from reportgen.reading.cells.column import TableHabits, read_column
 from reportgen.reading.files.frames import frame_cells
 from reportgen.reading.names import find_level
 from reportgen.reading.raw import RawTable
@@ -44,7 +44,7 @@ def add_derived(frame: pd.DataFrame, step: Derived, rules: Rules) -> Derived:
         rows = frame.index.to_numpy()
         source = Source(file="", kind="frame")
         raw = RawTable({step.name: frame_cells(column)}, {step.name: 0}, rows, source)
-        read = read_column(raw, step.name, rule, Habits())
+        read = read_column(raw, step.name, rule, TableHabits())
         column = read.values
         reading = read.reading
     frame[step.name] = column.set_axis(frame.index)

@@ -29,7 +29,7 @@ from reportgen.settings.table import TableQuestion
 MOST_BROKEN_PER_TABLE = 2
 
 
-class Sheet(Record):
+class SheetSummary(Record):
     """One sheet of a workbook, and the table on it."""
 
     name: str
@@ -55,7 +55,7 @@ class Inspection(Record):
     n_rows: int
     columns: list[Column]
     preparation: Preparation
-    sheets: list[Sheet] = []
+    sheets: list[SheetSummary] = []
     """All sheets of a workbook, where nothing says which to read. The largest is shown."""
     to_predict: RowsToPredict | None = None
     questions: list[str] = []
@@ -85,7 +85,7 @@ def inspect(question: TableQuestion, other_targets: Sequence[str] = ()) -> Inspe
     )
 
 
-def _survey(question: TableQuestion) -> tuple[list[Sheet], RawTable | None]:
+def _survey(question: TableQuestion) -> tuple[list[SheetSummary], RawTable | None]:
     """Every sheet, and the largest table; nothing if the study says where to look."""
     if question.sheet or question.target or not isinstance(question.data, str | Path):
         return [], None
@@ -111,12 +111,12 @@ def _n_cells(table: RawTable) -> int:
     return len(table.rows) * len(table.columns)
 
 
-def _describe_sheet(name: str, outcome: RawTable | InputError | None) -> Sheet:
+def _describe_sheet(name: str, outcome: RawTable | InputError | None) -> SheetSummary:
     if outcome is None:
-        return Sheet(name=name, hidden=True)
+        return SheetSummary(name=name, hidden=True)
     if isinstance(outcome, RawTable):
-        return Sheet(name=name, n_rows=len(outcome.rows), columns=list(outcome.columns))
-    return Sheet(name=name, problem=str(outcome))
+        return SheetSummary(name=name, n_rows=len(outcome.rows), columns=list(outcome.columns))
+    return SheetSummary(name=name, problem=str(outcome))
 
 
 def _describe_unlabelled(rows: Unlabelled, prepared: Prepared, reasons: Reasons) -> RowsToPredict:

@@ -38,7 +38,7 @@ class Prepared:
                 return table.columns[name].reading.clock
         return None
 
-    def questions(self, used: Iterable[str]) -> list[str]:
+    def unsettled_points(self, used: Iterable[str]) -> list[str]:
         """The unsettled points of reading in these columns. Those left out stop nothing."""
         return unsettled_points(self.tables, self.record, used)
 

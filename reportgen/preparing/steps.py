@@ -12,7 +12,7 @@ from reportgen.preparing.packed import unpacking
 from reportgen.preparing.prepared import Prepared
 from reportgen.reading.names import find_column, matches, name_key
 from reportgen.reading.raw import RawTable
-from reportgen.reading.sheets import having, read_table
+from reportgen.reading.sheets import read_table, sheet_with_column
 from reportgen.reading.typed_table import Rules, TypedTable, typed
 from reportgen.results.preparation import Derived, Joined, Preparation, Relabelled
 from reportgen.settings.table import Join, TableQuestion
@@ -50,7 +50,7 @@ def prepare(question: TableQuestion, main: RawTable | None = None) -> Prepared:
     return Prepared(frame, record, rules, target, tables)
 
 
-def ask(points: list[str]) -> None:
+def refuse_unsettled(points: list[str]) -> None:
     """Stop the run with the first few unsettled points of reading, if there are any."""
     if points:
         raise InputError("\n".join(points[:MOST_SHOWN_POINTS]))
@@ -64,14 +64,14 @@ def split_at_commas(text: str) -> list[str]:
 def _read_main(question: TableQuestion) -> RawTable:
     # A derived target is on no sheet, so it cannot tell which one to read.
     sought = None if question.target in question.derive else question.target
-    return read_table(question, having(sought), question.totals == "keep")
+    return read_table(question, sheet_with_column(sought), question.totals == "keep")
 
 
 def _read_joined(question: TableQuestion, step: Join) -> RawTable:
     if step.data is None:
         step = step.model_copy(update={"data": question.data, "encoding": question.encoding})
     keys = step.to or step.on
-    return read_table(step, having(keys[0]), question.totals == "keep")
+    return read_table(step, sheet_with_column(keys[0]), question.totals == "keep")
 
 
 def _join_all(

@@ -183,7 +183,7 @@ def all_unsettled_points(
 ) -> list[str]:
     """What the user must decide before a run, in the table and in the rows to predict."""
     used = [name for name, reason in reasons.items() if role_of(reason) not in UNUSED_ROLES]
-    points = prepared.questions(used)
+    points = prepared.unsettled_points(used)
     if unlabelled is not None:
         points += unlabelled.unsettled_points(with_role(reasons, "feature"))
     return points

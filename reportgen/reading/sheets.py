@@ -79,7 +79,7 @@ def every_table(
     return found
 
 
-def having(column: str | None) -> Picker:
+def sheet_with_column(column: str | None) -> Picker:
     """Picks the one sheet with this column."""
 
     def pick(tables: list[RawTable]) -> RawTable:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reportgen.reading.cells.column import Habits, read_column
+from reportgen.reading.cells.column import TableHabits, read_column
 from reportgen.reading.cells.converting import TypedColumn
 from reportgen.reading.cells.decimal_marks import decimal_mark
 from reportgen.reading.cells.distinct import Distinct
@@ -59,7 +59,7 @@ def typed(
     trained: dict[str, TypedColumn] = {}
     for labelled in reversed(like):
         trained.update(labelled.columns)
-    habits = Habits(
+    habits = TableHabits(
         decimal=decimal,
         decimal_is_given=question.decimal is not None,
         date_order=question.date_order,

@@ -35,7 +35,7 @@ SHAPES = {
 def test_shapes(table):
     file, _, sheet = table.partition(" ")
     prepared = typed(shared(file), sheet=sheet or None)
-    assert prepared.frame.shape == SHAPES[table] and prepared.questions(prepared.frame) == []
+    assert prepared.frame.shape == SHAPES[table] and prepared.unsettled_points(prepared.frame) == []
 
 
 @pytest.mark.parametrize(

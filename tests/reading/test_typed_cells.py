@@ -13,7 +13,7 @@ import reportgen
 from reportgen import InputError
 from reportgen.language.numbers import clock_time
 from reportgen.portable.numbers import scaled, take_apart
-from reportgen.preparing.steps import ask
+from reportgen.preparing.steps import refuse_unsettled
 from reportgen.reading.names import matches
 
 SIZES = list(range(40, 64))
@@ -314,7 +314,7 @@ def test_part_of_a_name_matches_whole_words(typed_name, expected):
 
 def first_column(name, cells, **settings):
     prepared = typed(pd.DataFrame({name: cells, "other": 1.5}), **settings)
-    ask(prepared.questions([name]))
+    refuse_unsettled(prepared.unsettled_points([name]))
     return prepared.frame[name]
 
 

@@ -10,7 +10,7 @@ from reportgen.kinds.predict.evaluate.evaluation import HeldOutPredictions, eval
 from reportgen.kinds.predict.evaluate.prediction import predict_unlabelled
 from reportgen.kinds.predict.evaluate.retraining import forward_score, learning_curve
 from reportgen.kinds.predict.evaluate.separation import find_separation
-from reportgen.kinds.predict.evaluate.significance import Evidence
+from reportgen.kinds.predict.evaluate.significance import HeldOutEvidence
 from reportgen.kinds.predict.explain.criteria import split_criteria, target_impurity
 from reportgen.kinds.predict.explain.dependence import start_dependence
 from reportgen.kinds.predict.explain.importance import rank_features
@@ -24,7 +24,7 @@ from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import make_problem
 from reportgen.kinds.predict.models.specs import BASELINE, SPECS, spec_of
 from reportgen.kinds.predict.records.answer import PredictAnswer
-from reportgen.kinds.predict.records.explanations import Screening, Shap
+from reportgen.kinds.predict.records.importances import Screening, Shap
 from reportgen.kinds.predict.search.choosing import best_of, by_mean
 from reportgen.kinds.predict.search.experiment import Experiment, Trained
 from reportgen.kinds.predict.search.spaces import search_space
@@ -115,7 +115,7 @@ def held_out_predictions(
     folds = None
     n_settings = 1
     if not plan.nested:
-        folds = Evidence.of(
+        folds = HeldOutEvidence.of(
             experiment.dataset,
             np.concatenate([check for _, check in plan.folds]),
             Prediction.joined(chosen.tuned.predictions),

@@ -14,7 +14,7 @@ from reportgen.kinds.text.links import HEADING, LINK, file_of, find_all, replace
 from reportgen.kinds.text.record import Chapter, TextAnswer
 from reportgen.kinds.text.settings import TextQuestion
 from reportgen.limits import CHAPTER_MEGABYTES, CHAPTER_TABLE_CELLS
-from reportgen.reading.files.delimited import Delimited
+from reportgen.reading.files.delimited import DelimitedFile
 from reportgen.text_files import read_text, unreadable
 
 PICTURE_SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "MPO": ".jpg"}
@@ -97,7 +97,7 @@ def _picture_suffix(file: Path) -> str:
 
 def _cells(file: Path) -> list[list[str]]:
     """As typed, since the team has rounded its numbers as it wants them."""
-    text = Delimited(file.read_bytes(), file)
+    text = DelimitedFile(file.read_bytes(), file)
     grid = text.grid(text.utf8)
     cells = grid.cells
     filled = cells != ""

@@ -29,7 +29,7 @@ REPORTED_CELLS = 10
 
 
 @dataclass(frozen=True)
-class Habits:
+class TableHabits:
     """What holds for every column of one table."""
 
     decimal: str = "."
@@ -60,7 +60,7 @@ class ReadCells:
     as_codes: bool = False
 
 
-def read_column(table: RawTable, name: str, rule: ColumnRule, habits: Habits) -> TypedColumn:
+def read_column(table: RawTable, name: str, rule: ColumnRule, habits: TableHabits) -> TypedColumn:
     """One column with its type, by the study's rule for it and the table's habits."""
     trained = habits.trained.get(name)
     request = ColumnRequest(name, rule, habits.decimal, habits.date_order, trained)
@@ -108,7 +108,7 @@ def _reading(name: str, position: int, read: ReadCells, blank_as: float | str | 
 
 
 def _read_cells(
-    table: RawTable, marks: set[str], request: ColumnRequest, habits: Habits
+    table: RawTable, marks: set[str], request: ColumnRequest, habits: TableHabits
 ) -> ReadCells:
     """Ordinary numbers are taken as they are. All else goes through its distinct texts."""
     cells = table.columns[request.name]
@@ -163,7 +163,7 @@ def _texts_among(cells: list[object]) -> list[str]:
     return [cell for cell in cells if isinstance(cell, str)]
 
 
-def _type_of_numbers(numbers: np.ndarray, name: str, habits: Habits) -> ColumnType:
+def _type_of_numbers(numbers: np.ndarray, name: str, habits: TableHabits) -> ColumnType:
     """Numbers can stand for dates or for categories."""
     if name == habits.target:
         return "number"
@@ -180,7 +180,7 @@ def _from_texts(
     stated: ColumnType | None,
     marks: set[str],
     request: ColumnRequest,
-    habits: Habits,
+    habits: TableHabits,
     rows: np.ndarray,
 ) -> ReadCells:
     """Converts the distinct texts, and spreads the result over the rows."""
@@ -264,7 +264,7 @@ def _evident_codes(numbers: np.ndarray, request: ColumnRequest) -> list[float]:
 
 
 def _blank_meaning(
-    name: str, rule: ColumnRule, habits: Habits, kind: str, column: pd.Series
+    name: str, rule: ColumnRule, habits: TableHabits, kind: str, column: pd.Series
 ) -> float | str | None:
     """The value that the study puts into blank cells; None if they stay missing."""
     meaning = rule.blank

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.reading.files.delimited import Delimited, count_bytes
+from reportgen.reading.files.delimited import DelimitedFile, count_bytes
 from reportgen.reading.raw import SAMPLED_CELLS, Cells
 
 TYPED_LINES = 300
@@ -21,7 +21,7 @@ TYPED_LINES = 300
 class Block:
     """Whole lines from the middle of a file."""
 
-    file: Delimited
+    file: DelimitedFile
     span: slice
 
     @property
@@ -126,7 +126,7 @@ def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "if"
 
 
-def _is_rectangle(frame: pd.DataFrame, lines: bytes, file: Delimited) -> bool:
+def _is_rectangle(frame: pd.DataFrame, lines: bytes, file: DelimitedFile) -> bool:
     """Whether each line is a row of the usual width. pandas itself refuses only longer ones."""
     n_lines = count_bytes(lines, "\n")
     if frame.shape != (n_lines, file.width):

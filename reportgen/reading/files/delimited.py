@@ -37,7 +37,7 @@ MARKUP = {
 LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|.+")
 
 
-class Delimited:
+class DelimitedFile:
     """A text file as UTF-8, with its encoding, its separator and its usual number of fields."""
 
     def __init__(self, raw: bytes, path: Path, encoding: str | None = None) -> None:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.reading.files.blocks import Block, BlockColumn, is_numeric, ordinary_rows, text_types
-from reportgen.reading.files.delimited import LINE, Delimited
+from reportgen.reading.files.delimited import LINE, DelimitedFile
 from reportgen.reading.files.grid import Grid
 from reportgen.reading.layout.shape import CHECKED_ROWS
 from reportgen.reading.layout.table import find_table
@@ -30,7 +30,7 @@ BLOCK_BYTES = 4_000_000
 LEAST_BYTES = 200_000
 
 
-class Part(NamedTuple):
+class ReadBlock(NamedTuple):
     """A block, with its rows as pandas read them if all of them are ordinary."""
 
     block: Block
@@ -43,7 +43,7 @@ class Part(NamedTuple):
         return sum(1 for _ in self.block.file.records(self.block.lines, strict=True))
 
 
-def read_in_blocks(file: Delimited, place: Place, keeps_totals: bool) -> RawTable | None:
+def read_in_blocks(file: DelimitedFile, place: Place, keeps_totals: bool) -> RawTable | None:
     """The table of a long file; None if the file must be searched as a whole."""
     blocks = _cut(file)
     if len(blocks) < 3 or place.range or not file.separator.isascii() or b"\0" in file.utf8:
@@ -52,14 +52,14 @@ def read_in_blocks(file: Delimited, place: Place, keeps_totals: bool) -> RawTabl
     with suppress(InputError, csv.Error):
         head, *middle, tail = blocks
         types = text_types(head)
-        parts = [Part(block, ordinary_rows(block, types)) for block in middle]
+        parts = [ReadBlock(block, ordinary_rows(block, types)) for block in middle]
         if any(part.frame is not None for part in parts):
-            parts = [Part(head, None), *parts, Part(tail, None)]
+            parts = [ReadBlock(head, None), *parts, ReadBlock(tail, None)]
             return _assemble(file, parts, place, keeps_totals)
     return None
 
 
-def _cut(file: Delimited) -> list[Block]:
+def _cut(file: DelimitedFile) -> list[Block]:
     """The head, the blocks of the middle, and the tail; nothing if the file is short."""
     text = file.utf8
     start = sum(len(line[0]) for line in islice(LINE.finditer(text), HEAD_LINES))
@@ -75,7 +75,7 @@ def _cut(file: Delimited) -> list[Block]:
 
 
 def _assemble(
-    file: Delimited, parts: list[Part], place: Place, keeps_totals: bool
+    file: DelimitedFile, parts: list[ReadBlock], place: Place, keeps_totals: bool
 ) -> RawTable | None:
     """Finds the table in the blocks that pandas left, and puts the other blocks' rows into it."""
     sizes = [part.n_rows() for part in parts]
@@ -106,14 +106,14 @@ def _assemble(
     return RawTable(columns, table.positions, rows, source)
 
 
-def _grid_of_unparsed(file: Delimited, parts: list[Part], n_omitted: int) -> Grid:
+def _grid_of_unparsed(file: DelimitedFile, parts: list[ReadBlock], n_omitted: int) -> Grid:
     """The lines that pandas left, with a sample of those that it parsed."""
     grid = file.grid(b"".join(part.block.lines for part in parts if part.frame is None))
     samples = [part.block.sample for part in parts if part.frame is not None]
     return replace(grid, n_omitted=n_omitted, some_omitted=np.concatenate(samples))
 
 
-def _column(parts: list[Part], cells: list[np.ndarray], position: int) -> RawColumn:
+def _column(parts: list[ReadBlock], cells: list[np.ndarray], position: int) -> RawColumn:
     """`cells` has each part's rows of the grid."""
     pieces: list[RawColumn] = []
     for part, part_cells in zip(parts, cells, strict=True):

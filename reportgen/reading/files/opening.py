@@ -14,7 +14,7 @@ from reportgen import limits
 from reportgen.errors import InputError, refusal
 from reportgen.reading.files import frames, open_document
 from reportgen.reading.files.archives import ZIP_START, unpacked
-from reportgen.reading.files.delimited import Delimited
+from reportgen.reading.files.delimited import DelimitedFile
 from reportgen.reading.files.grid import Grid, check_size
 from reportgen.reading.files.long_files import read_in_blocks
 from reportgen.reading.layout.table import find_table
@@ -73,7 +73,7 @@ class TableFile:
         kind = frames.file_kind(self._raw)
         if kind:
             return frames.file_table(self._raw, self.path, kind)
-        file = Delimited(self._raw, self.path, place.encoding)
+        file = DelimitedFile(self._raw, self.path, place.encoding)
         table = read_in_blocks(file, place, keeps_totals)
         return table or find_table(file.grid(file.utf8), place, keeps_totals)
 

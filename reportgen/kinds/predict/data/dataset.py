@@ -19,7 +19,7 @@ from reportgen.preparing.leaks import count_copies, duplicate_units
 from reportgen.preparing.mismatches import mismatches
 from reportgen.preparing.prepared import Prepared
 from reportgen.preparing.roles import Reasons, assign_reasons, first_with_role, with_role
-from reportgen.preparing.steps import ask, prepare
+from reportgen.preparing.steps import prepare, refuse_unsettled
 from reportgen.preparing.unlabelled import (
     Unlabelled,
     all_unsettled_points,
@@ -65,13 +65,13 @@ def load_dataset(question: PredictQuestion, other_targets: Sequence[str] = ()) -
         )
     rule = prepared.rule(prepared.target)
     labelled = prepared.labelled
-    ask(prepared.questions([prepared.target]))
+    refuse_unsettled(prepared.unsettled_points([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
     reasons, parts = assign_reasons(prepared, question, other_targets)
     target = read_target(labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question)
     drop_absent_features(reasons, unlabelled)
-    ask(all_unsettled_points(prepared, reasons, unlabelled))
+    refuse_unsettled(all_unsettled_points(prepared, reasons, unlabelled))
     features = _features(prepared, reasons)
     X = to_matrix(labelled, features)
 

@@ -10,7 +10,12 @@ from reportgen.kinds.predict.models.metrics import (
     average_precision,
     class_counts,
 )
-from reportgen.kinds.predict.records.models import Calibration, ClassCurve, ClassScore, Residuals
+from reportgen.kinds.predict.records.evaluation import (
+    Calibration,
+    ClassCurve,
+    ClassScore,
+    Residuals,
+)
 
 CURVE_POINTS = 150
 PLOTTED_ROWS = 1_000

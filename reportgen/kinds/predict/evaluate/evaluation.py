@@ -14,7 +14,7 @@ from reportgen.kinds.predict.evaluate.diagnostics import (
     residuals,
 )
 from reportgen.kinds.predict.evaluate.significance import (
-    Evidence,
+    HeldOutEvidence,
     Multiplicity,
     baseline_p,
     signed_errors,
@@ -27,7 +27,7 @@ from reportgen.kinds.predict.models.metrics import (
 )
 from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.records.data import Split
-from reportgen.kinds.predict.records.models import (
+from reportgen.kinds.predict.records.evaluation import (
     Comparison,
     Evaluation,
     Interval,
@@ -55,7 +55,7 @@ class HeldOutPredictions:
     """Of every model but the baseline, the chosen one first."""
     baseline: Prediction
     threshold: float | None = None
-    folds: Evidence | None = None
+    folds: HeldOutEvidence | None = None
     """The cross-validated predictions of the training rows, where there is a test set too."""
     n_settings: int = 1
     """How many settings of the chosen model those folds chose among."""
@@ -115,27 +115,29 @@ def evaluate(held: HeldOutPredictions, worst_segment: Segment | None) -> Evaluat
     )
 
 
-def _evidence(held: HeldOutPredictions) -> tuple[Evidence, Evidence | None]:
+def _evidence(held: HeldOutPredictions) -> tuple[HeldOutEvidence, HeldOutEvidence | None]:
     """The held-out rows; and those together with the folds, if there are any besides."""
     dataset = held.dataset
     folds = held.folds
     if folds is None:
-        return Evidence.of(dataset, held.rows, held.chosen, held.baseline), None
-    pooled = Evidence.of(
+        return HeldOutEvidence.of(dataset, held.rows, held.chosen, held.baseline), None
+    pooled = HeldOutEvidence.of(
         dataset,
         np.r_[folds.rows, held.rows],
         Prediction.joined([folds.model, held.chosen]),
         without_ranking(Prediction.joined([folds.baseline, held.baseline])),
     )
-    return Evidence.of(dataset, held.rows, held.chosen, held.baseline, pooled.memory), pooled
+    return HeldOutEvidence.of(dataset, held.rows, held.chosen, held.baseline, pooled.memory), pooled
 
 
 def _against_baseline(
-    held: HeldOutPredictions, test: Evidence, pooled: Evidence | None
+    held: HeldOutPredictions, test: HeldOutEvidence, pooled: HeldOutEvidence | None
 ) -> BaselineTest:
     if held.unseen is not None:
         kept = np.flatnonzero(held.unseen)
-        fresh = Evidence.of(held.dataset, test.rows[kept], test.model[kept], test.baseline[kept])
+        fresh = HeldOutEvidence.of(
+            held.dataset, test.rows[kept], test.model[kept], test.baseline[kept]
+        )
         p, _ = baseline_p(held.problem, fresh, None, Multiplicity(), forward=False)
         return BaselineTest(p, unseen=fresh.record(held.problem))
     multiplicity = Multiplicity(len(held.ranked), held.n_settings)

@@ -10,7 +10,7 @@ from reportgen.kinds.predict.evaluate.intervals import LEVEL, Bounds, ErrorBand,
 from reportgen.kinds.predict.models.fitting import Fitted
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.portable.features import UNSEEN, to_matrix
-from reportgen.kinds.predict.records.explanations import Predictions
+from reportgen.kinds.predict.records.predictions import Predictions
 from reportgen.kinds.predict.search.experiment import Experiment, Trained, fit_choice
 from reportgen.preparing.unlabelled import identifiers
 

@@ -8,7 +8,8 @@ import numpy as np
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.portable.splitting import ForwardSplitter, Pair
-from reportgen.kinds.predict.records.models import Curve, Forward
+from reportgen.kinds.predict.records.evaluation import Forward
+from reportgen.kinds.predict.records.models import Curve
 from reportgen.kinds.predict.search.experiment import Choice, Experiment, Part, Trained, fit_choice
 from reportgen.running.run import Run
 

@@ -10,7 +10,7 @@ from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.portable.splitting import Pair, Splitter
 from reportgen.kinds.predict.records import cutoffs
-from reportgen.kinds.predict.records.models import Separation
+from reportgen.kinds.predict.records.evaluation import Separation
 from reportgen.kinds.predict.search.experiment import Choice, Experiment, Trained, fit_choice
 from reportgen.kinds.predict.search.splits import some_folds
 from reportgen.running.run import Run

@@ -10,7 +10,7 @@ from reportgen.kinds.predict.evaluate.clusters import Clusters, clusters_of, mem
 from reportgen.kinds.predict.evaluate.uncertainty import advantage_z, chance_z
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
-from reportgen.kinds.predict.records.models import Pooled
+from reportgen.kinds.predict.records.evaluation import Pooled
 
 # A test set that is this clear needs no help from the folds.
 CLEAR_P = 0.001
@@ -19,7 +19,7 @@ FOLD_INFLATION = 1.1
 
 
 @dataclass(frozen=True)
-class Evidence:
+class HeldOutEvidence:
     """Predictions of rows that the models behind them never saw."""
 
     rows: np.ndarray
@@ -38,7 +38,7 @@ class Evidence:
         model: Prediction,
         baseline: Prediction,
         memory: float = 1,
-    ) -> "Evidence":
+    ) -> "HeldOutEvidence":
         """`memory` is what a longer run of errors has shown."""
         y = dataset.y[rows]
         errors = signed_errors(y, model)
@@ -98,8 +98,8 @@ class Multiplicity:
 
 def baseline_p(
     problem: Problem,
-    test: Evidence | None,
-    pooled: Evidence | None,
+    test: HeldOutEvidence | None,
+    pooled: HeldOutEvidence | None,
     multiplicity: Multiplicity,
     forward: bool,
 ) -> tuple[float, Pooled | None]:

@@ -12,7 +12,7 @@ from scipy import special, stats
 
 from reportgen.kinds.predict.evaluate.clusters import Clusters
 from reportgen.kinds.predict.models.metrics import METRICS, Prediction, score
-from reportgen.kinds.predict.records.models import Interval
+from reportgen.kinds.predict.records.evaluation import Interval
 
 RESAMPLES = 1_000
 RESAMPLES_WHEN_LARGE = 200

@@ -10,7 +10,7 @@ from reportgen.kinds.predict.portable.quinlan import (
     gain_and_ratio,
     information,
 )
-from reportgen.kinds.predict.records.explanations import SplitCriterion
+from reportgen.kinds.predict.records.rules import SplitCriterion
 
 # Distinct values times classes; past this, neighbouring values are pooled to bound memory.
 MOST_TABLE_CELLS = 5_000_000

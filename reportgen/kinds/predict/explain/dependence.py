@@ -11,7 +11,7 @@ from reportgen.kinds.predict.explain.shapes import shape_of
 from reportgen.kinds.predict.models.fitting import Fitted
 from reportgen.kinds.predict.portable.features import Feature
 from reportgen.kinds.predict.records import cutoffs
-from reportgen.kinds.predict.records.explanations import Dependence, Interaction
+from reportgen.kinds.predict.records.dependence import Dependence, Interaction
 from reportgen.running.run import Run, Task
 
 CURVES = 4

@@ -1,6 +1,6 @@
 """Picks the few rules of a tree that are worth telling in words."""
 
-from reportgen.kinds.predict.records.explanations import Rule
+from reportgen.kinds.predict.records.rules import Rule
 
 FEATURED_RULES = 3
 FEATURED_SUPPORT = 0.03

@@ -17,7 +17,7 @@ from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.models.spec import Params
 from reportgen.kinds.predict.portable.encoding import Encoder
 from reportgen.kinds.predict.records.cutoffs import CORRELATED
-from reportgen.kinds.predict.records.explanations import Importance, ImportanceChecks
+from reportgen.kinds.predict.records.importances import Importance, ImportanceChecks
 from reportgen.portable.thinning import thinned
 from reportgen.running.run import Run
 

@@ -12,7 +12,7 @@ from reportgen.kinds.predict.explain.permutation import permutation_losses
 from reportgen.kinds.predict.models.fitting import Fitted
 from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.problem import Problem
-from reportgen.kinds.predict.records.explanations import Variation
+from reportgen.kinds.predict.records.sensitivity import Variation
 from reportgen.portable.thinning import thinned
 from reportgen.results.record import Value
 

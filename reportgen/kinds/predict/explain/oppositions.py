@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.kinds.predict.explain.regions import Region, cut_after
 from reportgen.kinds.predict.portable.features import Feature
-from reportgen.kinds.predict.records.explanations import Opposition
+from reportgen.kinds.predict.records.dependence import Opposition
 
 LEAST_SHARE = 0.1
 # Each part needs real rows towards both ends, or its change is the model's guess.

@@ -20,7 +20,7 @@ from reportgen.kinds.predict.explain.rule_intervals import mean_interval
 from reportgen.kinds.predict.models.fitting import Fitted, Training, fit
 from reportgen.kinds.predict.models.metrics import Prediction, score
 from reportgen.kinds.predict.models.problem import Problem
-from reportgen.kinds.predict.records.explanations import Node, Rule, ShownTree
+from reportgen.kinds.predict.records.rules import Node, Rule, ShownTree
 from reportgen.kinds.predict.search.splits import SEARCH_ROWS
 from reportgen.portable.thinning import thinned
 

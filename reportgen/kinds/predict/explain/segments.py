@@ -10,7 +10,7 @@ from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.portable.features import Feature
-from reportgen.kinds.predict.records.models import Segment
+from reportgen.kinds.predict.records.evaluation import Segment
 
 SEARCHED_FEATURES = 5
 # Smaller segments top the list by chance alone.

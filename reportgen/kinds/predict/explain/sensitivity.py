@@ -18,8 +18,8 @@ from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.models.spec import Params
 from reportgen.kinds.predict.portable.splitting import Pair
-from reportgen.kinds.predict.records.explanations import Sensitivity, Variation
 from reportgen.kinds.predict.records.models import Effect
+from reportgen.kinds.predict.records.sensitivity import Sensitivity, Variation
 from reportgen.kinds.predict.search.experiment import Choice, Experiment, Part, Trained, fit_choice
 from reportgen.kinds.predict.search.splits import SEARCH_ROWS, some_folds
 from reportgen.results.record import Value

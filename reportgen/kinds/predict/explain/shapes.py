@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from reportgen.kinds.predict.records.cutoffs import LEVELLED_SHARE, TURN_SHARE
-from reportgen.kinds.predict.records.explanations import Shape
+from reportgen.kinds.predict.records.dependence import Shape
 
 ShapeKind = Literal["flat", "rising", "falling", "peaked", "valley", "irregular", "levels"]
 

@@ -10,7 +10,7 @@ from reportgen.errors import ReportgenError, say
 from reportgen.kinds.predict.data.target import Target
 from reportgen.kinds.predict.models.fitting import Fitted
 from reportgen.kinds.predict.portable.features import Feature
-from reportgen.kinds.predict.records.explanations import Shap, ShapFeature
+from reportgen.kinds.predict.records.importances import Shap, ShapFeature
 from reportgen.portable.thinning import thinned
 
 EXPLAINED_ROWS = 200

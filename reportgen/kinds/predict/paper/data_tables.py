@@ -2,7 +2,7 @@
 
 from reportgen.kinds.predict.paper.table_parts import captioned, headings
 from reportgen.kinds.predict.paper.words import PredictWords
-from reportgen.kinds.predict.records.explanations import SplitCriterion
+from reportgen.kinds.predict.records.rules import SplitCriterion
 from reportgen.language.numbers import ABSENT
 from reportgen.language.tables import Table
 from reportgen.results.data import Column

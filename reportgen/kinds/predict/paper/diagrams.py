@@ -4,7 +4,7 @@ from reportgen.figures.charts import Chart
 from reportgen.figures.diagrams import LINE_POINTS, PADDING, Sketch, diagram_chart
 from reportgen.figures.placing import GAP
 from reportgen.kinds.predict.paper.words import PredictWords
-from reportgen.kinds.predict.records.explanations import Node
+from reportgen.kinds.predict.records.rules import Node
 from reportgen.language.fonts import width, wrap
 
 TREE_FONT = 7.5

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from reportgen.figures.charts import Bars, Chart, Heatmap, Plot, Series, bar_height
 from reportgen.kinds.predict.paper.words import PredictWords
-from reportgen.kinds.predict.records.explanations import Dependence
+from reportgen.kinds.predict.records.dependence import Dependence
 from reportgen.results.data import Column
 
 MOST_BARS = 10

@@ -4,7 +4,8 @@ import re
 
 from reportgen.kinds.predict.paper.table_parts import captioned, headings, span
 from reportgen.kinds.predict.paper.words import PredictWords
-from reportgen.kinds.predict.records.explanations import Predictions, Rule
+from reportgen.kinds.predict.records.predictions import Predictions
+from reportgen.kinds.predict.records.rules import Rule
 from reportgen.language.numbers import ABSENT, Number
 from reportgen.language.tables import Table
 

@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.kinds.predict.paper.script import script_variables
 from reportgen.kinds.predict.paper.words import PredictWords
 from reportgen.kinds.predict.records.answer import PredictAnswer
-from reportgen.kinds.predict.records.explanations import Predictions
+from reportgen.kinds.predict.records.predictions import Predictions
 from reportgen.kinds.protocol import Script, Sheet, SupportingFile
 
 

@@ -3,7 +3,8 @@
 from reportgen.figures.charts import Bars, Chart, Heatmap, Plot, Series, bar_height, numbered
 from reportgen.kinds.predict.paper.table_parts import held_out_heading
 from reportgen.kinds.predict.paper.words import PredictWords
-from reportgen.kinds.predict.records.models import ClassCurve, Curve, Model
+from reportgen.kinds.predict.records.evaluation import ClassCurve
+from reportgen.kinds.predict.records.models import Curve, Model
 
 SMALL = 0.6
 # More curves cannot be told apart in greyscale; more classes do not fit a legible matrix.

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from reportgen.kinds.predict.models.specs import spec_of
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.records.cutoffs import ERROR_METRICS
-from reportgen.kinds.predict.records.explanations import Importance, Rule, ShownTree, Variation
+from reportgen.kinds.predict.records.importances import Importance
+from reportgen.kinds.predict.records.rules import Rule, ShownTree
+from reportgen.kinds.predict.records.sensitivity import Variation
 from reportgen.language.numbers import Number, clock_time
 from reportgen.language.words import TableWords
 from reportgen.results.preparation import Reading
@@ -219,3 +221,7 @@ class PredictWords(TableWords):
             return []
         readings = preparation.readings_of(self.answer.data.features)
         return [reading for reading in readings if reading.odd]
+
+    def class_listing(self) -> str:
+        """All classes as a phrase, each in quotation marks."""
+        return self.listing(self.quote(self.label(label)) for label in self.answer.classes)

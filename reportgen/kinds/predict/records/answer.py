@@ -2,23 +2,21 @@
 
 from typing import Literal
 
-from reportgen.kinds.predict.models.specs import BASELINE, spec_of
+from reportgen.kinds.predict.models.specs import BASELINE, SPECS, spec_of
 from reportgen.kinds.predict.records.cutoffs import WARNINGS
 from reportgen.kinds.predict.records.data import Data, Split, Task
-from reportgen.kinds.predict.records.explanations import (
-    Dependence,
+from reportgen.kinds.predict.records.dependence import Dependence, Interaction
+from reportgen.kinds.predict.records.evaluation import Evaluation, Forward, Separation
+from reportgen.kinds.predict.records.importances import (
     Importance,
     ImportanceChecks,
-    Interaction,
-    Predictions,
-    Rule,
     Screening,
-    Sensitivity,
     Shap,
-    ShownTree,
-    SplitCriterion,
 )
-from reportgen.kinds.predict.records.models import Curve, Evaluation, Forward, Model, Separation
+from reportgen.kinds.predict.records.models import Curve, Model
+from reportgen.kinds.predict.records.predictions import Predictions
+from reportgen.kinds.predict.records.rules import Rule, ShownTree, SplitCriterion
+from reportgen.kinds.predict.records.sensitivity import Sensitivity
 from reportgen.results.answer import TableAnswer
 from reportgen.results.data import Column
 from reportgen.results.preparation import Preparation
@@ -170,3 +168,46 @@ class PredictAnswer(TableAnswer):
     def has_many_rules(self, model: str) -> bool:
         """Whether this model's tree has more rules than the section on rules shows."""
         return len(self.rules_of(model)) > MOST_SHOWN_RULES
+
+    @property
+    def has_trees(self) -> bool:
+        """Whether any fitted model is made of decision trees."""
+        return bool(self.models_of("tree", "forest", "booster"))
+
+    @property
+    def has_pruned_tree(self) -> bool:
+        """Whether a fitted model is pruned by its cost and complexity."""
+        return any(spec_of(name).post_pruned for name in self.models)
+
+    @property
+    def is_described(self) -> bool:
+        """False for a user's own model of a type that has no spec."""
+        return self.best_model in SPECS
+
+    @property
+    def weighted_afterwards(self) -> list[str]:
+        """The models that take no weights, so that their probabilities were weighted instead."""
+        return [name for name, model in self.models.items() if model.weighted_by == "probabilities"]
+
+    @property
+    def weighted_in_training(self) -> bool:
+        """Whether any model was fitted with class weights."""
+        return self.balanced and len(self.weighted_afterwards) < len(self.candidates)
+
+    @property
+    def has_worked_root(self) -> bool:
+        """Whether the first tree has a split that real counts of the training rows can repeat."""
+        tree = self.trees[0]
+        if tree.model == self.best_model and self.best.is_fitted_on_other_rows:
+            return False
+        return bool(tree.root.children)
+
+    @property
+    def best_by_gain_ratio(self) -> str:
+        """The feature that alone splits the classes with the highest gain ratio."""
+        return max(self.split_criteria, key=lambda criterion: criterion.gain_ratio or 0).feature
+
+    @property
+    def best_beyond_chance(self) -> str:
+        """The feature that alone splits best, after allowing for what its levels give by chance."""
+        return max(self.split_criteria, key=lambda criterion: criterion.beyond_chance).feature
