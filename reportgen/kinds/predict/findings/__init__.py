@@ -1,4 +1,8 @@
-"""Verdicts on an analysis, each with a stable code and its evidence. Cut-offs: results/cutoffs."""
+"""Verdicts on an analysis, each with a stable code and its evidence.
+
+A judge is a function that reads the analysis and gives one finding, or None if it has nothing to
+say. The cut-offs are in records/cutoffs.py, and docs/methods.md lists each finding's evidence.
+"""
 
 from reportgen.kinds.predict.findings import about_data, about_explanations, about_scores
 from reportgen.kinds.predict.records.answer import PredictAnswer
@@ -22,14 +26,31 @@ SUSPICIONS = {"single_feature_separates", "features_separate", "target_sum_kept"
 
 
 def judge(analysis: PredictAnswer) -> list[Finding]:
-    findings = [finding for verdict in JUDGES if (finding := verdict(analysis))]
+    """Every finding: first the one against the baseline, then the warnings, then the rest."""
+    against_baseline = about_scores.against_baseline(analysis)
+    others = []
+    for judge_one in JUDGES:
+        finding = judge_one(analysis)
+        if finding is not None:
+            others.append(finding)
     # Lists of weaknesses get cut short, so the gravest go first.
-    findings[1:] = sorted(findings[1:], key=lambda finding: finding.code not in WARNINGS)
-    if SUSPICIONS & {finding.code for finding in findings} and findings[0].code == "beats_baseline":
-        demoted = {"kind": "note"}
-        return [
-            own.model_copy(update=demoted) if own.kind == "strength" else own for own in findings
-        ]
-    if findings[0].code != "no_better_than_baseline":
-        return findings
-    return [f for f in findings if f.kind != "strength" and f.code not in VOID_WITHOUT_SKILL]
+    warnings = [finding for finding in others if finding.code in WARNINGS]
+    rest = [finding for finding in others if finding.code not in WARNINGS]
+    findings = [against_baseline, *warnings, *rest]
+
+    if against_baseline.code == "no_better_than_baseline":
+        return [finding for finding in findings if _holds_without_skill(finding)]
+    if any(finding.code in SUSPICIONS for finding in findings):
+        return [_without_merit(finding) for finding in findings]
+    return findings
+
+
+def _holds_without_skill(finding: Finding) -> bool:
+    return finding.kind != "strength" and finding.code not in VOID_WITHOUT_SKILL
+
+
+def _without_merit(finding: Finding) -> Finding:
+    """A strength as a mere note; any other finding as it is."""
+    if finding.kind == "strength":
+        return finding.model_copy(update={"kind": "note"})
+    return finding

@@ -1,27 +1,29 @@
 """Verdicts on what the table itself allows."""
 
-from reportgen.kinds.predict.findings.verdicts import loss, note, strength, weakness
+from reportgen.kinds.predict.findings.verdicts import note, strength, weakness, worsening
 from reportgen.kinds.predict.records import cutoffs
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.results.answer import Finding
 
 
 def separating_feature(analysis: PredictAnswer) -> Finding | None:
+    """Warns of columns that each nearly give the target away, and names the strongest."""
     if analysis.separation is None or not analysis.separation.alone:
         return None
-    alone = analysis.separation.alone
-    feature = max(alone, key=alone.__getitem__)
+    scores_alone = analysis.separation.alone
+    strongest = max(scores_alone, key=lambda feature: scores_alone[feature])
     return weakness(
         "single_feature_separates",
-        feature=feature,
-        features=list(alone),
-        alone=alone[feature],
+        feature=strongest,
+        features=list(scores_alone),
+        alone=scores_alone[strongest],
         score_with=analysis.best.test[analysis.metric],
         score_without=analysis.separation.score_without,
     )
 
 
 def separating_features(analysis: PredictAnswer) -> Finding | None:
+    """Warns of columns that nearly give the target away together, though none does alone."""
     if analysis.separation is None or not analysis.separation.together:
         return None
     return weakness(
@@ -33,6 +35,7 @@ def separating_features(analysis: PredictAnswer) -> Finding | None:
 
 
 def seen_test_rows(analysis: PredictAnswer) -> Finding | None:
+    """Warns of test rows that are copies of training rows."""
     unseen = analysis.evaluation.unseen
     if unseen is None:
         return None
@@ -40,35 +43,43 @@ def seen_test_rows(analysis: PredictAnswer) -> Finding | None:
     return weakness("test_rows_seen", n_copies=n_copies, n_unseen=unseen.n_rows, score=unseen.score)
 
 
-def forward(analysis: PredictAnswer) -> Finding | None:
+def forward_in_time(analysis: PredictAnswer) -> Finding | None:
+    """Whether the score of a random split holds when later rows are predicted from earlier ones."""
     if analysis.forward is None:
         return None
-    random, later = analysis.best.test[analysis.metric], analysis.forward.score
-    if loss(analysis, random, later) > cutoffs.FORWARD_DROP:
-        return weakness("forward_drop", random=random, forward=later)
-    return strength("forward_holds", random=random, forward=later)
+    random_score = analysis.best.test[analysis.metric]
+    forward_score = analysis.forward.score
+    if worsening(analysis, random_score, forward_score) > cutoffs.FORWARD_DROP:
+        return weakness("forward_drop", random=random_score, forward=forward_score)
+    return strength("forward_holds", random=random_score, forward=forward_score)
 
 
 def small_sample(analysis: PredictAnswer) -> Finding | None:
-    if analysis.split.too_few == "units" and analysis.split.unit == "subject":
-        return weakness("few_subjects", n_subjects=analysis.split.n_units)
-    if analysis.split.too_few or analysis.data.n_rows < cutoffs.SMALL_SAMPLE_ROWS:
-        return weakness(
-            "small_sample", n_rows=analysis.data.n_rows, too_few=analysis.split.too_few or "rows"
-        )
+    """Warns of too few subjects, rows or cases of a class for one test set to be trusted."""
+    split = analysis.split
+    n_rows = analysis.data.n_rows
+    if split.too_few == "units" and split.unit == "subject":
+        return weakness("few_subjects", n_subjects=split.n_units)
+    if split.too_few or n_rows < cutoffs.SMALL_SAMPLE_ROWS:
+        return weakness("small_sample", n_rows=n_rows, too_few=split.too_few or "rows")
     return None
 
 
 def imbalance(analysis: PredictAnswer) -> Finding | None:
+    """Points out classes so unequal in size that accuracy would mislead."""
     counts = analysis.data.class_counts
-    if not counts or max(counts.values()) < cutoffs.IMBALANCE_RATIO * min(counts.values()):
+    if not counts:
         return None
-    largest, smallest = (pick(counts, key=counts.__getitem__) for pick in (max, min))
+    largest = max(counts, key=lambda label: counts[label])
+    smallest = min(counts, key=lambda label: counts[label])
+    if counts[largest] < cutoffs.IMBALANCE_RATIO * counts[smallest]:
+        return None
     ratio = counts[largest] / counts[smallest]
     return weakness("class_imbalance", largest=largest, smallest=smallest, ratio=ratio)
 
 
 def target_is_sum(analysis: PredictAnswer) -> Finding | None:
+    """Names the columns whose sum or product is the target; a weakness if all are features."""
     parts = list(analysis.data.target_parts)
     if not parts:
         return None
@@ -78,33 +89,39 @@ def target_is_sum(analysis: PredictAnswer) -> Finding | None:
 
 
 def optimistic_oob(analysis: PredictAnswer) -> Finding | None:
-    has_oob = any(model.oob for model in analysis.models.values())
-    if has_oob and (analysis.data.n_duplicates or analysis.screening):
-        return note(
-            "oob_optimistic", cause="duplicates" if analysis.data.n_duplicates else "screening"
-        )
+    """Notes why the out-of-bag rows may not be wholly new to a forest."""
+    if not any(model.oob for model in analysis.models.values()):
+        return None
+    if analysis.data.n_duplicates:
+        return note("oob_optimistic", cause="duplicates")
+    if analysis.screening:
+        return note("oob_optimistic", cause="screening")
     return None
 
 
 def extrapolation(analysis: PredictAnswer) -> Finding | None:
+    """Warns of rows to predict that have an unseen category or a value out of range."""
     predictions = analysis.predictions
     if predictions is None or not predictions.n_unusual:
         return None
-    return weakness(
-        "unusual_predictions", n_unusual=predictions.n_unusual, n_rows=len(predictions.values)
-    )
+    n_rows = len(predictions.values)
+    return weakness("unusual_predictions", n_unusual=predictions.n_unusual, n_rows=n_rows)
 
 
 def other_scale(analysis: PredictAnswer) -> Finding | None:
-    unlike = [own for own in analysis.data.mismatches if own.kind == "scale"]
-    return weakness("other_scale", features=[own.column for own in unlike]) if unlike else None
+    """Warns of features that seem to have another unit in the rows to predict."""
+    mismatches = analysis.data.mismatches
+    features = [mismatch.column for mismatch in mismatches if mismatch.kind == "scale"]
+    if not features:
+        return None
+    return weakness("other_scale", features=features)
 
 
 JUDGES = (
     separating_feature,
     separating_features,
     seen_test_rows,
-    forward,
+    forward_in_time,
     small_sample,
     imbalance,
     target_is_sum,

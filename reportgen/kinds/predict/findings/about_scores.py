@@ -1,48 +1,59 @@
 """Verdicts on how well the chosen model predicts."""
 
 from reportgen.kinds.predict.findings.verdicts import (
-    is_error,
-    loss,
-    notable,
+    lower_is_better,
+    notable_change,
     note,
     strength,
     weakness,
+    worsening,
 )
 from reportgen.kinds.predict.records import cutoffs
 from reportgen.kinds.predict.records.answer import PredictAnswer
+from reportgen.kinds.predict.records.models import ClassScore
 from reportgen.results.answer import Finding
 
 # Values beyond which a parameter cannot go, so that a best value there hints at nothing.
 NATURAL_LIMITS = {"min_samples_leaf": 1, "min_samples_split": 2, "max_depth": 1, "min_cases": 2}
+# Of two values, either is an end of the range.
+FEWEST_VALUES_WITH_EDGE = 3
+# The chance that the true error rate lies above its 95% upper limit.
+ERROR_BOUND_RISK = 0.05
 
 
 def against_baseline(analysis: PredictAnswer) -> Finding:
-    p = analysis.evaluation.baseline_p
-    score, baseline = (
-        own.test[analysis.metric] for own in (analysis.best, analysis.models["baseline"])
-    )
-    tested_on = analysis.evaluation.pooled or analysis.evaluation.unseen
+    """Whether the model is significantly better than using no feature at all."""
+    evaluation = analysis.evaluation
+    score = analysis.best.test[analysis.metric]
+    baseline = analysis.models["baseline"].test[analysis.metric]
+    # The scores to quote are those of the rows on which the significance was tested.
+    tested_on = evaluation.pooled or evaluation.unseen
     if tested_on is not None:
-        score, baseline = tested_on.score, tested_on.baseline
-    if p < cutoffs.BASELINE_LEVEL:
-        return strength("beats_baseline", p=p, score=score, baseline=baseline)
-    return weakness("no_better_than_baseline", p=p, score=score, baseline=baseline)
+        score = tested_on.score
+        baseline = tested_on.baseline
+    evidence = {"p": evaluation.baseline_p, "score": score, "baseline": baseline}
+    if evaluation.baseline_p < cutoffs.BASELINE_LEVEL:
+        return strength("beats_baseline", **evidence)
+    return weakness("no_better_than_baseline", **evidence)
 
 
 def against_runner_up(analysis: PredictAnswer) -> Finding | None:
+    """Whether the held-out rows put the model ahead of the runner-up, behind it, or neither."""
     comparison = analysis.evaluation.comparison
     if comparison is None:
         return None
-    low, high = comparison.interval.low, comparison.interval.high
+    interval = comparison.interval
     evidence = {
         "other": comparison.other,
         "advantage": comparison.advantage,
-        "low": low,
-        "high": high,
+        "low": interval.low,
+        "high": interval.high,
     }
-    if low > 0:
+    if interval.low > 0:
         return strength("clear_winner", **evidence)
-    return weakness("runner_up_ahead", **evidence) if high < 0 else note("models_tied", **evidence)
+    if interval.high < 0:
+        return weakness("runner_up_ahead", **evidence)
+    return note("models_tied", **evidence)
 
 
 def against_the_rest(analysis: PredictAnswer) -> Finding | None:
@@ -50,97 +61,93 @@ def against_the_rest(analysis: PredictAnswer) -> Finding | None:
     comparison = analysis.evaluation.comparison
     if comparison is None:
         return None
-    own = analysis.best.test[analysis.metric]
-    scores = {name: model.test[analysis.metric] for name, model in analysis.candidates.items()}
-    leader = max(scores, key=lambda name: loss(analysis, scores[name], own))
-    if leader == comparison.other or loss(analysis, scores[leader], own) <= notable(analysis):
+    chosen_score = analysis.best.test[analysis.metric]
+    leads = {}
+    for name, model in analysis.candidates.items():
+        leads[name] = worsening(analysis, model.test[analysis.metric], chosen_score)
+    leader = max(leads, key=lambda name: leads[name])
+    if leader == comparison.other or leads[leader] <= notable_change(analysis):
         return None
-    return weakness("another_ahead", other=leader, score=scores[leader])
-
-
-def _usual_scores(analysis: PredictAnswer) -> tuple[str, float, float]:
-    metric = cutoffs.USUAL_METRIC[analysis.task]
-    metric = metric if metric in analysis.best.test else "accuracy"
-    return metric, analysis.best.train[metric], analysis.best.test[metric]
-
-
-def fit_gap(analysis: PredictAnswer) -> Finding:
-    metric, train, test = _usual_scores(analysis)
-    evidence = {"metric": metric, "train": train, "test": test}
-    # Near 1, a small gap in R² is already a several times larger error.
-    errs_more = metric == "r2" and 1 - test > cutoffs.OVERFIT_ERROR_RATIO**2 * (1 - train)
-    if train - test > cutoffs.OVERFIT_GAP / (2 if errs_more else 1):
-        return weakness("overfit", **evidence)
-    main_train, main_test = (
-        own[analysis.metric] for own in (analysis.best.train, analysis.best.test)
-    )
-    if not is_error(analysis) and main_train - main_test > cutoffs.OVERFIT_GAP:
-        return weakness("overfit", metric=analysis.metric, train=main_train, test=main_test)
-    if train < cutoffs.WEAK_SCORE[analysis.task]:
-        return weakness("underfit", **evidence)
-    return strength("generalises", **evidence)
+    leading_score = analysis.models[leader].test[analysis.metric]
+    return weakness("another_ahead", other=leader, score=leading_score)
 
 
 def fit_level(analysis: PredictAnswer) -> Finding | None:
-    metric, _, test = _usual_scores(analysis)
+    """Points out a held-out score that is too low to act on, or too good to be ordinary."""
+    metric = _usual_metric(analysis)
+    score = analysis.best.test[metric]
     floor = cutoffs.WEAK_SCORE[analysis.task]
-    if test < floor:
-        return weakness("weak_fit", metric=metric, score=test, floor=floor)
-    if test < cutoffs.PERFECT_SCORE:
+    if score < floor:
+        return weakness("weak_fit", metric=metric, score=score, floor=floor)
+    if score < cutoffs.PERFECT_SCORE:
         return None
-    # With no error in n independent cases, this is the 95% upper limit of the error rate.
-    cases = analysis.split.n_test * analysis.split.n_units / analysis.data.n_rows
-    bound = 1 - 0.05 ** (1 / cases) if analysis.best.test.get("accuracy") == 1 else None
-    return note("perfect_fit", metric=metric, score=test, error_bound=bound)
+    return note("perfect_fit", metric=metric, score=score, error_bound=_error_bound(analysis))
+
+
+def fit_gap(analysis: PredictAnswer) -> Finding:
+    """Whether the model overfits, underfits or generalises, by its training and held-out scores."""
+    model = analysis.best
+    metric = _usual_metric(analysis)
+    train = model.train[metric]
+    test = model.test[metric]
+    if train - test > _allowed_gap(metric, train, test):
+        return weakness("overfit", metric=metric, train=train, test=test)
+
+    main_train = model.train[analysis.metric]
+    main_test = model.test[analysis.metric]
+    if not lower_is_better(analysis) and main_train - main_test > cutoffs.OVERFIT_GAP:
+        return weakness("overfit", metric=analysis.metric, train=main_train, test=main_test)
+
+    if train < cutoffs.WEAK_SCORE[analysis.task]:
+        return weakness("underfit", metric=metric, train=train, test=test)
+    return strength("generalises", metric=metric, train=train, test=test)
 
 
 def fold_spread(analysis: PredictAnswer) -> Finding | None:
+    """Points out folds whose scores scatter too much to rank the models."""
     model = analysis.best
     if model.cv_sd is None or model.cv_mean is None or analysis.cv_metric != analysis.metric:
         return None
-    limit = (
-        cutoffs.UNSTABLE_RELATIVE_SD * model.cv_mean if is_error(analysis) else cutoffs.UNSTABLE_SD
-    )
-    evidence = {"sd": model.cv_sd, "lowest": min(model.cv_scores), "highest": max(model.cv_scores)}
-    return weakness("unstable_folds", **evidence) if model.cv_sd > limit else None
-
-
-def range_edges(analysis: PredictAnswer) -> Finding | None:
-    model = analysis.best
-    for effect in model.search.effects if model.search else []:
-        best = model.best_params[effect.parameter]
-        if len(effect.values) < 3 or best is None or isinstance(best, str):
-            continue
-        for end, beside in ((0, 1), (-1, -2)):
-            climbing = loss(analysis, effect.scores[end], effect.scores[beside]) > cutoffs.EDGE_GAIN
-            if best == effect.values[end] != NATURAL_LIMITS.get(effect.parameter) and climbing:
-                return weakness(
-                    "edge_of_range", parameter=effect.parameter, value=best, upper=end < 0
-                )
+    limit = cutoffs.UNSTABLE_SD
+    if lower_is_better(analysis):
+        limit = cutoffs.UNSTABLE_RELATIVE_SD * model.cv_mean
+    if model.cv_sd > limit:
+        scores = model.cv_scores
+        return weakness("unstable_folds", sd=model.cv_sd, lowest=min(scores), highest=max(scores))
     return None
 
 
-def calibration(analysis: PredictAnswer) -> Finding | None:
-    found = analysis.evaluation.calibration
-    if found is None:
+def range_edges(analysis: PredictAnswer) -> Finding | None:
+    """Names the first parameter that is best at an end of its range, with the score climbing."""
+    model = analysis.best
+    if model.search is None:
         return None
-    evidence = {"error": found.error, "chance_error": found.chance_error}
-    if found.error <= cutoffs.CALIBRATION_ERROR:
-        return strength("well_calibrated", **evidence)
-    if found.error > found.chance_error:
-        return weakness("poor_calibration", **evidence)
-    return note("calibration_unclear", **evidence)
+    for effect in model.search.effects:
+        parameter = effect.parameter
+        best = model.best_params[parameter]
+        if best is None or isinstance(best, str) or best == NATURAL_LIMITS.get(parameter):
+            continue
+        if len(effect.values) < FEWEST_VALUES_WITH_EDGE:
+            continue
+        scores = effect.scores
+        if best == effect.values[0] and _climbs(analysis, beside=scores[1], end=scores[0]):
+            return weakness("edge_of_range", parameter=parameter, value=best, upper=False)
+        if best == effect.values[-1] and _climbs(analysis, beside=scores[-2], end=scores[-1]):
+            return weakness("edge_of_range", parameter=parameter, value=best, upper=True)
+    return None
 
 
 def weak_minority(analysis: PredictAnswer) -> Finding | None:
+    """Warns if the worst found of the smaller classes is often missed."""
     counts = analysis.data.class_counts
-    smaller = [
-        own
-        for own in analysis.evaluation.per_class
-        if own.support and counts[own.label] < max(counts.values())
-    ]
-    worst = min(smaller, key=lambda own: (own.recall or 0, -own.support), default=None)
-    if worst is None or (worst.recall or 0) >= cutoffs.WEAK_RECALL:
+    smaller_classes = []
+    for scores in analysis.evaluation.per_class:
+        if scores.support and counts[scores.label] < max(counts.values()):
+            smaller_classes.append(scores)
+    if not smaller_classes:
+        return None
+    worst = min(smaller_classes, key=_worst_found_first)
+    if (worst.recall or 0) >= cutoffs.WEAK_RECALL:
         return None
     return weakness(
         "weak_minority",
@@ -151,26 +158,74 @@ def weak_minority(analysis: PredictAnswer) -> Finding | None:
     )
 
 
+def calibration(analysis: PredictAnswer) -> Finding | None:
+    """Whether the probabilities match the observed frequencies, as far as the rows can tell."""
+    measured = analysis.evaluation.calibration
+    if measured is None:
+        return None
+    evidence = {"error": measured.error, "chance_error": measured.chance_error}
+    if measured.error <= cutoffs.CALIBRATION_ERROR:
+        return strength("well_calibrated", **evidence)
+    if measured.error > measured.chance_error:
+        return weakness("poor_calibration", **evidence)
+    return note("calibration_unclear", **evidence)
+
+
 def weak_segment(analysis: PredictAnswer) -> Finding | None:
+    """Points out a group of rows on which the model errs much more than overall."""
     segment = analysis.evaluation.worst_segment
     if segment is None or segment.error < cutoffs.WEAK_SEGMENT_RATIO * segment.overall_error:
         return None
     return weakness("weak_segment", ratio=segment.error / segment.overall_error)
 
 
-def learning(analysis: PredictAnswer) -> Finding | None:
+def gain_from_more_rows(analysis: PredictAnswer) -> Finding | None:
+    """Whether the score still improved from half of the rows to all; a perfect score cannot."""
     curve = analysis.learning_curve
-    if curve is None or _usual_scores(analysis)[2] >= cutoffs.PERFECT_SCORE:
+    if curve is None or analysis.best.test[_usual_metric(analysis)] >= cutoffs.PERFECT_SCORE:
         return None
     half, whole = curve.validation[-2:]
-    climbing = -loss(analysis, half, whole) > cutoffs.LEARNING_GAIN * (
-        3 if is_error(analysis) else 1
-    )
-    return note("more_data_helps" if climbing else "learning_levelled", half=half, whole=whole)
+    gain = -worsening(analysis, half, whole)
+    needed = cutoffs.LEARNING_RELATIVE_GAIN if lower_is_better(analysis) else cutoffs.LEARNING_GAIN
+    if gain > needed:
+        return note("more_data_helps", half=half, whole=whole)
+    return note("learning_levelled", half=half, whole=whole)
 
 
+def _usual_metric(analysis: PredictAnswer) -> str:
+    """The task's scale-free metric; accuracy where that could not be computed."""
+    metric = cutoffs.USUAL_METRIC[analysis.task]
+    return metric if metric in analysis.best.test else "accuracy"
+
+
+def _error_bound(analysis: PredictAnswer) -> float | None:
+    """The 95% upper limit of the error rate of a classifier that made no mistake."""
+    if analysis.best.test.get("accuracy") != 1:
+        return None
+    n_independent = analysis.split.n_test * analysis.split.n_units / analysis.data.n_rows
+    return 1 - ERROR_BOUND_RISK ** (1 / n_independent)
+
+
+def _allowed_gap(metric: str, train: float, test: float) -> float:
+    """How far the training score may lie above the held-out one before that is overfitting."""
+    # Near 1, a small gap in R² is already a several times larger error.
+    if metric == "r2" and 1 - test > cutoffs.OVERFIT_ERROR_RATIO**2 * (1 - train):
+        return cutoffs.OVERFIT_GAP / 2
+    return cutoffs.OVERFIT_GAP
+
+
+def _climbs(analysis: PredictAnswer, beside: float, end: float) -> bool:
+    """Whether the score at the end of a range is enough better than the one beside it."""
+    return worsening(analysis, end, beside) > cutoffs.EDGE_GAIN
+
+
+def _worst_found_first(scores: ClassScore) -> tuple[float, int]:
+    """Orders classes by recall; of two that tie, the one with more rows is the graver."""
+    return scores.recall or 0, -scores.support
+
+
+# All but `against_baseline`, on whose verdict the others depend.
 JUDGES = (
-    against_baseline,
     against_runner_up,
     against_the_rest,
     fit_level,
@@ -180,5 +235,5 @@ JUDGES = (
     weak_minority,
     calibration,
     weak_segment,
-    learning,
+    gain_from_more_rows,
 )
