@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import changed, markdown, prose, stored
+from support import PROJECT, changed, markdown, prose, stored
 
 from reportgen.document.library import Library
 from reportgen.kinds.predict.findings import judge
@@ -109,16 +109,24 @@ OTHER_TASKS = [
 ]
 # These cases name no column, class or metric, so they serve for every task.
 FOR_ANY_TASK = (
-    *("clear_winner", "models_tied", "runner_up_ahead", "unstable_folds", "more_data_helps"),
-    *("learning_levelled", "test_rows_seen", "ranking_unstable", "small_sample"),
-    *("importance_agrees", "importance_disagrees", "tree_without_split", "noise_robust"),
-    *(
-        "noise_sensitive",
-        "parameter_robust",
-        "parameter_sensitive",
-        "seed_robust",
-        "seed_sensitive",
-    ),
+    "clear_winner",
+    "models_tied",
+    "runner_up_ahead",
+    "unstable_folds",
+    "more_data_helps",
+    "learning_levelled",
+    "test_rows_seen",
+    "ranking_unstable",
+    "small_sample",
+    "importance_agrees",
+    "importance_disagrees",
+    "tree_without_split",
+    "noise_robust",
+    "noise_sensitive",
+    "parameter_robust",
+    "parameter_sensitive",
+    "seed_robust",
+    "seed_sensitive",
 )
 ALL_CASES = [
     *(("binary", code, changes) for code, changes in CASES.items()),
@@ -127,17 +135,44 @@ ALL_CASES = [
 ]
 
 
+each_case = pytest.mark.parametrize(
+    ("task", "code", "changes"), ALL_CASES, ids=[f"{task}-{code}" for task, code, _ in ALL_CASES]
+)
+
+
+def set_value(values, path, value):
+    """In a dotted path, `best` is the chosen model, and `variations` is each of them."""
+    *steps, key = path.replace("best.", f"models.{values['best_model']}.", 1).split(".")
+    if steps == ["variations"]:
+        for variation in values["sensitivity"]["variations"]:
+            variation[key] = value
+        return
+    place = values
+    for step in steps:
+        place = place[int(step) if step.isdigit() else step]
+    place[key] = value
+
+
 def judged(task, changes):
+    """The task's stored results with these changes, and with the findings that then follow."""
     values = stored(task).questions[0].model_dump()
     for path, value in changes.items():
-        *steps, last = path.replace("best.", f"models.{values['best_model']}.", 1).split(".")
-        places = values["sensitivity"]["variations"] if steps == ["variations"] else [values]
-        for step in [] if steps == ["variations"] else steps:
-            places = [places[0][int(step) if step.isdigit() else step]]
-        for place in places:
-            place[last] = value
+        set_value(values, path, value)
     answer = PredictAnswer.model_validate(values)
     return changed(stored(task), **dict(answer) | {"findings": judge(answer)})
+
+
+def documented_evidence():
+    """Each finding's keys in docs/methods.md. A row that names no finding continues the last."""
+    page = (PROJECT / "docs" / "methods.md").read_text(encoding="utf-8")
+    section = page.partition("### Evidence")[2].partition("\n#")[0]
+    keys = {}
+    codes = []
+    for code_cell, key_cell in re.findall(r"(?m)^\|(.*?)\|(.*?)\|", section):
+        codes = re.findall(r"`(\w+)`", code_cell) or codes
+        for code in codes:
+            keys.setdefault(code, set()).update(re.findall(r"`(\w+)`", key_cell))
+    return keys
 
 
 def test_every_finding_has_a_case_and_a_title_in_both_languages():
@@ -145,9 +180,17 @@ def test_every_finding_has_a_case_and_a_title_in_both_languages():
         assert set(CASES) == set(Library().terms(lang)["findings"])
 
 
-@pytest.mark.parametrize(
-    ("task", "code", "changes"), ALL_CASES, ids=[f"{task}-{code}" for task, code, _ in ALL_CASES]
-)
+def test_the_docs_list_the_evidence_of_every_finding_and_no_other():
+    assert set(documented_evidence()) == set(CASES)
+
+
+@each_case
+def test_a_finding_has_exactly_the_evidence_that_the_docs_list(task, code, changes):
+    finding = judged(task, changes).finding(code)
+    assert set(finding.evidence) == documented_evidence()[code]
+
+
+@each_case
 def test_a_verdict_is_reached_and_told_in_both_languages(task, code, changes):
     results = judged(task, changes)
     assert results.finding(code)
