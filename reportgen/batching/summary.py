@@ -221,4 +221,5 @@ def _document(overview: Overview, failures: list[Failure]) -> Numbered:
         template = environment.get_template(str(edition.template("batch")))
         markdown = template.render(entries=overview.rows, failures=failures, ranks=ranks)
     exhibits.check_references()
-    return number(markdown, edition, exhibits.charts, edition.library.folders[:-1])
+    picture_folders = [edition.library.own] if edition.library.own else []
+    return number(markdown, edition, exhibits.charts, picture_folders)

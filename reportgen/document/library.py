@@ -8,6 +8,7 @@ from typing import Any
 
 from reportgen.errors import choose, nearest, refusal
 from reportgen.file_names import file_within
+from reportgen.kinds import all_kinds
 from reportgen.settings.base import overlay
 from reportgen.text_files import parse_toml
 
@@ -46,7 +47,8 @@ class Library:
     @property
     def folders(self) -> list[Path]:
         """The folders in the order in which they are searched."""
-        return [self.own, BUILT_IN] if self.own else [BUILT_IN]
+        of_kinds = [kind.templates for kind in all_kinds() if kind.templates]
+        return [*filter(None, [self.own]), BUILT_IN, *of_kinds]
 
     def find(self, name: str) -> Path | None:
         """The first file of this name, such as `zh/abstract.md.j2`, that lies inside a folder."""
@@ -143,7 +145,11 @@ def _check_like(values: dict[str, Any], model: dict[str, Any], place: str) -> No
 
 def copy_templates(folder: Path, wanted: list[str]) -> tuple[list[Path], list[Path]]:
     """Copy the built-ins that are named, or all. Gives the files written and those left alone."""
-    names = [path.relative_to(BUILT_IN).as_posix() for path in Library().files()]
+    names = [
+        path.relative_to(BUILT_IN).as_posix()
+        for path in sorted(BUILT_IN.rglob("*"))
+        if path.is_file()
+    ]
     chosen = names
     if wanted:
         chosen = []

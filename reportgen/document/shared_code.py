@@ -106,6 +106,13 @@ def _attributes_in(tree: ast.AST) -> set[str]:
     return {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
 
 
+@cache
+def _uses(source: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names and the attributes in a definition's source."""
+    tree = ast.parse(source)
+    return frozenset(_names_in(tree)), frozenset(_attributes_in(tree))
+
+
 def completed(script: str) -> str:
     """The script with PLACE replaced. Its own imports, which stand above PLACE, join the others."""
     above, place, below = script.partition(f"\n{PLACE}\n")
@@ -137,9 +144,8 @@ def _needed_by(script: ast.Module) -> tuple[list[str], set[str]]:
             return _in_order(sources), names
         sources = found
         for source in sources.values():
-            tree = ast.parse(source)
-            names |= _names_in(tree)
-            attributes |= _attributes_in(tree)
+            names |= _uses(source)[0]
+            attributes |= _uses(source)[1]
 
 
 def _in_order(sources: dict[str, str]) -> list[str]:
@@ -149,7 +155,7 @@ def _in_order(sources: dict[str, str]) -> list[str]:
 
     def visit(name: str) -> None:
         visited.add(name)
-        used = _names_in(ast.parse(sources[name]))
+        used = _uses(sources[name])[0]
         for other in sources:
             if other in used and other not in visited:
                 visit(other)

@@ -10,13 +10,13 @@ from reportgen.document.library import SUFFIX, Library
 from reportgen.document.manuscript import Manuscript
 from reportgen.document.sandbox import MarkdownSandbox, check_blocks, located
 from reportgen.document.scripts import write_scripts
-from reportgen.document.sections import known_sections
+from reportgen.document.sections import PARTS, known_sections
 from reportgen.document.time_limit import in_time
 from reportgen.errors import InputError, nearest, refusal
 from reportgen.export.folder import Folder
 from reportgen.export.papers import editions, write_everything
 from reportgen.file_names import file_within
-from reportgen.kinds import all_kinds
+from reportgen.kinds import DEFAULT_KIND, all_kinds
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
 from reportgen.running.run import Run
@@ -28,7 +28,7 @@ TEMPLATE_SUFFIXES = (".j2", ".toml", ".md")
 def try_templates(folder: Path) -> int:
     """Raises at the first mistake; gives the number of papers rendered."""
     library = Library(folder)
-    samples = sample_results()
+    samples = [results for results in sample_results() if _concerns(folder, results)]
     in_time(folder, _check_files, library, folder)
     languages = [language for language in library.languages() if (folder / language).is_dir()]
     if not languages:
@@ -44,6 +44,12 @@ def try_templates(folder: Path) -> int:
     if (folder / "styles").is_dir():
         _typeset(samples[0], Rendering(templates=folder, lang=languages[:1]))
     return len(samples) * len(chosen)
+
+
+def _concerns(folder: Path, results: Document) -> bool:
+    """A team's templates are for predictions, unless it has files in another kind's folder."""
+    kind = results.questions[0].kind
+    return kind == DEFAULT_KIND or any(folder.glob(f"*/{kind}/*"))
 
 
 def _check_files(library: Library, folder: Path) -> None:
@@ -69,11 +75,19 @@ def _check_files(library: Library, folder: Path) -> None:
 
 
 def _is_prose(name: str, library: Library) -> bool:
-    """Whether it is a Markdown template in a language's folder, or in a kind's folder there."""
-    language, *rest = name.split("/")
+    """Whether a file of this name would be a section, or a kind's part of one."""
+    language, *inner = name.removesuffix(SUFFIX).split("/")
     if not name.endswith(SUFFIX) or language not in library.languages():
         return False
-    return len(rest) == 1 or rest[0] in [kind.name for kind in all_kinds()]
+    if len(inner) == 1:
+        return True
+    kinds = {kind.name: kind for kind in all_kinds()}
+    if inner[0] not in kinds:
+        return False
+    is_built_in = any(
+        Library().find("/".join([other, *inner]) + SUFFIX) for other in library.languages()
+    )
+    return is_built_in or inner[1] in PARTS or bool(kinds[inner[0]].section_folder)
 
 
 def _write_every_section(results: Document, chosen: list[Edition], scripts: dict[str, str]) -> None:

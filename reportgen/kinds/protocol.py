@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from reportgen.figures.charts import Chart
@@ -89,6 +90,8 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
     """The values behind the findings, for templates to quote."""
     preload: Sequence[str] = ()
     """The modules that its tasks need."""
+    templates: Path | None = None
+    """For a kind outside this package: a folder that is laid out like templates/."""
 
     @property
     def section_folder(self) -> str:

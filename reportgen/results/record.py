@@ -11,6 +11,8 @@ Text = str | dict[str, str]
 
 
 class Record(BaseModel):
+    """A frozen part of results.json. A docstring under a field is its description."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",

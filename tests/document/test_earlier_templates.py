@@ -1,9 +1,12 @@
 """tests/stored/templates is a user's copy of all templates from before there were kinds."""
 
+import shutil
+
 import pytest
-from support import PROJECT, TASKS, cli, prose, stored
+from support import PROJECT, TASKS, prose, stored
 
 import reportgen
+from reportgen.export.trial import try_templates
 
 COPY = PROJECT / "tests" / "stored" / "templates"
 
@@ -27,6 +30,6 @@ def test_they_write_several_questions_in_every_format(tmp_path):
     assert len(written.documents) == 4 and (tmp_path / "rules_q3.py").exists()
 
 
-def test_they_pass_the_check():
-    done = cli("templates", "check", COPY)
-    assert done.returncode == 0, done.stderr
+def test_they_pass_the_check(tmp_path):
+    shutil.copytree(COPY / "en", tmp_path / "en")
+    assert try_templates(tmp_path) == 6

@@ -185,3 +185,12 @@ def test_own_files_need_not_have_every_finding_or_phrase(tmp_path):
     )
     text = prose(stored("binary"), templates=override(tmp_path, blocks, "en/verdicts.md.j2"))
     assert all(words in text for words in ("We won.", "on our test set", "in training"))
+
+
+def test_check_names_a_misspelt_part_and_tries_the_kind_that_has_files(tmp_path):
+    override(tmp_path, "{{ r.nothing }}", "en/text/abstract.md.j2")
+    with pytest.raises(reportgen.InputError, match=r"text.abstract.md.j2, line 1"):
+        try_templates(tmp_path / "mine")
+    override(tmp_path, "Text.", "en/predict/abstrct.md.j2")
+    with pytest.raises(reportgen.InputError, match=r"No paper would use.*abstrct"):
+        try_templates(tmp_path / "mine")

@@ -10,7 +10,6 @@ import os
 import pytest
 from support import PROJECT, csv_file, pdf_text, python, synthetic, text_file
 
-TEMPLATES = PROJECT / "tests/kinds/counting/templates"
 STUDY = """
 data = "table.csv"
 models = "linear"
@@ -43,7 +42,7 @@ def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("count")
     csv_file(folder, synthetic())
     text_file(folder, STUDY, "study.toml")
-    options = ("--templates", TEMPLATES, "--lang", "en", "--format", "md,pdf")
+    options = ("--lang", "en", "--format", "md,pdf")
     text_file(folder, command(folder, "run", "study.toml", *options), "printed.txt")
     return folder
 
@@ -99,7 +98,6 @@ def test_it_runs_in_a_batch(home):
         "column": "colour",
         "lang": "en",
         "formats": "md",
-        "templates": str(TEMPLATES),
     }
     with_the_kind(
         f"assert not reportgen.batch(['table.csv', 'second.csv'], 'all', **{settings!r}).failed",

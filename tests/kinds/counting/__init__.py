@@ -19,8 +19,6 @@ from reportgen.results.answer import Finding, TableAnswer
 from reportgen.settings.base import About
 from reportgen.settings.table import TableQuestion
 
-TEMPLATES = Path(__file__).with_name("templates")
-
 
 class CountQuestion(TableQuestion):
     column: Annotated[str, About("The column to count.", "要计数的列。")]
@@ -65,6 +63,7 @@ class Count(Kind):
     record = CountAnswer
     words = CountWords
     sections = ("counts",)
+    templates = Path(__file__).with_name("templates")
     tables = {"counts": counts_table}  # noqa: RUF012
     figures = {"counts": counts_figure}  # noqa: RUF012
 

@@ -37,10 +37,13 @@ def require(name, task, monkeypatch):
 def smallest_space(name, table):
     """One value per parameter keeps the test quick."""
     problem = make_problem(dataset(table), PredictQuestion())
-    return {
+    space = {
         key: ["none" if values[0] is None else values[0]]
         for key, values in SPECS[name].space(problem).items()
     }
+    if "n_estimators" in SPECS[name].fixed(problem):
+        space["n_estimators"] = [25]
+    return space
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
@@ -84,16 +87,8 @@ def test_it_can_be_searched_on_a_tiny_table(monkeypatch, name):
     task = "binary" if SPECS[name].classifier else "regression"
     require(name, task, monkeypatch)
     table = synthetic(task, 14, seed=3)
-    problem = make_problem(dataset(table), PredictQuestion())
     # The whole space, except for the ensembles, which would take long.
-    space = {
-        key: [values[0]] if SPECS[name].family in ("forest", "booster") else values
-        for key, values in SPECS[name].space(problem).items()
-    }
-    space = {
-        key: ["none" if value is None else value for value in values]
-        for key, values in space.items()
-    }
+    space = smallest_space(name, table) if SPECS[name].family in ("forest", "booster") else {}
     results = reportgen.analyze(table, "y", models=name, space={name: space}, folds=2, jobs=1)
     assert results.split.scheme == "nested" and results.best_model == name
 

@@ -99,7 +99,7 @@ def test_a_paper_of_text_alone_claims_no_analysis(tmp_path):
     results = alone(tmp_path, "We solve it.\n\n### Step\n\nDone.", 'lang = "en"')
     reportgen.render(results, tmp_path / "out", formats="md", jobs=1)
     paper = (tmp_path / "out/en/paper.md").read_text(encoding="utf-8")
-    assert "## 1.1 Step" in paper
+    assert "### 1.1 Step" in " ".join(paper.split())
     for absent in ("Assumptions", "Discussion", "scikit-learn", "Keywords", "tables.xlsx"):
         assert absent not in paper
     checklist = (tmp_path / "out/en/checklist.md").read_text(encoding="utf-8")

@@ -9,7 +9,8 @@ from reportgen.kinds.predict.findings.verdicts import (
 )
 from reportgen.kinds.predict.records import cutoffs
 from reportgen.kinds.predict.records.answer import PredictAnswer
-from reportgen.kinds.predict.records.explanations import Predictions, Variation
+from reportgen.kinds.predict.records.predictions import Predictions
+from reportgen.kinds.predict.records.sensitivity import Variation
 from reportgen.results.answer import Finding
 
 # A sentence cannot list more rows than this.

@@ -10,7 +10,7 @@ from reportgen.kinds.predict.findings.verdicts import (
 )
 from reportgen.kinds.predict.records import cutoffs
 from reportgen.kinds.predict.records.answer import PredictAnswer
-from reportgen.kinds.predict.records.models import ClassScore
+from reportgen.kinds.predict.records.evaluation import ClassScore
 from reportgen.results.answer import Finding
 
 # Values beyond which a parameter cannot go, so that a best value there hints at nothing.
