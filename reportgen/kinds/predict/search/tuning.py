@@ -41,7 +41,7 @@ class SearchRows:
 
 
 @dataclass(frozen=True)
-class Screening:
+class StartedScreening:
     """One model's screening, while it runs."""
 
     name: str
@@ -88,7 +88,9 @@ class Tuned:
 Validation = list[list[Prediction | Task[Prediction]]]
 
 
-def start_screening(name: str, rows: SearchRows, question: PredictQuestion, run: Run) -> Screening:
+def start_screening(
+    name: str, rows: SearchRows, question: PredictQuestion, run: Run
+) -> StartedScreening:
     """Queue the fits that score every candidate."""
     space = search_space(name, rows.problem, question)
     candidates = list_candidates(space, question)
@@ -110,10 +112,10 @@ def start_screening(name: str, rows: SearchRows, question: PredictQuestion, run:
         else:
             sweep = SWEEPS_OF_A_FOLD[method]
             tasks.append([run.start(sweep, *arguments, fold) for fold in rows.folds])
-    return Screening(name, rows, space, candidates, method, list(families.values()), tasks)
+    return StartedScreening(name, rows, space, candidates, method, list(families.values()), tasks)
 
 
-def finish_screening(screening: Screening, run: Run) -> Screened:
+def finish_screening(screening: StartedScreening, run: Run) -> Screened:
     """Wait for the scores, and pick the finalists."""
     name, rows, candidates = screening.name, screening.rows, screening.candidates
     spec, problem = SPECS[name], rows.problem
@@ -138,7 +140,9 @@ def finish_screening(screening: Screening, run: Run) -> Screened:
     return Screened(name, rows, finalists, known, search, curves)
 
 
-def _search_record(screening: Screening, scores: np.ndarray, n_finalists: int) -> Search | None:
+def _search_record(
+    screening: StartedScreening, scores: np.ndarray, n_finalists: int
+) -> Search | None:
     space, candidates = screening.space, screening.candidates
     if not space:
         return None
