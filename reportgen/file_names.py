@@ -1,5 +1,6 @@
 """Checks the names that become paths. Study files, results and templates come from other teams."""
 
+import glob
 import re
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from reportgen.errors import refusal
 
 # What Windows forbids in a name, which includes both kinds of slash.
 FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+WILDCARD = re.compile(r"[*?]")
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
@@ -44,3 +46,14 @@ def file_within(folder: Path, name: str) -> Path | None:
 def is_toml(data: object) -> bool:
     """Whether this names a study or batch file, and not a table."""
     return isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
+
+
+def files_like(pattern: Path) -> list[Path]:
+    """The files that * and ? match, with 2 before 10; or the path itself, if there are none."""
+    if not WILDCARD.search(str(pattern)) or pattern.is_file():
+        return [pattern]
+    # Brackets are common in names, as in 附件[1].xlsx, so they stand for themselves.
+    found = map(Path, glob.glob(str(pattern).replace("[", "[[]")))  # noqa: PTH207
+    # Excel keeps a ~$ file beside each open workbook.
+    files = [path for path in found if path.is_file() and not path.name.startswith("~$")]
+    return sorted(files, key=lambda path: (len(str(path)), path)) or [pattern]

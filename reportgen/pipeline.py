@@ -5,17 +5,19 @@ from pathlib import Path
 from platform import python_version
 from typing import Any
 
-from reportgen.errors import ReportgenError, say
+from reportgen.errors import ReportgenError, refusal, say
 from reportgen.export.folder import Folder
 from reportgen.export.manifest import read_manifest, remembered_templates
 from reportgen.export.papers import editions, warm_up, write_everything
 from reportgen.export.publishing import Written
+from reportgen.export.sheets import write_csv
 from reportgen.kinds import kind_named
 from reportgen.results.answer import Answer
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
 from reportgen.running.run import Progress, Run, job_count, quietly
 from reportgen.settings.rendering import Rendering
+from reportgen.settings.workspace import Workspace
 from reportgen.study import Study
 
 
@@ -31,11 +33,17 @@ def n_steps(study: Study) -> int:
     return own_steps + len(study.questions) + 2
 
 
-def analyze(study: Study, run: Run) -> Document:
-    """Answer each question. All are read and checked before the first is answered."""
-    plans = []
-    for question in study.questions:
-        plans.append(kind_named(question.kind).plan(question, study.questions))
+def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
+    """Answer each question. All are read and checked before the first is answered.
+
+    The named tables go into `folder`, since the results hold only how they were made.
+    """
+    if not study.questions:
+        raise refusal(
+            "The study has tables, but no question. `reportgen run` writes the tables alone.",
+            "该研究只定义了表，没有问题。可用 reportgen run 单独写出这些表。",
+        )
+    plans = _plans(study, folder)
     run.limit_threads()
     run.report("read")
 
@@ -45,6 +53,33 @@ def analyze(study: Study, run: Run) -> Document:
         answers.append(answer.model_copy(update={"title": question.title}))
         run.report("answer")
     return judged(answers, study.rendering.paper())
+
+
+def _plans(study: Study, folder: Folder | None) -> list[Any]:
+    """The files' cells are let go when this returns, which leaves the memory to the models."""
+    workspace = study.workspace()
+    plans = [kind_named(question.kind).plan(question, workspace) for question in study.questions]
+    if folder is not None:
+        _stage_tables(workspace, folder)
+    return plans
+
+
+def _stage_tables(workspace: Workspace, folder: Folder) -> list[str]:
+    names = []
+    for name in workspace.tables:
+        from reportgen.preparing.table_files import checked_table, rows_of
+
+        names.append(f"tables/{name}.csv")
+        write_csv(folder.new(names[-1]), rows_of(checked_table(name, workspace).frame))
+    return names
+
+
+def write_tables(workspace: Workspace, inputs: list[Path], out: Path) -> list[Path]:
+    """Write the named tables of a study that has no question yet."""
+    with Folder(out, inputs) as folder:
+        names = _stage_tables(workspace, folder)
+        folder.commit()
+    return [out / folder.held.get(name, name) for name in names]
 
 
 def judged(answers: list[Answer], paper: Paper) -> Document:
@@ -68,7 +103,7 @@ def run(
             chosen = editions(study.rendering)
             if papers:
                 warm_up(chosen, [question.kind for question in study.questions], work)
-            results = analyze(study, work)
+            results = analyze(study, work, folder)
             _remember_templates(study, folder)
             options = study.rendering if papers else None
             written = write_everything(results, folder, options, work, out, store=True)

@@ -1,24 +1,37 @@
 """A study: its questions and the settings of its paper, from flags, a file or keyword arguments."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from reportgen.errors import InputError, nearest, refusal, say
-from reportgen.file_names import is_toml, is_within
+from reportgen.errors import InputError, choose, nearest, refusal, say
+from reportgen.file_names import checked_name, is_toml, is_within
 from reportgen.kinds import DEFAULT_KIND, all_kinds, kind_named
 from reportgen.settings.base import Question, Settings, as_list, overlay
+from reportgen.settings.columns import ColumnRule
 from reportgen.settings.rendering import Rendering
-from reportgen.settings.table import ColumnRule, Join, TableQuestion
+from reportgen.settings.steps import Join, Melt, Pivot, Place, Steps, Summarize
+from reportgen.settings.table import TableQuestion
+from reportgen.settings.workspace import Workspace
 from reportgen.text_files import parse_toml
 
 ADDITIVE_KEYS = ("drop", "keep", "filter", "missing")
 PATH_KEYS = ("data", "predict", "templates")
 # The keys inside these tables are the user's own names.
 NAMED_BY_USER = ("columns", "derive")
+# A named table takes these from the top of the study, unless it has its own.
+READING_KEYS = ("encoding", "decimal", "date_order", "totals", "missing", "blank")
+INNER_SETTINGS: dict[str, type[Settings]] = {
+    "columns": ColumnRule,
+    "join": Join,
+    "melt": Melt,
+    "summarize": Summarize,
+    "pivot": Pivot,
+    "predict_from": Place,
+}
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
 
@@ -28,6 +41,11 @@ class Study:
 
     questions: list[Question]
     rendering: Rendering
+    tables: dict[str, Steps] = field(default_factory=dict)
+
+    def workspace(self) -> Workspace:
+        """A fresh one, in which nothing has been read."""
+        return Workspace(self.questions, self.tables)
 
     def rendered_with(self, **changes: Any) -> "Study":
         """The same study with other settings of the paper."""
@@ -44,8 +62,9 @@ class Study:
 
     @property
     def inputs(self) -> list[Path]:
-        """The files that the questions read."""
-        return [path for question in self.questions for path in question.inputs()]
+        """The files that the questions and the named tables read."""
+        readers: list[Question | Steps] = [*self.questions, *self.tables.values()]
+        return [path for reader in readers for path in reader.inputs()]
 
 
 def make_study(data: Any, options: Mapping[str, Any]) -> Study:
@@ -59,6 +78,13 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
     """A question's own settings override the shared ones, and flags override both."""
     paper_values, shared = _paper_apart(values)
     paper_flags, question_flags = _paper_apart(flags or {})
+    named_tables = _named_tables(layered(shared, question_flags))
+    shared.pop("tables", None)
+    question_flags.pop("tables", None)
+    rendering = validated(Rendering, overlay(paper_values, paper_flags))
+    if named_tables and {*shared, *question_flags} <= {"data", *READING_KEYS}:
+        return Study([], rendering, named_tables)
+
     listed = shared.pop("questions", None) or [{}]
     tables = tables_in(question_flags.pop("questions", None) or listed, "questions")
 
@@ -72,9 +98,46 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
     for table, model in zip(tables, models, strict=True):
         # A shared setting is for the questions whose kind has it. One that none has is an error.
         for_others = taken - set(model.model_fields)
-        merged = layered(_without(shared, for_others), table, _without(question_flags, for_others))
+        inherited = _without(shared, for_others)
+        if "data" in table:
+            inherited.pop("table", None)
+        merged = layered(inherited, table, _without(question_flags, for_others))
         questions.append(validated(model, merged))
-    return Study(questions, validated(Rendering, overlay(paper_values, paper_flags)))
+    return Study(questions, rendering, named_tables)
+
+
+def _named_tables(shared: Mapping[str, Any]) -> dict[str, Steps]:
+    """The [tables.NAME] of a study. One without a source of its own is in the study's file."""
+    given = shared.get("tables", {})
+    if not isinstance(given, dict) or not all(isinstance(item, dict) for item in given.values()):
+        raise refusal("Start each table with [tables.NAME].", "每张表请以 [tables.名称] 开头。")
+    inherited = {key: shared[key] for key in ("data", *READING_KEYS) if key in shared}
+    tables = {}
+    for name, values in given.items():
+        try:
+            tables[checked_name(name)] = validated(Steps, layered(inherited, values))
+        except InputError as error:
+            raise InputError(f"[tables.{name}] {error}") from error
+    if len({name.casefold() for name in tables}) < len(tables):
+        raise refusal(
+            "Two tables' names differ only in letter case, so their files would be one on Windows.",
+            "有两张表的名称仅大小写不同，在 Windows 上会写入同一个文件。",
+        )
+    for name in tables:
+        _check_sources([name], tables)
+    return tables
+
+
+def _check_sources(chain: list[str], tables: dict[str, Steps]) -> None:
+    """Refuse a table that is made from itself. Each table in `chain` is made from the next."""
+    for name in tables[chain[-1]].tables_used():
+        if name in chain:
+            circle = " → ".join([*chain[chain.index(name) :], name])
+            raise refusal(
+                f"The table “{name}” is made from itself: {circle}.",
+                f"表“{name}”引用了它自己：{circle}。",
+            )
+        _check_sources([*chain, choose(name, tables, "table", "表")], tables)
 
 
 def rendering_from(values: Mapping[str, Any]) -> Rendering:
@@ -125,6 +188,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     if any(key in kind.settings.OWN_FILES for kind in all_kinds()):
         return _own_files(value, folder)
+    if isinstance(value, dict) and key == "tables":
+        return {name: _anchored(item, folder) for name, item in value.items()}
+    if isinstance(value, dict) and key == "predict_from":
+        return {name: _anchored(item, folder, "data") for name, item in value.items()}
     if isinstance(value, dict) and key not in NAMED_BY_USER:
         return {name: _anchored(item, folder, name) for name, item in value.items()}
     if isinstance(value, list):
@@ -186,7 +253,16 @@ def _explain(problem: Any, model: type[Settings]) -> str:
     if problem["type"] != "extra_forbidden":
         reason = problem["msg"]
         return say(f"The setting “{place}” is wrong: {reason}.", f"设置“{place}”有误：{reason}。")
-    top_level = [*model.model_fields, *Rendering.model_fields, "questions"]
+    top_level = [*model.model_fields, *Rendering.model_fields, "questions", "tables"]
+    if model is Steps and location[-1] not in Steps.model_fields:
+        groups: list[type[Settings]] = [Rendering, *(kind.settings for kind in all_kinds())]
+        for group in groups:
+            if location[-1] in group.model_fields:
+                return say(
+                    f"“{location[-1]}” is no setting of a table. "
+                    "Move it above the first [table], or under [[questions]].",
+                    f"“{location[-1]}”不是表的设置，请移到第一个 [表头] 之前或 [[questions]] 之下。",
+                )
     if len(location) > 1 and location[-1] in top_level:
         return say(
             f"“{location[-1]}” stands under [{location[0]}]. Move it above the first [table].",
@@ -203,6 +279,6 @@ def _explain(problem: Any, model: type[Settings]) -> str:
                 f'“{place}” is a setting of questions with kind = "{kind.name}".',
                 f'“{place}”只适用于 kind = "{kind.name}" 的问题。',
             )
-    inner = {"columns": ColumnRule.model_fields, "join": Join.model_fields}
-    hint = nearest(location[-1], inner.get(location[0], top_level))
+    inner = INNER_SETTINGS.get(location[0]) if len(location) > 1 else None
+    hint = nearest(location[-1], inner.model_fields if inner else top_level)
     return say(f"Unknown setting “{place}”. {hint}", f"没有名为“{place}”的设置。{hint}")

@@ -1,6 +1,7 @@
 """The commands. Each imports its stage only when it runs, which keeps `--help` quick."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -89,6 +90,12 @@ def _run(data: Path, out: Path, flags: dict[str, Any], papers: bool) -> None:
     from reportgen.study import make_study
 
     study = make_study(data, given(flags))
+    if not study.questions:
+        from reportgen.cli.reading_report import show_tables
+
+        workspace = study.workspace()
+        show_tables(pipeline.write_tables(workspace, study.inputs, out), workspace)
+        return
     with display.stages(pipeline.n_steps(study)) as done:
         results, written = pipeline.run(study, out, done, papers)
     display.show_results(results)
@@ -149,17 +156,23 @@ def render(
 )
 @taking(READING)
 def inspect(data: DataArgument, as_json: JsonOption = False, **flags: Any) -> None:
-    """Report on each question's table; as JSON, on the first only."""
+    """Report on each question's table, or on the named one; as JSON, on the first only."""
     from reportgen.cli.reading_report import show_inspection
     from reportgen.preparing.inspection import inspect as inspect_table
-    from reportgen.preparing.steps import refuse_unsettled
+    from reportgen.preparing.prepared import refuse_unsettled
+    from reportgen.settings.table import TableQuestion
     from reportgen.study import make_study
 
+    name = flags.pop("table")
     study = make_study(data, given(flags))
-    questions = study.table_questions()
-    shown = questions[:1] if as_json else questions
-    for question in shown:
-        seen = inspect_table(question, question.targets_among(questions))
+    if name is not None or not study.questions:
+        questions = [TableQuestion(table=table) for table in ([name] if name else study.tables)]
+        workspace = replace(study.workspace(), questions=())
+    else:
+        questions = study.table_questions()
+        workspace = study.workspace()
+    for question in questions[:1] if as_json else questions:
+        seen = inspect_table(question, workspace)
         if as_json:
             text = json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1)
             typer.echo(text.encode())

@@ -1,6 +1,8 @@
 """Tells the user how a table was read: all of it for `inspect`, the surprises for `run`."""
 
+import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
@@ -9,12 +11,15 @@ from reportgen.document.library import Library
 from reportgen.errors import message_language, quoted, say
 from reportgen.language.notes import mismatch_note, reading_notes, shown_value
 from reportgen.results.data import UNUSED_ROLES, Column
-from reportgen.results.preparation import Reading, Source
+from reportgen.results.preparation import Source
+from reportgen.results.reading import Reading
 
 if TYPE_CHECKING:
     from reportgen.preparing.inspection import Inspection, RowsToPredict, SheetSummary
+    from reportgen.settings.workspace import Workspace
 
 WIDEST_COLUMN = 60
+SHOWN_COLUMNS = 8
 
 
 def _cell_notes(reading: Reading) -> Iterator[str]:
@@ -60,9 +65,37 @@ def show_inspection(seen: "Inspection") -> None:
     lines.append(_source_line(seen))
     lines += reading_notes(seen.preparation, used)
     lines += _column_lines(seen, used)
+    if seen.first_rows:
+        header = [column.name for column in seen.columns]
+        lines += ["", *_aligned([row[:SHOWN_COLUMNS] for row in (header, *seen.first_rows)])]
+    if seen.repeated_key:
+        lines += ["", _summary_hint(seen.repeated_key)]
     if seen.to_predict:
         lines += ["", *_prediction_lines(seen, seen.to_predict)]
     print("\n".join(lines))
+
+
+def _summary_hint(key: str) -> str:
+    name = json.dumps(key, ensure_ascii=False)
+    example = f'summarize = {{ by = {name}, columns = {{ n = "count()" }} }}'
+    return say(
+        f"Each “{key}” has many rows. For one row each, write in a study file: {example}",
+        f"每个“{key}”都有多行。若要各汇总为一行，可在研究文件中写：{example}",
+    )
+
+
+def show_tables(paths: list[Path], workspace: "Workspace") -> None:
+    """Print what each named table had to pass over, and where it was written."""
+    from reportgen.preparing.steps import named_table
+
+    notes: list[str] = []
+    for name in workspace.tables:
+        table = named_table(name, workspace)
+        notes += reading_notes(table.record, table.frame)
+    for note in dict.fromkeys(notes):
+        print(note)
+    for path in paths:
+        print(say(f"Wrote {path}", f"已写入 {path}"))
 
 
 def _sheet_lines(seen: "Inspection") -> list[str]:
@@ -84,7 +117,14 @@ def _origin(source: Source) -> str:
 
 
 def _source_line(seen: "Inspection") -> str:
-    origin = _origin(seen.preparation.source)
+    source = seen.preparation.source
+    if source.kind in ("table", "parts"):
+        name = source.file + (" …" if len(source.parts) > 1 else "")
+        return say(
+            f"{name}: {seen.n_rows} rows, {len(seen.columns)} columns.",
+            f"{name}：{seen.n_rows} 行，{len(seen.columns)} 列。",
+        )
+    origin = _origin(source)
     header = ", ".join(map(str, seen.preparation.source.header_rows)) or "—"
     return say(
         f"{origin}: {seen.n_rows} rows, {len(seen.columns)} columns; header in row {header}.",

@@ -16,7 +16,16 @@ PARTS = (
     *("title", "abstract", "keywords", "task", "approach"),
     *("assumptions", "symbols", "files", "details", "code"),
 )
-NOT_SECTIONS = ("paper", "phrases", "verdicts", "appraisals", "advice", "checklist", "batch")
+NOT_SECTIONS = (
+    "paper",
+    "phrases",
+    "steps",
+    "verdicts",
+    "appraisals",
+    "advice",
+    "checklist",
+    "batch",
+)
 
 
 def default_sections(kinds: Sequence[AnyKind]) -> list[str]:

@@ -9,7 +9,7 @@ from reportgen import storage
 from reportgen.document.built_ins import all_tables
 from reportgen.document.draft import Draft, write_checklist, write_draft
 from reportgen.document.edition import Edition
-from reportgen.document.library import Library, is_built_in
+from reportgen.document.library import BUILT_IN, Library, is_built_in
 from reportgen.document.manuscript import compile_templates
 from reportgen.document.scripts import write_scripts
 from reportgen.document.sections import known_sections
@@ -120,7 +120,8 @@ def _obsolete(folder: Folder, written: Written, new_results: bool) -> list[str]:
     fragments = tuple(f"{path.parent.name}/sections/" for path in latex_papers)
     obsolete = []
     for name in folder.manifest.files:
-        if name.startswith(fragments) or (new_results and SUPPORTING_FILE.fullmatch(name)):
+        belongs_to_results = SUPPORTING_FILE.fullmatch(name) or name.startswith("tables/")
+        if name.startswith(fragments) or (new_results and belongs_to_results):
             obsolete.append(name)
     return obsolete
 
@@ -165,12 +166,19 @@ def _code_notices(chosen: list[Edition]) -> list[str]:
             names.append(str(edition.style_file("references.bib.j2")))
     notices = []
     for name in dict.fromkeys(names):
-        if file_within(folder, name) and not is_built_in(folder / name, name):
+        if not file_within(folder, name) or is_built_in(folder / name, name):
+            continue
+        if name.startswith("code/") and not (BUILT_IN / name).exists():
+            notice = say(
+                f"{folder / name} replaces no built-in template. See CHANGELOG.md if it once did.",
+                f"{folder / name} 没有对应的内置模板，不会替换任何模板；升级方法见 CHANGELOG.md。",
+            )
+        else:
             notice = say(
                 f"{folder / name} writes code that you will run. If it is not yours, read it first.",
                 f"{folder / name} 生成的是将由你运行的代码；若来自他人，请先阅读。",
             )
-            notices.append(notice)
+        notices.append(notice)
     return notices
 
 

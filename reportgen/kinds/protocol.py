@@ -12,6 +12,7 @@ from reportgen.language.words import Words
 from reportgen.results.answer import Answer, Finding
 from reportgen.running.run import Run
 from reportgen.settings.base import Question
+from reportgen.settings.workspace import Workspace
 
 QuestionT = TypeVar("QuestionT", bound=Question)
 PlanT = TypeVar("PlanT")
@@ -99,7 +100,7 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
         return f"{self.name}/"
 
     @abstractmethod
-    def plan(self, question: QuestionT, questions: Sequence[Question]) -> PlanT:
+    def plan(self, question: QuestionT, workspace: Workspace) -> PlanT:
         """Read the input and refuse what cannot work, before any question is answered."""
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from reportgen.results.formulas import Formula, constant
+from reportgen.results.formulas import WINDOWS, Formula, constant
 
 if TYPE_CHECKING:
     from reportgen.language.words import TableWords
@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 BINDING = {
     "or": 1,
     "and": 2,
-    **dict.fromkeys(("not", "in", "missing", "contains", "==", "!=", "<", "<=", ">", ">="), 3),
+    **dict.fromkeys(
+        ("not", "in", "missing", "contains", "true", "==", "!=", "<", "<=", ">", ">="), 3
+    ),
     **dict.fromkeys(("+", "-"), 4),
     **dict.fromkeys(("*", "/", "//", "%"), 5),
     "negative": 6,
@@ -19,7 +21,7 @@ BINDING = {
 }
 TIGHTEST = 8
 # These only settle a column's type, and where it is missing.
-UNSAID = ("as_numbers", "as_text", "where_known")
+UNSAID = ("as_numbers", "as_text", "where_known", "where_given", "finite", "summary_numbers")
 
 
 def in_words(formula: Formula, words: "TableWords") -> str:
@@ -27,7 +29,7 @@ def in_words(formula: Formula, words: "TableWords") -> str:
     formula = _essence(formula)
     operation = formula.operation
     operands = formula.operands
-    if operation == "column":
+    if operation in ("column", "indicator"):
         return words.plain_name(str(formula.value))
     if operation == "constant":
         if isinstance(formula.value, float):
@@ -74,6 +76,8 @@ def _needs_brackets(inner: str, outer: str, position: int) -> bool:
         return True  # "a and b or c" is clearer with them.
     inner_binding = BINDING.get(inner, TIGHTEST)
     outer_binding = BINDING.get(outer.removeprefix("not_"), 0)
+    if outer in WINDOWS:
+        return inner_binding < TIGHTEST
     if inner_binding != outer_binding:
         return inner_binding < outer_binding
     if inner in ("and", "or"):

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from reportgen.errors import quoted, say
 from reportgen.language.numbers import Numbers, clock_time, day
+from reportgen.language.step_notes import step_notes
 from reportgen.results.data import Column, Mismatch
-from reportgen.results.preparation import OddCell, Preparation, Reading
+from reportgen.results.preparation import Preparation, Source
+from reportgen.results.reading import OddCell, Reading
 
 MOST_NOTE_ROWS = 10
 MOST_ODD_CELLS = 3
@@ -15,14 +17,27 @@ def reading_notes(steps: Preparation, used: Iterable[str]) -> Iterator[str]:
     """Nothing is said of columns that were left out."""
     for typed, name in steps.matched.items():
         yield say(f"“{typed}” is taken for the column “{name}”.", f"“{typed}”对应到列“{name}”。")
-    encoding = steps.source.encoding
+    if steps.source.kind in ("table", "parts"):
+        for source in steps.source.files:
+            yield from (f"{source.sheet_or_file}: {note}" for note in _file_notes(source))
+    else:
+        yield from _file_notes(steps.source)
+    for table in (*steps.earlier_tables, steps):
+        prefix = f"[tables.{table.name}] " if table.name else ""
+        yield from (prefix + note for note in step_notes(table))
+    for reading in steps.readings_of(used):
+        yield from _column_notes(reading)
+
+
+def _file_notes(source: Source) -> Iterator[str]:
+    encoding = source.encoding
     if encoding and not encoding.lower().startswith(("utf", "ascii")):
         yield say(
             f"The file is not UTF-8, and is read as {encoding}. "
             "If its text looks wrong, give --encoding.",
             f"文件不是 UTF-8 编码，按 {encoding} 读取；若出现乱码，请用 --encoding 指定。",
         )
-    rows = steps.source.note_rows
+    rows = source.note_rows
     if rows:
         shown = ", ".join(map(str, rows[:MOST_NOTE_ROWS]))
         if len(rows) > MOST_NOTE_ROWS:
@@ -31,8 +46,6 @@ def reading_notes(steps: Preparation, used: Iterable[str]) -> Iterator[str]:
             f"Skipped as titles, notes or totals: row {shown}.",
             f"作为标题、注释或合计略去：第 {shown} 行。",
         )
-    for reading in steps.readings_of(used):
-        yield from _column_notes(reading)
 
 
 def _column_notes(reading: Reading) -> Iterator[str]:

@@ -12,13 +12,18 @@ def key_texts(column: pd.Series) -> pd.Series:
 
 def join_keys(columns: pd.DataFrame, pattern: str | None = None) -> pd.Index:
     """One key per row. A pattern's first group takes it out of the first column."""
-    texts = [key_texts(column) for _, column in columns.items()]
-    if pattern:
-        texts[0] = texts[0].str.extract(pattern).iloc[:, 0]
-    keys = texts[0].fillna("").map(match_key)
-    for text in texts[1:]:
-        keys = keys + "\t" + text.fillna("").map(match_key)
-    return pd.Index(keys)
+    parts: list[pd.Index] = []
+    for _, column in columns.items():
+        # A log repeats few keys many times, so each is worked on once.
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        texts = key_texts(pd.Series(distinct, dtype=object))
+        if pattern and not parts:
+            texts = texts.str.extract(pattern).iloc[:, 0]
+        parts.append(pd.Index(texts.fillna("").map(match_key), dtype="str").take(codes))
+    keys = parts[0]
+    for part in parts[1:]:
+        keys = keys + "\t" + part
+    return keys
 
 
 def partners(keys: pd.Index, other: pd.DataFrame, other_keys: pd.Index) -> pd.DataFrame:

@@ -88,14 +88,16 @@ def _summary(counted: ValueCounts) -> Summary:
 def _naming(prepared: Prepared) -> dict[str, Naming]:
     """How the paper calls columns and levels. The study's unit overrules one that was read."""
     naming = {}
+    for parent in prepared.earlier_tables:
+        naming.update(_naming(parent))
     for reading in prepared.record.readings:
         if reading.unit:
             naming[reading.name] = Naming(unit=reading.unit)
     for name, rule in prepared.rules.items():
         if not (rule.name or rule.unit or rule.labels):
             continue
-        labels = {}
-        if rule.labels:
+        labels = naming.get(name, Naming()).labels or rule.labels
+        if rule.labels and name in prepared.frame:
             levels = as_labels(prepared.frame[name]).dropna().unique()
             labels = {find_level(old, levels, name): new for old, new in rule.labels.items()}
         unit = rule.unit or naming.get(name, Naming()).unit

@@ -1,4 +1,4 @@
-"""Translates a study's expressions into formulas, and computes those.
+"""Translates a study's expressions into formulas.
 
 No text of the user's is copied into a formula's code, so an expression cannot reach anything but
 its table. reproduce.py prints the same code.
@@ -6,19 +6,27 @@ its table. reproduce.py prints the same code.
 
 import ast
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import InputError, choose, refusal
 from reportgen.portable.columns import column_type
-from reportgen.preparing.patterns import capturing, check_ends
+from reportgen.preparing.patterns import capturing
 from reportgen.reading.names import find_column, find_level
-from reportgen.results.formulas import Formula, applied, constant, listed, operand_count
+from reportgen.results.formulas import (
+    AGGREGATES,
+    WINDOWS,
+    Formula,
+    applied,
+    constant,
+    listed,
+    operand_count,
+)
 
 ARITHMETIC = {
     ast.Add: "+",
@@ -40,21 +48,15 @@ COMPARISONS = {
 FUNCTIONS = (
     *("abs", "sqrt", "log", "log10", "exp", "floor", "round"),
     *("year", "month", "day", "hour", "weekday", "days"),
+    *("day_start", "week_start", "month_start", "quarter_start"),
     *("missing", "fill", "where", "length", "contains", "extract", "number"),
 )
 ACROSS = ("sum", "mean", "min", "max")
+# These give true or false.
+TESTS = (*COMPARISONS.values(), "and", "or", "not", "in", "missing", "contains", "true")
 FULL_WIDTH = str.maketrans("（），＜＞＝×÷", "(),<>=*/")
 LONE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
 QUOTED = re.compile(r"""(`[^`]*`|'[^']*'|"[^"]*")""")
-
-
-class Translation(NamedTuple):
-    """An expression's formula, and the columns that it depends on."""
-
-    formula: Formula
-    inputs: list[str]
-    compared: list[str]
-    """Columns that are tested: where one is missing, the answer is unknown and not false."""
 
 
 @dataclass
@@ -65,7 +67,45 @@ class Translator:
     quoted_names: dict[str, str]
     """The names in backticks, by the placeholders that stand for them in the tree."""
     inputs: list[str] = field(default_factory=list)
-    compared: list[str] = field(default_factory=list)
+    parts: list[Formula] = field(default_factory=list)
+    """The columns of the row itself, and the values that come from other rows."""
+    tested: list[Formula] = field(default_factory=list)
+    """The parts in tests: where one is missing, the answer is unknown and not false."""
+
+    def known_only(self, formula: Formula) -> Formula:
+        """The formula, made missing wherever one of its tests lacks a value."""
+        # An expression that itself deals with missing values needs no help with them.
+        if any(formula.using("missing", "fill")):
+            return formula
+        distinct = {part.code: part for part in self.tested}.values()
+        columns = [str(part.value) for part in distinct if part.operation == "column"]
+        if columns:
+            formula = applied("where_known", formula, listed(columns))
+        for part in distinct:
+            if part.operation != "column":
+                formula = applied("where_given", formula, part)
+        return formula
+
+    def truth(self, node: ast.AST) -> Formula:
+        """A condition. A number, such as a derived 0 or 1, is true unless it is 0."""
+        n_earlier = len(self.parts)
+        formula = self.formula(node)
+        if formula.operation in TESTS:
+            return formula
+        if self._is_column_of("category", node):
+            raise SyntaxError(f"“{formula.value}” is text, so compare it with one of its values")
+        self.tested += self.parts[n_earlier:]
+        return applied("true", formula)
+
+    def column_of_rows(self, node: ast.expr) -> Formula:
+        """What a window or an aggregate works on: a value in each row, with tests as 0 and 1."""
+        inner = Translator(self.table, self.quoted_names, self.inputs)
+        formula = inner.formula(node)
+        if not inner.parts:
+            raise SyntaxError(f"“{ast.unparse(node)}” names no column")
+        if formula.operation in TESTS or any(formula.using("/", "//", "log", "log10", "**")):
+            formula = applied("finite", formula)
+        return inner.known_only(formula)
 
     def formula(self, node: ast.AST) -> Formula:
         """The formula of a node; a SyntaxError for anything that expressions may not hold."""
@@ -81,10 +121,10 @@ class Translator:
                 return self._call(name, node.args)
             case ast.Compare():
                 # a < b < c means a < b and b < c.
-                n_earlier = len(self.inputs)
+                n_earlier = len(self.parts)
                 lefts = [node.left, *node.comparators]
                 tests = list(map(self._comparison, lefts, node.ops, node.comparators))
-                self.compared += self.inputs[n_earlier:]
+                self.tested += self.parts[n_earlier:]
                 return reduce(partial(applied, "and"), tests)
         return self._operation(node)
 
@@ -98,10 +138,10 @@ class Translator:
             case ast.UnaryOp(op=ast.USub()):
                 return applied("negative", self.formula(node.operand))
             case ast.UnaryOp(op=ast.Not()):
-                return applied("not", self.formula(node.operand))
+                return applied("not", self.truth(node.operand))
             case ast.BoolOp():
                 joint = "and" if isinstance(node.op, ast.And) else "or"
-                return reduce(partial(applied, joint), map(self.formula, node.values))
+                return reduce(partial(applied, joint), map(self.truth, node.values))
         raise SyntaxError(f"“{ast.unparse(node)}” is not allowed")
 
     def _numeric(self, node: ast.AST) -> Formula:
@@ -134,16 +174,30 @@ class Translator:
     def _matching(self, column: ast.expr, other: ast.expr) -> Formula:
         """A value that a text column does not have would silently match no row."""
         if self._is_column_of("category", column) and isinstance(other, ast.Constant):
-            name = self._column(column)
-            return constant(find_level(str(other.value), self.table[name].dropna().unique(), name))
+            assert isinstance(column, ast.Name)
+            values = self._values(column)
+            levels = values.dropna().unique()
+            return constant(find_level(str(other.value), levels, str(values.name)))
         return self.formula(other)
 
     def _call(self, name: str, arguments: list[ast.expr]) -> Formula:
-        choose(name, [*FUNCTIONS, *ACROSS, "sum_range"], "function", "函数")
+        is_across = name in ACROSS and len(arguments) != 1
+        if f"group_{name}" in AGGREGATES and not is_across:
+            raise SyntaxError(f"{name}() of a whole column belongs in `summarize`")
+        choose(name, [*FUNCTIONS, *ACROSS, *WINDOWS, "sum_range"], "function", "函数")
+        if name in WINDOWS and arguments:
+            return self._window(name, *arguments)
+        if name == "where" and len(arguments) in (2, 3):
+            values = [self.formula(node) for node in arguments[1:]]
+            operation = "where" if len(values) == 2 else "only_where"
+            return applied(operation, self.truth(arguments[0]), *values)
         if name == "sum_range" and len(arguments) == 2:
             return self._sum_range(*arguments)
         if name in ACROSS and arguments:
             return applied(name, applied("numbered", *map(self.formula, arguments)))
+        return self._function(name, arguments)
+
+    def _function(self, name: str, arguments: list[ast.expr]) -> Formula:
         if name == "hour" and len(arguments) == 1 and self._is_column_of("number", arguments[0]):
             name = "floor"  # A clock time is a number of hours.
         if name == "round" and len(arguments) == 2:
@@ -155,11 +209,28 @@ class Translator:
             operands[1] = constant(capturing(str(arguments[1].value)))
         return applied(name, *operands)
 
+    def _window(self, name: str, values: ast.expr, *lengths: ast.expr) -> Formula:
+        if name not in ("lag", "lead") and self._is_column_of("category", values):
+            raise SyntaxError(f"{name}() needs numbers")
+        if name == "diff" and self._is_column_of("date", values):
+            raise SyntaxError("the days since the row before are days(date, lag(date))")
+        operands = [self.column_of_rows(values), *map(self.formula, lengths)]
+        if name in ("lag", "lead", "diff") and not lengths:
+            operands.append(constant(1.0))
+        if len(operands) != operand_count(name):
+            raise SyntaxError(f"{name}() has the wrong number of arguments")
+        for length in operands[1:]:
+            if not isinstance(length.value, float) or length.value < 1 or length.value % 1:
+                raise SyntaxError(f"{name}() needs a whole number of rows, from 1")
+        self.parts.append(applied(name, *operands))
+        return self.parts[-1]
+
     def _sum_range(self, one_end: ast.expr, other_end: ast.expr) -> Formula:
         names = list(self.table)
         ends = [names.index(self._column(one_end)), names.index(self._column(other_end))]
         span = names[min(ends) : max(ends) + 1]
         self.inputs += span
+        self.parts += [Formula(operation="column", value=name) for name in span]
         return applied("sum_range", listed(span))
 
     def _rounded(self, number: ast.expr, digits: ast.expr) -> Formula:
@@ -168,14 +239,18 @@ class Translator:
         return applied("/", applied("round", shifted), factor)
 
     def _is_column_of(self, kind: str, node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and column_type(self.table[self._column(node)]) == kind
+        return isinstance(node, ast.Name) and column_type(self._values(node)) == kind
+
+    def _values(self, node: ast.Name) -> pd.Series:
+        return self.table[find_column(self.quoted_names.get(node.id, node.id), self.table)]
 
     def _column(self, node: ast.expr) -> str:
         """The full name of the column that a node stands for, which is noted as an input."""
         if not isinstance(node, ast.Name):
             raise SyntaxError("a column name is needed")
-        name = find_column(self.quoted_names.get(node.id, node.id), self.table)
+        name = str(self._values(node).name)
         self.inputs.append(name)
+        self.parts.append(Formula(operation="column", value=name))
         return name
 
 
@@ -202,22 +277,16 @@ def _with_python_signs(text: str) -> str:
     return LONE_EQUALS.sub("==", text).replace("^", "**")
 
 
-def translate(expression: str, table: pd.DataFrame) -> Translation:
-    """What an expression means for this table; a faulty one is refused."""
+@contextmanager
+def parsed(expression: str) -> Iterator[tuple[ast.expr, dict[str, str]]]:
+    """The syntax tree and the quoted names. Any fault inside the block refuses the expression."""
     limits.EXPRESSION_LENGTH.check(len(expression))
     try:
-        tree, quoted_names = _parse(expression)
-        translator = Translator(table, quoted_names)
-        formula = translator.formula(tree)
+        yield _parse(expression)
     except InputError:
         raise
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
-        raise _failed(expression, getattr(error, "msg", error)) from error
-    inputs = list(dict.fromkeys(translator.inputs))
-    # An expression that itself deals with missing values needs no help with them.
-    if any(formula.using("missing", "fill")):
-        return Translation(formula, inputs, compared=[])
-    return Translation(formula, inputs, compared=list(dict.fromkeys(translator.compared)))
+        raise cannot_compute(expression, getattr(error, "msg", error)) from error
 
 
 def names_in(expression: str) -> list[str]:
@@ -229,29 +298,8 @@ def names_in(expression: str) -> list[str]:
     return [quoted_names.get(name, name) for name in names]
 
 
-def check_patterns(formula: Formula, table: pd.DataFrame, expression: str) -> None:
-    """Refuse a formula whose regular expressions would search this table for too long."""
-    for search in formula.using("extract", "contains"):
-        texts = evaluate(search.operands[0], table, expression)
-        pattern = evaluate(search.operands[1], table, expression)
-        check_ends(str(pattern.iloc[0]), list(map(str, texts.dropna().unique())))
-
-
-def evaluate(formula: Formula, table: pd.DataFrame, expression: str) -> pd.Series:
-    """The formula's value in each row. `expression` is only for the message if that fails."""
-    # reproduce.py runs the same code on plain text columns.
-    used = {column.value for column in formula.using("column")}
-    coded = [name for name in table.select_dtypes("category") if name in used]
-    names: dict[str, Any] = {"__builtins__": {}, "np": np, "pd": pd}
-    names["table"] = table.astype(dict.fromkeys(coded, "str"))
-    try:
-        with np.errstate(all="ignore"):
-            return pd.Series(eval(formula.code, names), table.index)
-    except Exception as error:  # pandas reports a misused column with many kinds of exception
-        raise _failed(expression, error) from error
-
-
-def _failed(expression: str, reason: object) -> InputError:
+def cannot_compute(expression: str, reason: object) -> InputError:
+    """The refusal of an expression."""
     return refusal(
         f"Cannot compute “{expression}”: {reason}. Put a column name that holds spaces or "
         "symbols in `backticks`, and text in 'quotes'; `inspect` shows each column's type.",

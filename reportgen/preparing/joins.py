@@ -6,13 +6,13 @@ import pandas as pd
 
 from reportgen.errors import quoted, refusal
 from reportgen.portable.joining import join_keys, key_texts, partners
+from reportgen.portable.pivoting import headings_of
 from reportgen.portable.text import tidy
 from reportgen.preparing.patterns import check_ends
 from reportgen.reading.layout.table import where_is
-from reportgen.reading.names import find_column, numbered_apart
-from reportgen.reading.raw import RawTable
+from reportgen.reading.names import find_column, numbered_apart, pick_columns
 from reportgen.results.preparation import Joined, Source
-from reportgen.settings.table import Join
+from reportgen.settings.steps import Join
 
 SHOWN_KEYS = 3
 
@@ -26,11 +26,11 @@ class JoinColumns(NamedTuple):
     """From the name in the other table to the name in the joined one."""
 
 
-def joined_names(main: RawTable, others: list[RawTable], steps: list[Join]) -> list[str]:
+def joined_names(main: list[str], others: list[list[str]], steps: list[Join]) -> list[str]:
     """The names of the columns after all joins, known before any cell is typed."""
-    names = list(main.columns)
+    names = list(main)
     for other, step in zip(others, steps, strict=True):
-        names += _join_columns(names, list(other.columns), step).added.values()
+        names += _join_columns(names, other, step).added.values()
     return names
 
 
@@ -39,7 +39,7 @@ def _join_columns(ours: list[str], theirs: list[str], step: Join) -> JoinColumns
     right = [find_column(name, theirs) for name in step.to or step.on]
     if len(left) != len(right):
         raise refusal("`on` and `to` must list equally many columns.", "on 与 to 的列数必须相同。")
-    wanted = [find_column(name, theirs) for name in step.columns] or theirs
+    wanted = pick_columns(step.columns, theirs) or theirs
     shared_keys = set(right) & set(ours)
     added = [name for name in dict.fromkeys(right + wanted) if name not in shared_keys]
     new_names = numbered_apart(ours + added)[len(ours) :]
@@ -54,8 +54,8 @@ def join(
     record = Joined(
         source=source, left=left, right=right, pattern=step.pattern, added=added, n_unmatched=0
     )
-    found, n_unmatched = look_up(frame, other, record)
-    if n_unmatched == len(frame):
+    found, record = look_up(frame, other, record)
+    if record.n_unmatched == len(frame):
         ours = quoted(frame[left[0]].iloc[:SHOWN_KEYS])
         theirs = quoted(other[right[0]].iloc[:SHOWN_KEYS])
         raise refusal(
@@ -64,11 +64,11 @@ def join(
             f"没有任何一行与 {where_is(source)} 匹配：此处的键形如 {ours}，对方形如 {theirs}。"
             "请检查 on 与 to，或用 pattern 提取键。",
         )
-    return pd.concat([frame, found], axis=1), record.model_copy(update={"n_unmatched": n_unmatched})
+    return pd.concat([frame, found], axis=1), record
 
 
-def look_up(frame: pd.DataFrame, other: pd.DataFrame, step: Joined) -> tuple[pd.DataFrame, int]:
-    """The added columns in the order of `frame`, and the number of rows without a partner."""
+def look_up(frame: pd.DataFrame, other: pd.DataFrame, step: Joined) -> tuple[pd.DataFrame, Joined]:
+    """The added columns in the order of `frame`, and the step with the rows that stayed alone."""
     other = other.dropna(subset=step.right).drop_duplicates([*step.right, *step.added])
     theirs = join_keys(other[step.right])
     if theirs.has_duplicates:
@@ -82,4 +82,11 @@ def look_up(frame: pd.DataFrame, other: pd.DataFrame, step: Joined) -> tuple[pd.
         check_ends(step.pattern, key_texts(frame[step.left[0]]).dropna().unique().tolist())
     ours = join_keys(frame[step.left], step.capturing_pattern)
     found = partners(ours, other[list(step.added)], theirs).set_axis(frame.index)
-    return found.rename(columns=step.added), int((~ours.isin(theirs)).sum())
+    alone = frame.loc[~ours.isin(theirs), step.left].drop_duplicates().head(SHOWN_KEYS)
+    examples = alone.apply(headings_of).fillna("").to_numpy().tolist()
+    counts = {
+        "n_unmatched": int((~ours.isin(theirs)).sum()),
+        "unmatched": [" ".join(key).strip() for key in examples],
+        "n_unused": int((~theirs.isin(ours)).sum()),
+    }
+    return found.rename(columns=step.added), step.model_copy(update=counts)

@@ -9,11 +9,12 @@ from reportgen.portable.columns import column_type, numbers_of
 from reportgen.portable.thinning import thinned
 from reportgen.preparing.identifiers import is_in_order, unusable_reason
 from reportgen.preparing.leaks import TargetParts, target_parts
+from reportgen.preparing.lineage import tied_to
 from reportgen.preparing.prepared import Prepared
-from reportgen.preparing.steps import split_at_commas
 from reportgen.preparing.subjects import is_label, subject_columns
-from reportgen.reading.names import find_column, matches
+from reportgen.reading.names import find_column, matches, pick_columns, split_at_commas
 from reportgen.results.data import Role
+from reportgen.results.preparation import Preparation
 from reportgen.settings.table import TableQuestion
 
 NO_COLUMN = ("none", "no", "false", "off", "无")
@@ -27,6 +28,9 @@ ROLES: dict[str, Role] = {
     "identifier": "identifier",
     "row_number": "identifier",
 }
+OVERRULED_BY_NAME = ("identifier", "row_number", "too_many_levels", "orders_rows", "other_target")
+# With fewer subjects than this, rows with lags are split by time and not by subject.
+LEAST_SUBJECTS_APART = 10
 COMPARED_ROWS = 5_000
 # A date whose rank correlation with the time is above this says nothing new.
 FOLLOWS_TIME = 0.9
@@ -81,7 +85,8 @@ def assign_reasons(
     for step in prepared.record.derived:
         if step.unpacked:
             reasons[step.inputs[0]] = "unpacked"
-    for name in _target_inputs(prepared):
+    _use_named_features(reasons, question)
+    for name in () if target is None else tied_to(target, prepared.record):
         reasons[name] = "defines_target"
     _follow_drop_and_keep(reasons, question, frame)
     _follow_group_and_time(reasons, question, frame)
@@ -90,7 +95,9 @@ def assign_reasons(
         reasons[target] = "target"
     _settle_dates(reasons, frame)
     _settle_subjects(reasons, prepared, question)
+    _follow_sequence(reasons, prepared, question)
     _drop_subject_names(reasons, prepared.labelled)
+    _drop_unlisted(reasons, prepared, question)
     parts = _drop_target_parts(reasons, prepared.labelled, target)
     return reasons, parts
 
@@ -116,36 +123,52 @@ def _drop_other_targets(reasons: Reasons, frame: pd.DataFrame, targets: Sequence
             reasons[found[0]] = "other_target"
 
 
-def _target_inputs(prepared: Prepared) -> set[str]:
-    """Columns that the target was computed from, and columns computed from the target."""
-    if prepared.target is None:
-        return set()
-    sources = {prepared.target}
-    for step in reversed(prepared.record.derived):
-        if step.name in sources:
-            sources.update(step.inputs)
-    offspring = {prepared.target}
+def _use_named_features(reasons: Reasons, question: TableQuestion) -> None:
+    """A column that `features` names outright is wanted, whatever it looks like."""
+    for text in question.features:
+        for entry in (text, *split_at_commas(text)):
+            found = matches(entry, reasons)
+            if len(found) == 1 and reasons[found[0]] in OVERRULED_BY_NAME:
+                reasons[found[0]] = "used"
+
+
+def _drop_unlisted(reasons: Reasons, prepared: Prepared, question: TableQuestion) -> None:
+    """With `features`, the other columns can still mark subjects and time, but predict nothing."""
+    if not question.features:
+        return
+    listed = set(pick_columns(question.features, reasons))
     for step in prepared.record.derived:
-        if not offspring.isdisjoint(step.inputs):
-            offspring.add(step.name)
-    return {name for name in sources | offspring if name and name != prepared.target}
+        if step.unpacked and step.first_input in listed:
+            listed.add(step.name)
+    for name, reason in reasons.items():
+        if name not in listed and role_of(reason) in ("feature", "dropped") and reason != "kept":
+            reasons[name] = "not_listed"
 
 
-def _listed_columns(wanted: list[str], frame: pd.DataFrame) -> list[str]:
-    """`--drop a,b` lists two columns, unless one column has that very name."""
-    names = []
-    for text in wanted:
-        if matches(text, frame):
-            names.append(text.strip())
-        else:
-            names += split_at_commas(text)
-    return [find_column(name, frame) for name in names]
+def _follow_sequence(reasons: Reasons, prepared: Prepared, question: TableQuestion) -> None:
+    """Rows that hold their neighbours' values must not be split at random."""
+    table: Preparation | None = prepared.record
+    while table is not None and not table.looks_at_other_rows:
+        is_regrouped = table.summary or table.pivot
+        table = None if is_regrouped else table.source.made
+    if table is None or table.summary or table.pivot or question.group or question.time:
+        return
+    within = [name for name in table.within if name in reasons]
+    order = [name for name in table.order if name in reasons and name != prepared.target]
+    if within and prepared.labelled[within[0]].nunique() >= LEAST_SUBJECTS_APART:
+        for name in with_role(reasons, "group"):
+            reasons[name] = "identifier"
+        reasons[within[0]] = "subject"
+    elif order:
+        for name in with_role(reasons, "time"):
+            reasons[name] = "other_date"
+        reasons[order[0]] = "time"
 
 
 def _follow_drop_and_keep(reasons: Reasons, question: TableQuestion, frame: pd.DataFrame) -> None:
-    wanted = _listed_columns(question.keep, frame)
+    wanted = pick_columns(question.keep, frame)
     kept = [name for name in wanted if reasons[name] not in ("empty", "constant")]
-    for name in _listed_columns(question.drop, frame):
+    for name in pick_columns(question.drop, frame):
         reasons[name] = "requested"
     for name in kept:
         reasons[name] = "kept"

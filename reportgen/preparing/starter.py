@@ -9,6 +9,7 @@ from reportgen.file_names import is_toml
 from reportgen.preparing.inspection import Inspection, inspect
 from reportgen.results.data import Column, Role
 from reportgen.settings.table import TableQuestion
+from reportgen.settings.workspace import Workspace
 
 # These are written only if the user gave them.
 RARE_SETTINGS = ("decimal", "date_order", "range", "encoding", "predict_sheet")
@@ -18,7 +19,7 @@ def write_starter(question: TableQuestion, path: Path) -> Path:
     """Create the study file at `path`, or in that folder, and say where. None is overwritten."""
     if not is_toml(path):
         path = path / "study.toml"
-    text = _starter(question, inspect(question), path.parent)
+    text = _starter(question, inspect(question, Workspace()), path.parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -44,7 +45,7 @@ def _starter(question: TableQuestion, seen: Inspection, folder: Path) -> str:
     for column in seen.columns:
         if column.name not in derived:
             paragraphs.append(_column_lines(column))
-    paragraphs.append(_question_lines(seen))
+    paragraphs += [_table_lines(seen), _question_lines(seen)]
     return "\n\n".join(map("\n".join, paragraphs)) + "\n"
 
 
@@ -74,6 +75,13 @@ def _role_lines(question: TableQuestion, seen: Inspection) -> list[str]:
             "target", _column_in_role(seen, "target"), last, "the column to predict", "要预测的列"
         ),
         _line("positive", None, "yes", "the class of interest", "正类"),
+        _line(
+            "features",
+            question.features,
+            [first],
+            "use only these; * is a wildcard",
+            "只使用这些列，可用通配符 *",
+        ),
         _line("drop", question.drop, [first], "columns to leave out", "不参与建模的列"),
         _line("keep", question.keep, [first], "columns to use after all", "强制保留的列"),
         _line(
@@ -156,6 +164,31 @@ def _column_lines(column: Column) -> list[str]:
         chinese = '某个类别、数值、"predict" 或 "missing"'
         lines.append(_line("blank", None, "predict", english, chinese))
     return lines
+
+
+def _table_lines(seen: Inspection) -> list[str]:
+    key = _toml(seen.repeated_key or seen.columns[0].name)
+    number = _example_number(seen)
+    return [
+        say(
+            '# A table of your own making. A question or a join uses it with: table = "mine"',
+            '# 自己整理的表。问题或 join 中写 table = "mine" 即可使用。',
+        ),
+        "# [tables.mine]",
+        _line("data", None, "logs/*.csv", "several files are stacked", "多个文件上下拼接"),
+        '# melt = { columns = "W*", name = "week", value = "amount" }  # '
+        + say("columns become rows", "把列转为行"),
+        f"# within = {key}  # "
+        + say(
+            "for lag, lead, diff, cumsum, rolling_mean",
+            "用于 lag、lead、diff、cumsum、rolling_mean",
+        ),
+        _line("order", None, "date", "what orders the rows", "给出先后的列"),
+        f"# derive = {{ previous = {_toml(f'lag({number})')} }}",
+        f'# summarize = {{ by = {key}, columns = {{ n = "count()", average = {_toml(f"mean({number})")} }} }}',
+        '# pivot = { name = "month", value = "average" }  # '
+        + say("values become columns", "把取值转为列"),
+    ]
 
 
 def _question_lines(seen: Inspection) -> list[str]:

@@ -1,28 +1,27 @@
 """Reads the rows to predict, and prepares them as the labelled rows were."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from reportgen.errors import quoted, refusal
-from reportgen.portable.columns import as_labels
-from reportgen.preparing.changes import add_derived, relabel
-from reportgen.preparing.expressions import check_patterns
-from reportgen.preparing.joins import look_up
-from reportgen.preparing.prepared import Prepared, unsettled_points
+from reportgen.errors import choose, quoted, refusal
+from reportgen.portable.pivoting import headings_of
+from reportgen.preparing.prepared import OpenPoint, Prepared, points_in
+from reportgen.preparing.repeating import Repeater
 from reportgen.preparing.roles import Reasons, role_of, with_role
-from reportgen.reading.files.opening import TableFile
+from reportgen.preparing.steps import named_table
 from reportgen.reading.layout.table import where_is
-from reportgen.reading.names import name_key, numbered_apart
 from reportgen.reading.raw import RawTable
-from reportgen.reading.sheets import read_table
-from reportgen.reading.typed_table import TypedTable, typed
+from reportgen.reading.sheets import SheetReader, read_tables
+from reportgen.reading.typed_table import TypedTable
 from reportgen.results.data import UNUSED_ROLES, TableFacts
-from reportgen.results.preparation import Joined, Preparation
-from reportgen.settings.table import Place, TableQuestion
+from reportgen.results.preparation import Preparation
+from reportgen.settings.steps import Place, Steps
+from reportgen.settings.table import TableQuestion
+from reportgen.settings.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -34,27 +33,69 @@ class Unlabelled:
     """What its rows were read from."""
     record: Preparation | None = None
     """None for the rows of the main table whose target is blank."""
+    open_points: list[OpenPoint] = field(default_factory=list)
 
     def unsettled_points(self, used: Iterable[str]) -> list[str]:
         """What the user must decide about reading these columns, each with the file's name."""
         if self.record is None:
             return []
-        points = unsettled_points([self.table], self.record, used)
+        points = points_in(self.open_points, self.record, used)
         return [f"{where_is(self.table.source)}: {point}" for point in points]
 
 
-def read_unlabelled(prepared: Prepared, question: TableQuestion) -> Unlabelled | None:
+def read_unlabelled(
+    prepared: Prepared, question: TableQuestion, workspace: Workspace
+) -> Unlabelled | None:
     """The rows that the study names, or else those with a blank target; None without either."""
-    if question.predict is None and question.predict_sheet is None:
+    if not question.names_rows_to_predict:
         return _rows_without_target(prepared)
-    data, sheet = _locate(question)
-    headerless = question.header if question.header == [0] else None
-    place = Place(data=data, sheet=sheet, header=headerless, encoding=question.encoding)
-    raw = _renamed(read_table(place, _only_sheet, question.totals == "keep"), prepared)
-    source = raw.source.model_copy(update={"file_number": question.file_number(data)})
-    raw = replace(raw, source=source)
-    table = typed(raw, prepared.rules, question, prepared.target, prepared.tables)
-    return _repeat_steps(table, prepared)
+    used = [str(table.name) for table in prepared.record.earlier_tables if table.name]
+    files = {}
+    for name, place in question.predict_from.items():
+        choose(name, used, "table behind this question:", "该问题用到的表")
+        files[name] = _read_new(place, workspace.tables[name], workspace)
+    new = Repeater(files).repeat(prepared, _start(question, workspace))
+    own_points = [point for point in new.open_points if point not in prepared.open_points]
+    return Unlabelled(new.frame, new.tables[0], new.record, own_points)
+
+
+def _start(question: TableQuestion, workspace: Workspace) -> list[RawTable] | Prepared | None:
+    """`predict` is a file or, failing that, a named table or a sheet of the main workbook."""
+    wanted = question.predict
+    if wanted is None and question.predict_sheet is None:
+        return None
+    first = _first_steps(question, workspace)
+    place = Place(data=wanted, sheet=question.predict_sheet)
+    if isinstance(wanted, str | Path) and not Path(wanted).is_file():
+        name = Path(wanted).name
+        if name in workspace.tables:
+            return named_table(name, workspace)
+        if not Path(wanted).suffix and _is_workbook(first, workspace):
+            place = Place(sheet=name)
+    return _read_new(place, first, workspace)
+
+
+def _first_steps(steps: Steps, workspace: Workspace) -> Steps:
+    """Those that read the file which the main table goes back to."""
+    while steps.table is not None:
+        steps = workspace.tables[steps.table]
+    return steps
+
+
+def _is_workbook(place: Place, workspace: Workspace) -> bool:
+    return any(SheetReader(path, place, False, workspace).sheets for path in place.files())
+
+
+def _read_new(place: Place, known: Steps, workspace: Workspace) -> list[RawTable]:
+    """What the place leaves open is as for the `known` table."""
+    known = _first_steps(known, workspace)
+    defaults: dict[str, Any] = {"data": known.data, "encoding": known.encoding}
+    if known.header == [0]:
+        defaults["header"] = known.header
+    unset = {key: value for key, value in defaults.items() if getattr(place, key) is None}
+    return read_tables(
+        place.model_copy(update=unset), _only_sheet, known.totals == "keep", workspace
+    )
 
 
 def _rows_without_target(prepared: Prepared) -> Unlabelled | None:
@@ -66,18 +107,6 @@ def _rows_without_target(prepared: Prepared) -> Unlabelled | None:
     return Unlabelled(blank, prepared.tables[0])
 
 
-def _locate(question: TableQuestion) -> tuple[Any, str | None]:
-    """`predict` is a file or, failing that, a sheet of the main workbook."""
-    wanted = question.predict
-    if wanted is None:
-        return question.data, question.predict_sheet
-    if isinstance(wanted, str | Path) and isinstance(question.data, str | Path):
-        path = Path(wanted)
-        if not path.exists() and not path.suffix and TableFile(Path(question.data)).sheets:
-            return question.data, path.name
-    return wanted, question.predict_sheet
-
-
 def _only_sheet(tables: list[RawTable]) -> RawTable:
     if len(tables) == 1:
         return tables[0]
@@ -86,53 +115,6 @@ def _only_sheet(tables: list[RawTable]) -> RawTable:
         f"The rows to predict could be on the sheets {sheets}. Name one with --predict-sheet.",
         f"待预测数据可能在工作表 {sheets} 中，请用 --predict-sheet 指定其一。",
     )
-
-
-def _renamed(table: RawTable, prepared: Prepared) -> RawTable:
-    """The table with the main table's spelling of each name that differs in case or spaces."""
-    known = {name_key(name): name for name in prepared.frame}
-    spellings = []
-    for name in table.columns:
-        if name in prepared.frame:
-            spellings.append(name)
-        else:
-            spellings.append(known.get(name_key(name), name))
-    names = numbered_apart(spellings)
-    return replace(
-        table,
-        columns=dict(zip(names, table.columns.values(), strict=True)),
-        positions=dict(zip(names, table.positions.values(), strict=True)),
-    )
-
-
-def _repeat_steps(table: TypedTable, prepared: Prepared) -> Unlabelled:
-    """Apply each step whose inputs these rows have. No filter applies: every row gets an answer."""
-    frame, joins = _repeat_joins(table.frame(), prepared)
-    derived = []
-    for column in prepared.record.derived:
-        if set(column.inputs) <= set(frame):
-            if not column.unpacked:
-                check_patterns(column.formula, frame, column.expression)
-            derived.append(add_derived(frame, column, prepared.rules))
-    relabelled = [change for change in prepared.record.relabelled if change.column in frame]
-    for change in relabelled:
-        frame[change.column] = relabel(frame[change.column], change)
-    record = Preparation(source=table.source, joins=joins, derived=derived, relabelled=relabelled)
-    return Unlabelled(frame, table, record)
-
-
-def _repeat_joins(frame: pd.DataFrame, prepared: Prepared) -> tuple[pd.DataFrame, list[Joined]]:
-    joins = []
-    for step, other in zip(prepared.record.joins, prepared.tables[1:], strict=True):
-        if not set(step.left) <= set(frame):
-            continue
-        lacking = {old: new for old, new in step.added.items() if new not in frame}
-        narrowed = step.model_copy(update={"added": lacking})
-        found, n_unmatched = look_up(frame, other.frame(), narrowed)
-        if n_unmatched < len(frame):
-            frame = pd.concat([frame, found], axis=1)
-            joins.append(narrowed.model_copy(update={"n_unmatched": n_unmatched}))
-    return frame, joins
 
 
 def identifiers(rows: Unlabelled, data: TableFacts) -> dict[str, list[str]]:
@@ -161,12 +143,12 @@ def _identifying_columns(rows: Unlabelled, data: TableFacts) -> list[str]:
 
 def _as_typed(rows: Unlabelled, name: str) -> list[str]:
     table = rows.table
-    if name in table.columns:
+    if name in table.raw.columns:
         # Only a text file keeps a date as it was typed.
         is_stored_date = table.columns[name].reading.type == "date" and table.source.kind != "text"
         if not is_stored_date:
             return table.as_typed(name, rows.frame.index)
-    return as_labels(rows.frame[name]).fillna("").str.removesuffix(" 00:00:00").tolist()
+    return headings_of(rows.frame[name]).fillna("").tolist()
 
 
 def drop_absent_features(reasons: Reasons, unlabelled: Unlabelled | None) -> None:

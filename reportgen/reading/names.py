@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import cast
 
@@ -80,6 +81,42 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
         )
     hint = nearest(wanted, known)
     raise refusal(f"There is no column “{wanted}”. {hint}", f"没有名为“{wanted}”的列。{hint}")
+
+
+def fits_pattern(name: str, pattern: str) -> bool:
+    """Whether a pattern with * or ? matches the name. Any other text is no pattern."""
+    key = name_key(pattern)
+    is_pattern = "*" in key or "?" in key
+    return is_pattern and fnmatchcase(name_key(name), key.replace("[", "[[]"))
+
+
+def split_at_commas(text: str) -> list[str]:
+    """The names in a list such as `a, b`, which may be written with Chinese commas."""
+    return [name.strip() for name in text.replace("，", ",").split(",")]
+
+
+def pick_columns(wanted: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The columns that a setting lists, by name, as `a,b`, as a pattern, or as `first:last`."""
+    known = list(names)
+    picked = []
+    for text in wanted:
+        # A column may have a comma, a star or a colon in its very name.
+        for entry in [text.strip()] if matches(text, known) else split_at_commas(text):
+            picked += _picked_by(entry, known)
+    return list(dict.fromkeys(picked))
+
+
+def _picked_by(entry: str, known: list[str]) -> list[str]:
+    if any(name_key(name) == name_key(entry) for name in known):
+        return [find_column(entry, known)]
+    fitting = [name for name in known if fits_pattern(name, entry)]
+    if fitting:
+        return fitting
+    ends = same_width(entry).split(":")
+    if len(ends) == 2 and all(ends) and not matches(entry, known):
+        first, last = sorted(known.index(find_column(end.strip(), known)) for end in ends)
+        return known[first : last + 1]
+    return [find_column(entry, known)]
 
 
 def find_level(wanted: str, levels: Iterable[str], column: str) -> str:

@@ -34,6 +34,8 @@ class RawTable:
     rows: np.ndarray
     """Each row's number in the file."""
     source: Source
+    rows_in_files: np.ndarray | None = None
+    """Where stacking or melting has numbered the rows anew, the numbers that they had."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Picks the right table from a file, a workbook's sheets or a DataFrame."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,29 +11,99 @@ import pandas as pd
 from reportgen.errors import InputError, choose, quoted, refusal
 from reportgen.reading.files.frames import frame_table
 from reportgen.reading.files.opening import TableFile
-from reportgen.reading.layout.table import EmptyTable
-from reportgen.reading.names import find_column, matches, name_key
+from reportgen.reading.layout.table import EmptyTable, where_is
+from reportgen.reading.names import find_column, fits_pattern, matches, name_key
 from reportgen.reading.raw import RawColumn, RawTable
 from reportgen.results.preparation import Source
-from reportgen.settings.table import Place
+from reportgen.settings.base import as_list
+from reportgen.settings.steps import Place
+from reportgen.settings.workspace import Workspace
 
 Picker = Callable[[list[RawTable]], RawTable]
 
 
-def read_table(place: Place, pick: Picker, keeps_totals: bool = False) -> RawTable:
-    """The table at this place. `pick` chooses among several sheets when none is named."""
-    data = place.data
-    if isinstance(data, pd.DataFrame):
-        return frame_table(data, Source(file="DataFrame", kind="frame"))
-    if not isinstance(data, str | Path):
+def read_tables(
+    place: Place, pick: Picker, keeps_totals: bool, workspace: Workspace
+) -> list[RawTable]:
+    """The tables at this place. `pick` chooses among a workbook's sheets when none is named."""
+    sources = place.sources()
+    if not sources or not all(isinstance(data, pd.DataFrame | Path) for data in sources):
         raise refusal(
             'Give the data as a file or a DataFrame; in a study file, data = "table.xlsx".',
             '请提供数据文件或 DataFrame；在研究文件中写作 data = "table.xlsx"。',
         )
-    file = TableFile(Path(data))
-    if place.sheet is not None and file.sheets:
-        return file.table(find_sheet(place.sheet, file.sheets), place, keeps_totals)
-    return _picked(every_table(file, place, keeps_totals).values(), pick)
+    tables = []
+    for data in sources:
+        if isinstance(data, pd.DataFrame):
+            source = Source(file="DataFrame", kind="frame", file_number=workspace.file_number(data))
+            tables.append(frame_table(data, source))
+        else:
+            tables += SheetReader(data, place, keeps_totals, workspace).tables(pick)
+    places = [(table.source.file_number, table.source.sheet) for table in tables]
+    for table, where in zip(tables, places, strict=True):
+        if places.count(where) > 1:
+            raise refusal(
+                f"{where_is(table.source)} is named twice, which would double its rows.",
+                f"{where_is(table.source)} 被指定了两次，其各行会重复计入。",
+            )
+    return tables
+
+
+@dataclass
+class SheetReader:
+    """Reads the tables of one file. What the study has read before is not read again."""
+
+    path: Path
+    place: Place
+    keeps_totals: bool
+    workspace: Workspace
+
+    @cached_property
+    def _file(self) -> TableFile:
+        return TableFile(self.path)
+
+    @property
+    def sheets(self) -> list[str]:
+        """All sheets of a workbook; none for another file."""
+        return self.workspace.once(("sheets", self.path.resolve()), lambda: self._file.sheets)
+
+    @property
+    def visible(self) -> list[str]:
+        """The sheets that are not hidden."""
+        return self.workspace.once(("visible", self.path.resolve()), lambda: self._file.visible)
+
+    def tables(self, pick: Picker) -> list[RawTable]:
+        """The tables on the sheets that the study names, or else the one that `pick` chooses."""
+        if self.place.sheet is None or not self.sheets:
+            return [_picked(self.every_table().values(), pick)]
+        tables = []
+        for wanted in as_list(self.place.sheet):
+            fitting = [sheet for sheet in self.visible if fits_pattern(sheet, wanted)]
+            for sheet in fitting or [find_sheet(wanted, self.sheets)]:
+                outcome = self._outcome(sheet)
+                if isinstance(outcome, RawTable):
+                    tables.append(outcome)
+                elif len(fitting) < 2 or not isinstance(outcome, EmptyTable):
+                    raise outcome
+        return tables or [_picked(self.every_table().values(), pick)]
+
+    def every_table(self) -> dict[str | None, RawTable | InputError]:
+        """For each visible sheet, its table or why it has none."""
+        sheets: list[Any] = self.visible or self.sheets or [None]
+        return {sheet: self._outcome(sheet) for sheet in sheets}
+
+    def _outcome(self, sheet: str | None) -> RawTable | InputError:
+        place = self.place
+        how = (str(place.header), place.range, place.encoding, self.keeps_totals)
+        return self.workspace.once((self.path.resolve(), sheet, how), partial(self._read, sheet))
+
+    def _read(self, sheet: str | None) -> RawTable | InputError:
+        try:
+            table = self._file.table(sheet, self.place, self.keeps_totals)
+        except InputError as error:
+            return error
+        number = self.workspace.file_number(self.path)
+        return replace(table, source=table.source.model_copy(update={"file_number": number}))
 
 
 def _picked(outcomes: Iterable[RawTable | InputError], pick: Picker) -> RawTable:
@@ -63,20 +135,6 @@ def find_sheet(wanted: str, sheets: list[str]) -> str:
         if name_key(sheet) == name_key(wanted):
             return sheet
     return choose(wanted, sheets, "sheet", "工作表")
-
-
-def every_table(
-    file: TableFile, place: Place, keeps_totals: bool = False
-) -> dict[str | None, RawTable | InputError]:
-    """For each visible sheet, its table or why it has none."""
-    found: dict[str | None, RawTable | InputError] = {}
-    sheets: list[Any] = file.visible or file.sheets or [None]
-    for sheet in sheets:
-        try:
-            found[sheet] = file.table(sheet, place, keeps_totals)
-        except InputError as error:
-            found[sheet] = error
-    return found
 
 
 def sheet_with_column(column: str | None) -> Picker:

@@ -1,19 +1,24 @@
 """Types every column of a raw table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from reportgen.errors import refusal
 from reportgen.reading.cells.column import TableHabits, read_column
 from reportgen.reading.cells.converting import TypedColumn
 from reportgen.reading.cells.decimal_marks import decimal_mark
 from reportgen.reading.cells.distinct import Distinct
+from reportgen.reading.files.frames import frame_cells
+from reportgen.reading.layout.table import where_is
 from reportgen.reading.layout.totals import without_headings, without_totals
 from reportgen.reading.raw import RawTable
+from reportgen.reading.stacking import melt, stack
 from reportgen.results.preparation import Source
-from reportgen.settings.table import ColumnRule, TableQuestion
+from reportgen.settings.columns import ColumnRule
+from reportgen.settings.steps import Place, Steps
 
 Rules = dict[str, ColumnRule]
 FEW_COLUMNS = 50
@@ -39,39 +44,72 @@ class TypedTable:
         return texts[np.searchsorted(self.raw.rows, rows)].tolist()
 
 
-def typed(
-    table: RawTable,
-    rules: Rules,
-    question: TableQuestion,
-    target: str | None,
-    like: Sequence[TypedTable] = (),
-) -> TypedTable:
-    """The table without totals, and with a type for each column.
+def samples_of(
+    tables: list[RawTable], place: Place, steps: Steps, like: Sequence[TypedTable] = ()
+) -> RawTable:
+    """The tables at a place as one: without totals, stacked, and melted if the place says so.
 
     For rows to predict, `like` has the tables that the labelled rows came from.
     """
-    usual_decimal = like[0].source.decimal if like else None
-    decimal = question.decimal or decimal_mark(table, usual_decimal)
-    if question.totals == "skip":
-        table = without_totals(table, decimal)
+    decimal = steps.decimal or _shared_decimal(tables, like[0].source.decimal if like else None)
+    if steps.totals == "skip" and tables[0].source.made is None:
+        tables = [without_totals(table, decimal) for table in tables]
         if not like:
-            table = without_headings(table)
+            tables = [without_headings(table) for table in tables]
+    melting = place.melt if isinstance(place, Steps) else None
+    if len(tables) == 1 and melting is None and place.source_column is None:
+        return replace(tables[0], source=tables[0].source.model_copy(update={"decimal": decimal}))
+    stacked = stack(tables, place.source_column, decimal)
+    return melt(stacked, melting) if melting else stacked
+
+
+def _shared_decimal(tables: list[RawTable], usual: str | None) -> str:
+    """A file of whole numbers shows no decimal mark, and goes along with the others."""
+    marks = [decimal_mark(table, usual) for table in tables]
+    if len(set(marks)) == 1:
+        return marks[0]
+    for table in tables:
+        if decimal_mark(table, ",") == ".":
+            with_commas = tables[marks.index(",")]
+            raise refusal(
+                f"{where_is(with_commas.source)} has decimal commas, and {where_is(table.source)} "
+                "decimal points. Save them alike before they are stacked.",
+                f"{where_is(with_commas.source)} 以逗号作小数点，{where_is(table.source)} 却不是。"
+                "请统一后再拼接。",
+            )
+    return ","
+
+
+def typed(
+    table: RawTable,
+    rules: Rules,
+    steps: Steps,
+    target: str | None,
+    like: Sequence[TypedTable] = (),
+) -> TypedTable:
+    """A table from `samples_of`, with a type for each column."""
     trained: dict[str, TypedColumn] = {}
     for labelled in reversed(like):
         trained.update(labelled.columns)
     habits = TableHabits(
-        decimal=decimal,
-        decimal_is_given=question.decimal is not None,
-        date_order=question.date_order,
-        missing=tuple(question.missing),
-        blank=question.blank,
+        decimal=table.source.decimal,
+        decimal_is_given=steps.decimal is not None,
+        date_order=steps.date_order,
+        missing=tuple(steps.missing),
+        blank=steps.blank,
         target=target,
-        expressions=" ".join([*question.derive.values(), *question.filter, question.time or ""]),
+        expressions=" ".join(steps.computed_with()),
         trained=trained,
     )
     columns = {}
     for name in table.columns:
         columns[name] = read_column(table, name, rules.get(name, ColumnRule()), habits)
     readings = [column.reading for column in columns.values()]
-    source = table.source.model_copy(update={"decimal": decimal, "readings": readings})
-    return TypedTable(table, columns, source)
+    return TypedTable(table, columns, table.source.model_copy(update={"readings": readings}))
+
+
+def read_again(column: pd.Series, name: str, rule: ColumnRule) -> TypedColumn:
+    """A computed column, read by a rule that acts on cells as though it came from a file."""
+    source = Source(file="", kind="frame")
+    raw = RawTable({name: frame_cells(column)}, {name: 0}, column.index.to_numpy(), source)
+    return read_column(raw, name, rule, TableHabits())

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reportgen.errors import refusal
-from reportgen.results.preparation import OddCell, Preparation, Reading
+from reportgen.results.preparation import Preparation
+from reportgen.results.reading import OddCell, Reading
 from reportgen.results.record import ColumnType, Record, Text
 
 Role = Literal["target", "feature", "group", "time", "identifier", "dropped"]

@@ -60,9 +60,45 @@ OPERATIONS = {
     "as_numbers": "pd.Series({0}, table.index).astype('float').replace([np.inf, -np.inf], np.nan)",
     "as_text": "pd.Series({0}, table.index).astype('str')",
     "where_known": "{0}.where(table[{1}].notna().all(axis=1))",
+    "where_given": "{0}.where({1}.notna())",
+    "true": "({0}.fillna(0) != 0)",
+    "only_where": "pd.Series({1}, table.index).where({0})",
+    "day_start": "{0}.dt.normalize()",
+    "week_start": "{0}.dt.to_period('W').dt.start_time",
+    "month_start": "{0}.dt.to_period('M').dt.start_time",
+    "quarter_start": "{0}.dt.to_period('Q').dt.start_time",
 }
+# These look at the rows before or after a row. `sequence` is a portable.sequences.RowSequence.
+WINDOWS = {
+    "lag": "sequence.lag({0}, {1})",
+    "lead": "sequence.lead({0}, {1})",
+    "diff": "sequence.diff({0}, {1})",
+    "cumsum": "sequence.cumsum({0})",
+    "rolling_mean": "sequence.rolling_mean({0}, {1})",
+    "rolling_sum": "sequence.rolling_sum({0}, {1})",
+}
+# These give one value for each group of rows. `groups` is a portable.grouping.Groups.
+AGGREGATES = {
+    "group_size": "groups.size()",
+    "group_count": "groups.of({0}).count()",
+    "group_sum": "groups.of({0}).sum(min_count=1)",
+    "group_mean": "groups.of({0}).mean()",
+    "group_median": "groups.of({0}).median()",
+    "group_min": "groups.of({0}).min()",
+    "group_max": "groups.of({0}).max()",
+    "group_std": "groups.of({0}).std()",
+    "group_quantile": "groups.of({0}).quantile({1})",
+    "group_first": "groups.of({0}).first()",
+    "group_last": "groups.of({0}).last()",
+    "group_distinct": "groups.of({0}).nunique()",
+    "group_slope": "groups.slope({0}, {1})",
+}
+OPERATIONS |= WINDOWS | AGGREGATES
+OPERATIONS["summary_where"] = "pd.Series({1}, summary.index).where({0}, {2})"
+OPERATIONS["summary_numbers"] = "finite(pd.Series({0}, summary.index))"
+OPERATIONS["finite"] = "finite({0})"
 # These hold a value.
-LEAVES = ("constant", "column")
+LEAVES = ("constant", "column", "indicator")
 # These hold any number of operands.
 COLLECTIONS = ("list", "numbered")
 
@@ -90,13 +126,15 @@ class Formula(Record):
 
     @property
     def code(self) -> str:
-        """pandas code over a frame named `table`."""
+        """pandas code over a frame named `table`, and over its `summary` so far."""
         parts = [operand.code for operand in self.operands]
         match self.operation:
             case "constant":
                 return repr(self.value)
             case "column":
                 return f"table[{self.value!r}]"
+            case "indicator":
+                return f"summary[{self.value!r}]"
             case "list":
                 return f"[{', '.join(parts)}]"
             case "numbered":

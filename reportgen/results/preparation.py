@@ -1,92 +1,15 @@
 """How the user's file became the analysed table: enough to describe it and to repeat it."""
 
-import math
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from reportgen.results.formulas import Formula
-from reportgen.results.record import ColumnType, Record
+from reportgen.results.formulas import WINDOWS, Formula
+from reportgen.results.reading import Reading
+from reportgen.results.record import Record
+from reportgen.results.reshaping import Indicator, Melted, Pivoted, Summarized
 
 Packing = Literal["compound", "range", "parts", "ticks"]
-
-
-class OddCell(Record):
-    """A cell that is neither a value of its column's type nor a missing mark."""
-
-    row: int
-    text: str
-    read_as: float | None
-
-
-class Reading(Record):
-    """How the cells of one column were read."""
-
-    name: str
-    position: int
-    """Column number in the file, from 0."""
-    type: ColumnType
-    cleanup: list[Literal["symbols", "percent", "commas", "bounds", "brackets"]] = []
-    """What had to be removed from number cells."""
-    marks: dict[str, int] = {}
-    """Cell text that was read as missing, and how often."""
-    n_odd: int = 0
-    odd: list[OddCell] = []
-    """The first cells that were neither a value of this type nor a missing mark."""
-    spellings: dict[str, str] = {}
-    """Spellings that were merged, and into what."""
-    kept_marks: list[str] = []
-    """Categories such as NA that could be taken for missing values, and were not."""
-    unit: str | None = None
-    """The unit that was typed after the numbers."""
-    factors: dict[str, float] = {}
-    """What a number with each typed unit was multiplied by; "" is a bare number."""
-    clock: Literal["h:mm", "h:mm:ss"] | None = None
-    """How to print the numbers, if they are times or durations in hours."""
-    gap_codes: list[float] = []
-    """Those of the marks that are numbers such as -999, and that the study did not name."""
-    replaced: dict[str, str] = {}
-    """Cells that `relabel` turned into numbers."""
-    as_codes: bool = False
-    """Whether whole numbers were taken for the codes of categories."""
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    n_blank: int = 0
-    blank_as: float | str | None = None
-    """What the study says a blank cell means."""
-
-    @property
-    def day_first(self) -> bool | None:
-        """Whether its dates have the day before the month; none if no order was needed."""
-        if self.date_order is None:
-            return None
-        return self.date_order == "dmy"
-
-    @property
-    def needs_taking_apart(self) -> bool:
-        """Whether it has numbers with more than digits and a point."""
-        return self.type == "number" and bool(self.cleanup or self.factors)
-
-    @property
-    def marked_values(self) -> list[str] | list[float]:
-        """The missing marks that would otherwise be read as values of the column."""
-        if self.type == "category":
-            return list(self.marks)
-        numbers = []
-        for mark in self.marks:
-            with suppress(ValueError):
-                numbers.append(float(mark))
-        return [number for number in numbers if math.isfinite(number)]
-
-    @property
-    def is_converted(self) -> bool:
-        """Whether its numbers were typed on different scales."""
-        return len(set(self.factors.values())) > 1 or self.factors.get("", 1) != 1
-
-    @property
-    def conversions(self) -> dict[str, float]:
-        """Those of the factors that change a number."""
-        return {unit: factor for unit, factor in self.factors.items() if factor != 1}
 
 
 class Source(Record):
@@ -94,11 +17,16 @@ class Source(Record):
 
     file: str
     file_number: int = 0
-    """0 for the question's own file, and 1 and up for its others. Two files may have one name."""
-    kind: Literal["text", "workbook", "frame", "parquet", "spss", "stata"]
+    """Tells the study's files apart, since two may have one name."""
+    kind: Literal["text", "workbook", "frame", "parquet", "spss", "stata", "table", "parts"]
+    """A file's format; or a table that was `made` in the study; or one built of `parts`."""
     packing: Literal["gzip", "zip"] | None = None
     member: str | None = None
     """The table's name inside a zip file."""
+    digest: str | None = None
+    """The start of the file's SHA-256, by which a script knows it."""
+    has_named_index: bool = False
+    """Whether a DataFrame's index became its first columns."""
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
@@ -116,6 +44,62 @@ class Source(Record):
     """Positions of columns whose every gap lay in a merged range."""
     n_rows: int = 0
     readings: list[Reading] = []
+    made: "Preparation | None" = None
+    """The steps that made it, if it is no file."""
+    read_again: list[str] = []
+    """The columns of a made table that a later rule gave another type or meaning."""
+    parts: list["Part"] = []
+    """The tables that were stacked, or the one that was melted."""
+    source_column: str | None = None
+    """The column that says which part a row is from."""
+    melted: Melted | None = None
+
+    @property
+    def n_stacked_rows(self) -> int:
+        """The rows of all parts together."""
+        return sum(part.source.n_rows for part in self.parts)
+
+    @property
+    def partial_columns(self) -> list[str]:
+        """The columns that only some of the parts have."""
+        names = dict.fromkeys(name for part in self.parts for name in part.positions)
+        return [name for name in names if any(name not in part.positions for part in self.parts)]
+
+    @property
+    def n_partial_rows(self) -> int:
+        """The rows of the parts that lack a column."""
+        partial = set(self.partial_columns)
+        return sum(part.source.n_rows for part in self.parts if partial - set(part.positions))
+
+    @property
+    def n_note_rows(self) -> int:
+        """The rows of titles, notes and totals, here or in the parts."""
+        return len(self.note_rows) + sum(len(part.source.note_rows) for part in self.parts)
+
+    @property
+    def made_from(self) -> list["Preparation"]:
+        """The made tables that its rows come straight from."""
+        sources = [self, *(part.source for part in self.parts)]
+        return [source.made for source in sources if source.made]
+
+    @property
+    def files(self) -> list["Source"]:
+        """The places in files that its cells come from, the main one first."""
+        if self.made:
+            return self.made.files
+        if self.parts:
+            return [file for part in self.parts for file in part.source.files]
+        return [self]
+
+    def readings_of(self, names: set[str]) -> list[Reading]:
+        """How these columns were read from files, and read again since."""
+        readings = [reading for reading in self.readings if reading.name in names]
+        if self.made:
+            readings = [reading for reading in readings if reading.name in self.read_again]
+        if self.melted and self.melted.value in names:
+            names = names | set(self.melted.labels)
+        earlier = [reading for made in self.made_from for reading in made.readings_of(names)]
+        return earlier + readings
 
     @property
     def name(self) -> str:
@@ -150,6 +134,16 @@ class Source(Record):
         return [span for span in self.merged if span[1] not in self.filled_down]
 
 
+class Part(Record):
+    """One of the tables that were stacked or melted."""
+
+    source: Source
+    positions: dict[str, int]
+    """Each column's name in the whole, and its number in this part, from 0."""
+    label: str
+    """Its sheet or its file."""
+
+
 class Joined(Record):
     """Another table, whose columns were added where its keys match."""
 
@@ -160,6 +154,10 @@ class Joined(Record):
     added: dict[str, str]
     """Name in the joined table, and the name that it has afterwards."""
     n_unmatched: int
+    unmatched: list[str] = []
+    """The first keys that found no partner."""
+    n_unused: int = 0
+    """Rows of the other table that are no row's partner."""
 
     @property
     def capturing_pattern(self) -> str | None:
@@ -180,6 +178,16 @@ class Derived(Record):
     """How the computed values were typed, where the study has a rule for the column."""
     unpacked: Packing | None = None
     """What kind of packed text the column was taken from; `expression` is then one such cell."""
+    n_zero_divisors: int = 0
+    """Rows in which it is missing, because it would divide by zero."""
+    n_partial_sums: int = 0
+    """Rows in which a sum or a mean passed over a missing value."""
+    n_missing: int = 0
+
+    @property
+    def looks_at_other_rows(self) -> bool:
+        """Whether its formula has a lag, a running total or the like."""
+        return any(self.formula.using(*WINDOWS))
 
     @property
     def code(self) -> str:
@@ -220,6 +228,7 @@ class Filtered(Record):
     formula: Formula
     inputs: list[str]
     n_removed: int
+    n_kept: int | None = None
 
     @property
     def code(self) -> str:
@@ -240,10 +249,17 @@ class Preparation(Record):
     """Where the table came from, and each step that was taken after reading it."""
 
     source: Source
+    name: str | None = None
+    """That of a named table."""
+    within: list[str] = []
+    order: list[str] = []
+    """The subject and the order of the rows, for lags and for first and last values."""
     joins: list[Joined] = []
     derived: list[Derived] = []
     filters: list[Filtered] = []
     relabelled: list[Relabelled] = []
+    summary: Summarized | None = None
+    pivot: Pivoted | None = None
     matched: dict[str, str] = {}
     """Each part of a name in the study, and the column that it was taken for."""
 
@@ -276,16 +292,65 @@ class Preparation(Record):
     @property
     def has_steps(self) -> bool:
         """Whether anything was done to the table after reading it."""
-        return bool(self.joins or self.derived or self.filters or self.relabelled)
+        changes = self.joins or self.derived or self.filters or self.relabelled
+        return bool(changes or self.summary or self.pivot)
+
+    @property
+    def looks_at_other_rows(self) -> bool:
+        """Whether a derived column has a lag, a running total or the like."""
+        return any(step.looks_at_other_rows for step in self.derived)
+
+    @property
+    def sources(self) -> list[Source]:
+        """The table's own source, then those that were joined to it."""
+        return [self.source, *(join.source for join in self.joins)]
+
+    @property
+    def files(self) -> list[Source]:
+        """The places in files that its cells come from, the main one first."""
+        return [file for source in self.sources for file in source.files]
+
+    @property
+    def earlier_tables(self) -> list["Preparation"]:
+        """The made tables behind this one, each once, and after those that it is made from."""
+        tables: list[Preparation] = []
+        for source in self.sources:
+            for made in source.made_from:
+                tables += [table for table in (*made.earlier_tables, made) if table not in tables]
+        return tables
+
+    @property
+    def indicators(self) -> list[tuple["Preparation", Indicator]]:
+        """The indicators of all summaries behind this table, each with its own table."""
+        found = []
+        for table in self.earlier_tables:
+            if table.summary:
+                found += [(table, indicator) for indicator in table.summary.indicators]
+        return found
 
     def readings_of(self, names: Iterable[str]) -> list[Reading]:
         """How these columns were read, and those that they or the choice of rows rest on."""
-        needed = set(names)
+        needed = self._before_regrouping(set(names))
         for condition in self.filters:
             needed.update(condition.inputs)
         for step in reversed(self.derived):
             if step.name in needed:
                 needed.update(step.inputs)
+        readings = self.source.readings_of(needed)
         for join in self.joins:
-            needed |= {old for old, new in join.added.items() if new in needed}
-        return [reading for reading in self.readings if reading.name in needed]
+            theirs = {old for old, new in join.added.items() if new in needed}
+            readings += [item for item in join.source.readings_of(theirs) if item not in readings]
+        return readings
+
+    def _before_regrouping(self, names: set[str]) -> set[str]:
+        """The columns that these rest on, as they were before any summary and pivot."""
+        if self.pivot:
+            fillers = {filler for name, (filler, _) in self.pivot.made.items() if name in names}
+            names = {self.pivot.name, *self.pivot.by, *fillers}
+        if not self.summary:
+            return names
+        needed = set(self.summary.by)
+        for indicator in self.summary.indicators:
+            if indicator.name in names:
+                needed.update(indicator.inputs)
+        return needed

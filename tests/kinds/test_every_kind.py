@@ -12,8 +12,9 @@ from reportgen.document.functions import (
 )
 from reportgen.document.library import Library
 from reportgen.kinds import all_kinds
+from reportgen.settings.columns import ColumnRule
 from reportgen.settings.rendering import Rendering
-from reportgen.settings.table import ColumnRule, Join
+from reportgen.settings.steps import Join
 
 KINDS = {kind.name: kind for kind in all_kinds()}
 

@@ -1,6 +1,5 @@
 """Joins prediction to the product. Rendering imports this, so the analysis is imported on use."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from reportgen.kinds.predict.findings import judge
@@ -15,7 +14,7 @@ from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.kinds.protocol import Headline, Kind, SupportingFile
 from reportgen.results.answer import Finding
 from reportgen.running.run import Run
-from reportgen.settings.base import Question
+from reportgen.settings.workspace import Workspace
 
 if TYPE_CHECKING:
     from reportgen.kinds.predict.search.experiment import Experiment
@@ -54,10 +53,10 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
         """Its sections lie in the language's own folder, as do those that a team adds."""
         return ""
 
-    def plan(self, question: PredictQuestion, questions: Sequence[Question]) -> "Experiment":
+    def plan(self, question: PredictQuestion, workspace: Workspace) -> "Experiment":
         from reportgen.kinds.predict.data.dataset import load_dataset
 
-        dataset = load_dataset(question, question.targets_among(questions))
+        dataset = load_dataset(question, workspace)
         # Only now, so that a fault in the file is reported before scikit-learn has loaded.
         from reportgen.kinds.predict.analysis import make_experiment
 

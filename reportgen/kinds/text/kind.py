@@ -1,7 +1,6 @@
 """Joins a team's own chapter to the product."""
 
 import base64
-from collections.abc import Sequence
 
 from reportgen.kinds.protocol import Headline, Kind, SupportingFile, TextFile
 from reportgen.kinds.text.record import TextAnswer
@@ -9,7 +8,7 @@ from reportgen.kinds.text.settings import TextQuestion
 from reportgen.kinds.text.words import TextWords
 from reportgen.results.answer import Finding
 from reportgen.running.run import Run
-from reportgen.settings.base import Question
+from reportgen.settings.workspace import Workspace
 
 
 class OwnText(Kind[TextQuestion, TextAnswer, TextAnswer, TextWords]):
@@ -21,7 +20,7 @@ class OwnText(Kind[TextQuestion, TextAnswer, TextAnswer, TextWords]):
     words = TextWords
     sections = ("chapter",)
 
-    def plan(self, question: TextQuestion, questions: Sequence[Question]) -> TextAnswer:
+    def plan(self, question: TextQuestion, workspace: Workspace) -> TextAnswer:
         from reportgen.kinds.text.gathering import gather
 
         return gather(question)

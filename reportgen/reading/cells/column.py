@@ -20,9 +20,9 @@ from reportgen.reading.cells.guessing import guess_type
 from reportgen.reading.cells.relabelling import numbers_for_words
 from reportgen.reading.names import find_level, fold_all, name_key
 from reportgen.reading.raw import RawColumn, RawTable
-from reportgen.results.preparation import OddCell, Reading
+from reportgen.results.reading import OddCell, Reading
 from reportgen.results.record import ColumnType
-from reportgen.settings.table import ColumnRule
+from reportgen.settings.columns import ColumnRule
 
 CODE_LINE = re.compile(rf"\n({CODE.pattern})\n")
 REPORTED_CELLS = 10
@@ -121,7 +121,8 @@ def _read_cells(
         if kind == "number":
             column = pd.Series(plain, copy=False)
             return ReadCells(column, np.isnan(plain), Converted(column, "number"))
-    read = _from_texts(Distinct.of(cells), kind, marks, request, habits, table.rows)
+    rows = table.rows if table.rows_in_files is None else table.rows_in_files
+    read = _from_texts(Distinct.of(cells), kind, marks, request, habits, rows)
     if plain is not None and kind == "category":
         return replace(read, as_codes=True)
     return read

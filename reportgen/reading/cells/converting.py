@@ -17,9 +17,9 @@ from reportgen.reading.cells.gaps import looks_like_a_code
 from reportgen.reading.cells.trained_scales import scale_as_trained
 from reportgen.reading.cells.units import CLOCKS, PERCENT, unit_in_name
 from reportgen.reading.raw import Cells
-from reportgen.results.preparation import Reading
+from reportgen.results.reading import Reading
 from reportgen.results.record import ColumnType
-from reportgen.settings.table import ColumnRule
+from reportgen.settings.columns import ColumnRule
 
 # Where these are kept as categories, the paper says so.
 LIKE_MISSING = ("na", "n/a", "nan", "null")

@@ -4,7 +4,7 @@ from reportgen.reading.cells import values
 from reportgen.reading.cells.converting import ColumnRequest
 from reportgen.reading.cells.distinct import Distinct
 from reportgen.reading.names import find_level, name_key
-from reportgen.settings.table import ColumnRule
+from reportgen.settings.columns import ColumnRule
 
 
 def numbers_for_words(distinct: Distinct, request: ColumnRequest) -> dict[str, str]:

@@ -12,7 +12,7 @@ from reportgen.reading.cells.units import (
     meaning,
     unit_in_name,
 )
-from reportgen.results.preparation import Reading
+from reportgen.results.reading import Reading
 
 
 def scale_as_trained(groups: Groups, reading: Reading, trained: np.ndarray) -> Scale:

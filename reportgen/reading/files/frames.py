@@ -21,6 +21,7 @@ PACKAGES = {"parquet": "pyarrow", "spss": "pyreadstat"}
 NAMES = {"parquet": "Parquet", "spss": "SPSS", "stata": "Stata"}
 # From here on, a float may not hold every digit of a whole number.
 LONG_INTEGER = 10**15
+DOUBLE_BYTES = 8
 
 
 def file_kind(raw: bytes) -> str | None:
@@ -68,6 +69,7 @@ def frame_table(frame: pd.DataFrame, source: Source) -> RawTable:
     limits.CELLS.check(frame.size)
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
+        source = source.model_copy(update={"has_named_index": True})
     rows = np.flatnonzero(frame.notna().any(axis=1)) + 1
     if len(rows) < len(frame):
         frame = frame.iloc[rows - 1]
@@ -94,6 +96,10 @@ def frame_cells(column: pd.Series) -> RawColumn:
     too_long = column.dtype.kind in "iu" and (column.abs() >= LONG_INTEGER).any()
     if too_long:
         return Cells(column.astype("str").fillna("").to_numpy(object))
+    if column.dtype.kind == "f" and column.dtype.itemsize < DOUBLE_BYTES:
+        # Widened as it is, the 0.3 of a float32 column would be 0.30000001.
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        return Cells(pd.Series(distinct).astype("str").astype(float).to_numpy()[codes])
     if column.dtype.kind in "iuf":
         return Cells(column.to_numpy(float, na_value=np.nan))
     return Cells(column.astype(object).where(column.notna(), "").to_numpy(object))

@@ -20,7 +20,7 @@ from reportgen.reading.files.grid import Grid
 from reportgen.reading.layout.shape import CHECKED_ROWS
 from reportgen.reading.layout.table import find_table
 from reportgen.reading.raw import Cells, RawColumn, RawTable, Stacked
-from reportgen.settings.table import Place
+from reportgen.settings.steps import Place
 
 # Further headings are sought in the first rows under the header, and notes in the last 50.
 HEAD_LINES = CHECKED_ROWS + 100

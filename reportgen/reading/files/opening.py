@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from reportgen import limits
 from reportgen.errors import InputError, refusal
+from reportgen.portable.files import short_digest
 from reportgen.reading.files import frames, open_document
 from reportgen.reading.files.archives import ZIP_START, unpacked
 from reportgen.reading.files.delimited import DelimitedFile
@@ -21,7 +22,7 @@ from reportgen.reading.layout.table import find_table
 from reportgen.reading.names import column_position
 from reportgen.reading.raw import RawTable
 from reportgen.results.preparation import Source
-from reportgen.settings.table import Place
+from reportgen.settings.steps import Place
 from reportgen.text_files import readable, unreadable
 
 OLE_START = b"\xd0\xcf\x11\xe0"
@@ -39,9 +40,11 @@ class TableFile:
         self.path = path
         try:
             limits.FILE_MEGABYTES.check(path.stat().st_size / 1e6)
-            self._unpacked = unpacked(path.read_bytes(), path)
+            content = path.read_bytes()
+            self._unpacked = unpacked(content, path)
         except OSError as error:
             raise unreadable(path, error) from error
+        self._digest = short_digest(content)
         self._raw = self._unpacked.content
         self._book: CalamineWorkbook | None = None
         self.sheets: list[str] = []
@@ -64,8 +67,12 @@ class TableFile:
     def table(self, sheet: str | None, place: Place, keeps_totals: bool = False) -> RawTable:
         """The table on this sheet; or with None, that of a file without sheets."""
         table = self._find_table(sheet, place, keeps_totals)
-        packing = {"packing": self._unpacked.packing, "member": self._unpacked.member}
-        return replace(table, source=table.source.model_copy(update=packing))
+        facts = {
+            "packing": self._unpacked.packing,
+            "member": self._unpacked.member,
+            "digest": self._digest,
+        }
+        return replace(table, source=table.source.model_copy(update=facts))
 
     def _find_table(self, sheet: str | None, place: Place, keeps_totals: bool) -> RawTable:
         if sheet is not None:

@@ -11,7 +11,7 @@ from reportgen.reading.layout.shape import check_not_side_by_side, check_not_sta
 from reportgen.reading.names import column_position, name_or_letter, numbered_apart
 from reportgen.reading.raw import Cells, RawColumn, RawTable
 from reportgen.results.preparation import Source
-from reportgen.settings.table import Place
+from reportgen.settings.steps import Place
 
 
 class EmptyTable(InputError):

@@ -67,8 +67,8 @@ class Count(Kind):
     tables = {"counts": counts_table}  # noqa: RUF012
     figures = {"counts": counts_figure}  # noqa: RUF012
 
-    def plan(self, question, questions):
-        prepared = prepare(question)
+    def plan(self, question, workspace):
+        prepared = prepare(question, workspace)
         facts = describe_table(prepared, assign_reasons(prepared, question)[0], question)
         return facts, prepared.frame[find_column(question.column, prepared.frame)]
 

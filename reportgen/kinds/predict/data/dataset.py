@@ -1,6 +1,5 @@
 """Assembles a question's prepared table, roles and target into the arrays that models take."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,15 +16,16 @@ from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import moment_numbers, subject_numbers
 from reportgen.preparing.leaks import count_copies, duplicate_units
 from reportgen.preparing.mismatches import mismatches
-from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.prepared import Prepared, refuse_unsettled
 from reportgen.preparing.roles import Reasons, assign_reasons, first_with_role, with_role
-from reportgen.preparing.steps import prepare, refuse_unsettled
+from reportgen.preparing.steps import prepare
 from reportgen.preparing.unlabelled import (
     Unlabelled,
     all_unsettled_points,
     drop_absent_features,
     read_unlabelled,
 )
+from reportgen.settings.workspace import Workspace
 
 UnitKind = Literal["row", "duplicates", "subject", "time"]
 MOST_LISTED_CHARACTERS = 400
@@ -55,9 +55,10 @@ class Dataset:
         return self.target.y
 
 
-def load_dataset(question: PredictQuestion, other_targets: Sequence[str] = ()) -> Dataset:
+def load_dataset(question: PredictQuestion, workspace: Workspace | None = None) -> Dataset:
     """Read and prepare a question's table; refuse it if anything about it is unsettled."""
-    prepared = prepare(question)
+    workspace = workspace or Workspace()
+    prepared = prepare(question, workspace)
     if prepared.target is None:
         raise refusal(
             "Name the column to predict with --target. `reportgen inspect` lists the columns.",
@@ -67,9 +68,9 @@ def load_dataset(question: PredictQuestion, other_targets: Sequence[str] = ()) -
     labelled = prepared.labelled
     refuse_unsettled(prepared.unsettled_points([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
-    reasons, parts = assign_reasons(prepared, question, other_targets)
+    reasons, parts = assign_reasons(prepared, question, question.targets_among(workspace.questions))
     target = read_target(labelled[prepared.target], question, rule.levels)
-    unlabelled = read_unlabelled(prepared, question)
+    unlabelled = read_unlabelled(prepared, question, workspace)
     drop_absent_features(reasons, unlabelled)
     refuse_unsettled(all_unsettled_points(prepared, reasons, unlabelled))
     features = _features(prepared, reasons)

@@ -7,7 +7,7 @@ from reportgen.errors import refusal
 from reportgen.kinds.predict.portable.features import Feature, feature_of
 from reportgen.portable.columns import column_type, numbers_of
 from reportgen.reading.names import find_column
-from reportgen.settings.table import ColumnRule
+from reportgen.settings.columns import ColumnRule
 
 # Shares of a column's middle value. Values that lie closer together than this are shifted to zero.
 LEAST_GAP = 1e-6

@@ -18,8 +18,9 @@ from reportgen.portable.columns import EPOCH, column_type
 from reportgen.portable.text import tidy
 from reportgen.preparing.prepared import Prepared
 from reportgen.reading.names import find_column, numbered_apart
-from reportgen.results.preparation import Preparation, Reading, Source
-from reportgen.settings.table import ColumnRule
+from reportgen.results.preparation import Preparation, Source
+from reportgen.results.reading import Reading
+from reportgen.settings.columns import ColumnRule
 
 
 @dataclass(frozen=True)

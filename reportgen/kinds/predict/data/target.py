@@ -14,7 +14,7 @@ from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import as_labels, column_type
 from reportgen.portable.text import fold
 from reportgen.reading.names import find_level, natural_key
-from reportgen.settings.table import ColumnRule
+from reportgen.settings.columns import ColumnRule
 
 MOST_WHOLE_NUMBER_CLASSES = 10
 YES = ("1", "yes", "y", "true", "是")

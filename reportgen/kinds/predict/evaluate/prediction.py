@@ -79,8 +79,10 @@ def predict_unlabelled(experiment: Experiment, chosen: Trained) -> PredictedRows
 def _origin(dataset: Dataset) -> str | None:
     if dataset.unlabelled is None or dataset.unlabelled.record is None:
         return None
-    source = dataset.unlabelled.record.source
-    return source.sheet if source.file_number == 0 else source.file
+    known = dataset.record.preparation.files
+    new = [source for source in dataset.unlabelled.record.files if source not in known]
+    source = new[0] if new else dataset.unlabelled.record.source
+    return source.sheet if source.file_number == known[0].file_number else source.file
 
 
 def _values(experiment: Experiment, chosen: Trained, predicted: Prediction) -> PredictedValues:

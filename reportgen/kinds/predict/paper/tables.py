@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from reportgen.kinds.predict.paper import data_tables, explanation_tables, model_tables
+from reportgen.language.definitions import definitions
 from reportgen.language.tables import Table
 
 # Each takes the words of an answer, and gives None if the answer holds nothing for it.
 TABLES: dict[str, Callable[..., Table | None]] = {
+    "definitions": definitions,
     "fields": data_tables.fields,
     "statistics": data_tables.statistics,
     "criteria": data_tables.criteria,

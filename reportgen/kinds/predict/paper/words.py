@@ -12,7 +12,7 @@ from reportgen.kinds.predict.records.rules import Rule, ShownTree
 from reportgen.kinds.predict.records.sensitivity import Variation
 from reportgen.language.numbers import Number, clock_time
 from reportgen.language.words import TableWords
-from reportgen.results.preparation import Reading
+from reportgen.results.reading import Reading
 
 # Metrics of the probabilities themselves, which no decision threshold changes.
 PROBABILITY_METRICS = ("roc_auc", "average_precision", "log_loss")
