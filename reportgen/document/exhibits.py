@@ -122,12 +122,13 @@ class Exhibits:
         """Starts a new page."""
         return fenced(".pagebreak")
 
-    def code(self, text: str) -> Markup:
-        """A code listing."""
+    def code(self, text: str, language: str = "") -> Markup:
+        """A code listing, by default of Python."""
         # No run of backticks in the code may be long enough to close the fence.
         longest_run = max(map(len, re.findall("`+", text)), default=0)
         fence = "```" + "`" * longest_run
-        return Markup(f"\n\n{fence}\n{text.rstrip()}\n{fence}\n\n")
+        name = re.sub(r"\W", "", language)
+        return Markup(f"\n\n{fence}{name}\n{text.rstrip()}\n{fence}\n\n")
 
     def check_references(self) -> None:
         """Refuse a reference to something that the finished paper does not show."""

@@ -13,7 +13,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from reportgen.document import pandoc
+from reportgen.document.displays import displayed_formula, split_at_formulas
 from reportgen.document.edition import Edition
+from reportgen.document.fitting import fitting_share, table_parts
 from reportgen.document.harmless import checked_node
 from reportgen.document.pandoc import Node, plain_text
 from reportgen.document.spacing import close_up
@@ -22,6 +24,7 @@ from reportgen.figures.charts import Chart
 from reportgen.file_names import checked_name, file_within
 
 KINDS = {"tab": "table", "fig": "figure", "eq": "equation"}
+SPAN_STYLES = {"sup": "Superscript", "sub": "Subscript", "strong": "Strong", "em": "Emph"}
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 # The width of a team's picture that states none, as a share of the line.
 USUAL_PICTURE_SHARE = 0.7
@@ -55,7 +58,7 @@ def number(
     numberer = _Numberer(document)
     parsed = pandoc.walk(pandoc.parse(markdown), checked_node)
     try:
-        blocks = [numberer.block(block) for block in parsed]
+        blocks = numberer.blocks(parsed)
         document.blocks = pandoc.walk(blocks, numberer.resolved)
     except InputError:
         raise
@@ -81,7 +84,28 @@ class _Numberer:
         self.targets: dict[str, dict[str, Any]] = {}
         """By key, the kind, number and label of all that a reference can point at."""
 
-    def block(self, block: Node) -> Node:
+    def blocks(self, blocks: list[Node]) -> list[Node]:
+        """The next blocks, with a number for all that takes one."""
+        numbered = []
+        for block in blocks:
+            for part in map(self._block, split_at_formulas(block)):
+                if part["t"] == "Tabular" and _is_own_table(block):
+                    numbered += table_parts(part, self.document.edition)
+                else:
+                    numbered.append(part)
+        return numbered
+
+    def _nested(self, blocks: list[Node]) -> list[Node]:
+        """The blocks of a list item or a quotation, where only equations take numbers."""
+        numbered = []
+        for block in blocks:
+            for part in split_at_formulas(block):
+                is_formula = part["t"] == "Para" and any(map(displayed_formula, part["c"]))
+                holds_blocks = part["t"] in ("BulletList", "OrderedList", "BlockQuote")
+                numbered.append(self._numbered(part) if is_formula or holds_blocks else part)
+        return numbered
+
+    def _block(self, block: Node) -> Node:
         """The next top-level block, as one of our nodes if it is marked or takes a number."""
         follows_equation = self.previous_type == "Equation" and block["t"] == "Para"
         if follows_equation and re.match(self.terms.values["continues"], plain_text(block)):
@@ -98,7 +122,12 @@ class _Numberer:
         if element["t"] == "Span":
             _, classes, pairs = pandoc.attributes_of(element)
             if classes == ["ref"]:
-                return {"t": "Reference", **self.targets[pairs["key"]]}
+                target = self.targets[pairs["key"]]
+                label = f"({target['number']})" if "bare" in pairs else target["label"]
+                return {"t": "Reference", **target, "label": label}
+            if len(classes) == 1 and classes[0] in SPAN_STYLES:
+                _, words = element["c"]
+                return pandoc.node(SPAN_STYLES[classes[0]], words)
             if classes == ["cite"]:
                 return {"t": "Citation", "key": pairs["key"], "number": int(pairs["number"])}
         if element["t"] in ("Span", "Div"):
@@ -119,6 +148,13 @@ class _Numberer:
                 return self._team_picture(_first_inline(body[0]), numbered=True)
             case "Para" if len(block["c"]) == 1:
                 return self._standing_alone(_first_inline(block)) or block
+            case "BulletList":
+                return pandoc.node("BulletList", list(map(self._nested, block["c"])))
+            case "OrderedList":
+                style, items = block["c"]
+                return pandoc.node("OrderedList", [style, list(map(self._nested, items))])
+            case "BlockQuote":
+                return pandoc.node("BlockQuote", self._nested(block["c"]))
             case "Div":
                 return self._marked(block) or block
         return block
@@ -126,10 +162,12 @@ class _Numberer:
     def _standing_alone(self, inline: Node) -> Node | None:
         """A picture or a displayed formula that has a paragraph to itself."""
         if inline["t"] == "Image":
-            return self._team_picture(inline, numbered=False)
-        if inline["t"] == "Math" and pandoc.is_displayed(inline):
-            return self._equation(inline, self._unused_key("eq"))
-        return None
+            return self._team_picture(inline, numbered="key" in pandoc.attributes_of(inline).pairs)
+        formula = displayed_formula(inline)
+        if formula is None:
+            return None
+        pairs = pandoc.attributes_of(inline).pairs if inline["t"] == "Span" else {}
+        return self._equation(formula, pairs.get("key", self._unused_key("eq")))
 
     def _marked(self, div: Node) -> Node | None:
         """What a `::: {.kind}` block of the template functions stands for."""
@@ -225,7 +263,9 @@ class _Numberer:
         pairs = pandoc.attributes_of(image).pairs
         _, caption, (source, _title) = image["c"]
         share = _share_of_line(pairs.get("width", ""))
-        picture = {"file": self._fetch(source), "drawn": False, "share": share}
+        file = self._fetch(source)
+        share = fitting_share(share, self.document.pictures[file], self.document.edition)
+        picture = {"file": file, "drawn": False, "share": share}
         key = None
         if numbered:
             key = pairs.get("key", self._unused_key("fig"))
@@ -247,6 +287,10 @@ class _Numberer:
         name = f"figures/own-{len(self.document.pictures) + 1}{suffix}"
         self.document.pictures[name] = content
         return name
+
+
+def _is_own_table(block: Node) -> bool:
+    return block["t"] == "Table" or "own" in pandoc.attributes_of(block).pairs
 
 
 def _first_inline(paragraph: Node) -> Node:

@@ -76,7 +76,7 @@ def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
             return done.stdout.decode().replace("\r\n", "\n")
         version = _version(program)
         if not version or version >= LEAST_VERSION:
-            raise OutputError(f"pandoc: {done.stderr.decode(errors='replace').strip()}")
+            raise _failure(done.stderr.decode(errors="replace").strip())
         found = ".".join(map(str, version))
         problem = say(f"pandoc {found} is too old.", f"pandoc {found} 版本过低。")
     least = ".".join(map(str, LEAST_VERSION))
@@ -87,6 +87,18 @@ def run(source: str, *arguments: str | Path, folder: Path | None = None) -> str:
             f"{problem}请安装 pandoc {least} 或更新的版本，例如：{command}",
         )
     )
+
+
+def _failure(complaint: str) -> OutputError:
+    formula = re.search(r"Could not convert TeX math (.*?), rendering as TeX", complaint, re.DOTALL)
+    if formula is None:
+        return OutputError(f"pandoc: {complaint}")
+    tex = " ".join(formula[1].split())
+    advice = say(
+        f"The formula “{tex}” cannot be set. Find it in your chapter or text, and correct it.",
+        f"无法排版公式“{tex}”，请在自写的章节或文字中找到它并修改。",
+    )
+    return OutputError(f"{advice}\npandoc: {complaint}")
 
 
 def _version(program: str) -> tuple[int, ...]:

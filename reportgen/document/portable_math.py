@@ -2,6 +2,8 @@
 
 import re
 
+from reportgen.language.fonts import CJK
+
 COMMANDS = {
     "bm": r"\boldsymbol",
     "cfrac": r"\dfrac",
@@ -41,6 +43,11 @@ OLD_FONT = re.compile(rf"(?<!\\)\{{\s*\\({'|'.join(OLD_FONTS)})(?![A-Za-z])\s*({
 OLD_FRACTION = re.compile(r"(?<!\\)\{([^{}]*)\\over(?![A-Za-z])([^{}]*)\}")
 COMMAND = re.compile(r"\\(?:([A-Za-z]+)|.)")
 BLANK_LINES = re.compile(r"\n\s*\n")
+# Text is matched first, so that the Chinese inside it is left as it is.
+TEXT_OR_CHINESE = re.compile(
+    rf"\\(?:text(?!color|style)[a-z]*|mbox|hbox)\s*\{{{GROUP}\}}|(?P<chinese>(?:{CJK.pattern})+)"
+)
+STRUCTURE = re.compile(r"\\(?:begin|end)(?![A-Za-z])|\\.|[{}&]", re.DOTALL)
 
 
 def portable(tex: str) -> str:
@@ -50,7 +57,31 @@ def portable(tex: str) -> str:
     tex = OLD_FONT.sub(_font, tex)
     tex = OLD_FRACTION.sub(r"{\\frac{\1}{\2}}", tex)
     tex = COMMAND.sub(_command, tex)
-    return BLANK_LINES.sub("\n", tex).strip()
+    tex = TEXT_OR_CHINESE.sub(_chinese_as_text, tex)
+    return _with_rows_enclosed(BLANK_LINES.sub("\n", tex).strip())
+
+
+def _chinese_as_text(found: re.Match[str]) -> str:
+    """XeLaTeX's fonts for mathematics have no Chinese."""
+    return f"{{\\text{{{found[0]}}}}}" if found["chinese"] else found[0]
+
+
+def _with_rows_enclosed(tex: str) -> str:
+    """Typora breaks a line at any double backslash, but LaTeX only inside an environment."""
+    depth = 0
+    outermost = set()
+    for token in STRUCTURE.findall(tex):
+        if token in ("{", r"\begin"):
+            depth += 1
+        elif token in ("}", r"\end"):
+            depth -= 1
+        elif depth == 0:
+            outermost.add(token)
+    if "\\\\" not in outermost:
+        return tex
+    name = "aligned" if "&" in outermost else "gathered"
+    rows = tex.removesuffix("\\\\")
+    return f"\\begin{{{name}}}{{}}{rows} \\end{{{name}}}"
 
 
 def _font(found: re.Match[str]) -> str:

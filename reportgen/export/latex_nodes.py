@@ -134,7 +134,10 @@ class Latex(Lowering):
     def on_codeblock(self, listing: Node) -> Lowered:
         """A listing that its own text cannot end. The node keeps the code for `on_note`."""
         code = pandoc.source_of(listing).replace("\\end{lstlisting}", "\\end {lstlisting}")
-        latex = f"\\begin{{lstlisting}}[language=Python,breaklines]\n{code}\n\\end{{lstlisting}}"
+        language = "Matlab" if "matlab" in pandoc.attributes_of(listing).classes else "Python"
+        latex = (
+            f"\\begin{{lstlisting}}[language={language},breaklines]\n{code}\n\\end{{lstlisting}}"
+        )
         return node("RawBlock", ["latex", latex]) | {"code": code}
 
     def on_note(self, note: Node) -> Lowered:

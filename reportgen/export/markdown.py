@@ -69,8 +69,9 @@ class Markdown(Lowering):
         return [node("Para", work) for work in self.works(bibliography)]
 
     def on_codeblock(self, listing: Node) -> Lowered:
-        """Marked as Python, so that viewers colour it."""
-        return node("CodeBlock", [attributes(["python"]), pandoc.source_of(listing)])
+        """Marked with its language, by default Python, so that viewers colour it."""
+        languages = pandoc.attributes_of(listing).classes or ["python"]
+        return node("CodeBlock", [attributes(languages), pandoc.source_of(listing)])
 
     def on_pagebreak(self, _: Node) -> Lowered:
         """Markdown has no pages."""

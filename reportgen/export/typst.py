@@ -21,6 +21,8 @@ from reportgen.language.fonts import BUNDLED, lacking
 
 # No space, control character or ASCII punctuation, any of which may mean something to Typst.
 WITHOUT_MARKUP = re.compile(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]*")
+CASES = re.compile(r"\\begin\{cases\}.*?\\end\{cases\}", re.DOTALL)
+COLUMN_WITHOUT_GAP = re.compile(r"(?<!\\)&(?!\s*\\q?quad)")
 FORMULA_POINTS = 10
 # Typst's SVG tells no baseline, so a formula's middle is put this far above it, in em.
 FORMULA_MIDDLE = 0.3
@@ -28,6 +30,11 @@ FORMULA_MIDDLE = 0.3
 
 def _string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
+
+
+def _with_gaps(tex: str) -> str:
+    """Typst leaves no room between a case's value and its condition."""
+    return CASES.sub(lambda cases: COLUMN_WITHOUT_GAP.sub(r"&\\quad ", cases[0]), tex)
 
 
 class Typst(Lowering):
@@ -41,6 +48,10 @@ class Typst(Lowering):
             return words
         # "shown" keeps it measurable for the widths of table columns.
         return {**self.raw(f"#{_string(words['c'])};"), "shown": words}
+
+    def on_math(self, formula: Node) -> Lowered:
+        """A formula in the running text."""
+        return pandoc.math(_with_gaps(pandoc.source_of(formula)), not pandoc.is_displayed(formula))
 
     def on_heading(self, heading: Node) -> Lowered:
         """A heading with its number written out, which is escaped like any other text."""
@@ -71,7 +82,9 @@ class Typst(Lowering):
 
     def on_equation(self, equation: Node) -> Lowered:
         """`numbered` takes the number and the formula, which pandoc translates from LaTeX."""
-        return self.line(f"#numbered({equation['number']})[", [pandoc.math(equation["tex"])], "]")
+        return self.line(
+            f"#numbered({equation['number']})[", [pandoc.math(_with_gaps(equation["tex"]))], "]"
+        )
 
     def on_bibliography(self, bibliography: Node) -> Lowered:
         """A call of `work` for each entry."""
@@ -118,7 +131,7 @@ def chinese_formula_image(tex: str, inline: bool, edition: Edition) -> FormulaIm
         f"#show math.equation: set text({FORMULA_POINTS}pt, font: {fonts}, "
         'top-edge: "bounds", bottom-edge: "bounds")\n'
     )
-    block = node("Plain", [pandoc.math(tex, inline)])
+    block = node("Plain", [pandoc.math(_with_gaps(tex), inline)])
     source = setup + pandoc.write([block], "typst", "--fail-if-warnings")
     svg = _compile(source, edition, BUNDLED["serif"].parent, "svg").decode()
     _, _, width, height = view_box(svg)

@@ -7,17 +7,19 @@ import re
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from reportgen.errors import refusal
+from reportgen.kinds.text.cleaning import cleaned, without_comments
 from reportgen.kinds.text.links import HEADING, LINK, file_of, find_all, replace_all, shown_sources
+from reportgen.kinds.text.pictures import anonymous_picture
 from reportgen.kinds.text.record import Chapter, TextAnswer
 from reportgen.kinds.text.settings import TextQuestion
 from reportgen.limits import CHAPTER_MEGABYTES, CHAPTER_TABLE_CELLS
 from reportgen.reading.files.delimited import DelimitedFile
+from reportgen.results.record import Text
 from reportgen.text_files import read_text, unreadable
 
-PICTURE_SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "MPO": ".jpg"}
+SEPARATORS = ",\t;|，；"
 TABLE_SUFFIXES = (".csv", ".tsv")
 
 
@@ -28,7 +30,7 @@ def gather(question: TextQuestion) -> TextAnswer:
     pictures = {}
     tables = {}
     for language, path in question.chapters.items():
-        markdown = _plain_text(path)
+        markdown = cleaned(_plain_text(path))
         keys = {}
         for source in shown_sources(markdown):
             file = _existing(source, path)
@@ -38,13 +40,14 @@ def gather(question: TextQuestion) -> TextAnswer:
                 key += ".csv"
                 tables[key] = _cells(file)
             else:
-                key += _picture_suffix(file)
-                pictures[key] = base64.b64encode(file.read_bytes()).decode()
+                suffix, content = anonymous_picture(file)
+                key += suffix
+                pictures[key] = base64.b64encode(content).decode()
             keys[file] = key
         chapters[language] = _chapter(_with_keys(markdown, keys, path), path)
     return TextAnswer(
         chapters=chapters,
-        abstract=question.abstract,
+        abstract=_abstract(question.abstract),
         pictures=pictures,
         tables=tables,
         code=_programs(question.code),
@@ -83,27 +86,36 @@ def _existing(source: str, chapter: Path) -> Path:
     return file
 
 
-def _picture_suffix(file: Path) -> str:
-    try:
-        with Image.open(file, formats=["PNG", "JPEG"]) as image:
-            image.load()
-            return PICTURE_SUFFIXES[str(image.format)]
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise refusal(
-            f"{file.name} is not a whole PNG or JPEG picture, nor a CSV table. Save it as one.",
-            f"{file.name} 不是完整的 PNG、JPEG 图片或 CSV 表格，请另存为这些格式。",
-        ) from error
+def _abstract(abstract: Text | None) -> Text | None:
+    if isinstance(abstract, dict):
+        return {language: without_comments(text) for language, text in abstract.items()}
+    return abstract and without_comments(abstract)
+
+
+def _separator(text: DelimitedFile) -> str:
+    """One that the header holds, and never a space. A single column has none, so any will do."""
+    header = text.utf8.decode().strip().partition("\n")[0]
+    if text.separator in SEPARATORS and text.separator in header:
+        return text.separator
+    return max(SEPARATORS, key=header.count)
 
 
 def _cells(file: Path) -> list[list[str]]:
     """As typed, since the team has rounded its numbers as it wants them."""
     text = DelimitedFile(file.read_bytes(), file)
+    text.separator = _separator(text)
     grid = text.grid(text.utf8)
     cells = grid.cells
     filled = cells != ""
     if grid.widths is not None and filled.any():
         _check_widths(grid.widths, filled, file)
-    cells = cells[filled.any(axis=1)][:, filled.any(axis=0)]
+    rows = filled.any(axis=1)
+    columns = filled.any(axis=0)
+    if columns.sum() == 1:
+        # In a single column, an empty line between others is an empty cell.
+        first, last = np.flatnonzero(rows)[[0, -1]]
+        rows[first:last] = True
+    cells = cells[rows][:, columns]
     CHAPTER_TABLE_CELLS.check(cells.size)
     if len(cells) < 2:
         raise refusal(

@@ -4,8 +4,11 @@ import base64
 from collections.abc import Sequence
 
 from reportgen.kinds.protocol import Headline, Kind, SupportingFile, TextFile
+from reportgen.kinds.text.cleaning import has_html
+from reportgen.kinds.text.labels import has_tags
 from reportgen.kinds.text.record import TextAnswer
 from reportgen.kinds.text.settings import TextQuestion
+from reportgen.kinds.text.typed_numbers import has_numbered_captions
 from reportgen.kinds.text.words import TextWords
 from reportgen.results.answer import Finding
 from reportgen.running.run import Run
@@ -30,9 +33,13 @@ class OwnText(Kind[TextQuestion, TextAnswer, TextAnswer, TextWords]):
         return plan
 
     def findings(self, answer: TextAnswer) -> list[Finding]:
-        if answer.abstract:
-            return []
-        return [Finding(code="no_abstract", kind="note")]
+        texts = [chapter.markdown for chapter in answer.chapters.values()]
+        found = {
+            "no_abstract": not answer.abstract,
+            "typed_numbers": any(has_tags(text) or has_numbered_captions(text) for text in texts),
+            "html_as_text": any(map(has_html, texts)),
+        }
+        return [Finding(code=code, kind="note") for code, holds in found.items() if holds]
 
     def headline(self, words: TextWords) -> Headline:
         answer = words.answer

@@ -8,7 +8,11 @@ from urllib.parse import unquote
 from reportgen.file_names import file_within
 
 # Code, formulas and comments are matched first, so that nothing inside them is taken for a link.
-UNTOUCHED = r"^(?P<fence>```+|~~~+)(?s:.*?)^(?P=fence)|`[^`\n]+`|\$\$(?s:.*?)\$\$|<!--(?s:.*?)-->"
+CODE = r"^[ \t]*(?P<fence>```+|~~~+)(?s:.*?)^[ \t]*(?P=fence)|`[^`\n]+`"
+DISPLAYED = r"\$\$(?s:.*?)\$\$"
+INLINE = r"(?<!\\)\$(?!\s)[^$\n]+(?<!\s)\$(?!\d)"
+CODE_OR_FORMULA = f"{CODE}|{DISPLAYED}|{INLINE}"
+UNTOUCHED = f"{CODE_OR_FORMULA}|<!--(?s:.*?)-->"
 LINK = (
     r"(?P<shown>!?)\[(?P<caption>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]"
     r"\(<?(?P<source>(?:[^()<>\n]|\([^()\n]*\))+?)>?(?: \"[^\"\n]*\")?\)"
@@ -17,15 +21,17 @@ LINK = (
 HEADING = r"^(?P<marks>#{1,6}) +(?P<words>.*)$"
 
 
-def find_all(pattern: str, markdown: str) -> list[re.Match[str]]:
-    """The matches of LINK or HEADING in the running text."""
-    matches = re.finditer(f"{UNTOUCHED}|(?P<found>{pattern})", markdown, re.MULTILINE)
-    return [match for match in matches if match["found"]]
+def find_all(pattern: str, markdown: str, skipped: str = UNTOUCHED) -> list[re.Match[str]]:
+    """The matches of a pattern, such as LINK, outside of what is `skipped`."""
+    matches = re.finditer(f"{skipped}|(?P<found>{pattern})", markdown, re.MULTILINE)
+    return [match for match in matches if match["found"] is not None]
 
 
-def replace_all(pattern: str, markdown: str, new: Callable[[re.Match[str]], str]) -> str:
-    """The Markdown with each match of LINK or HEADING replaced."""
-    for match in reversed(find_all(pattern, markdown)):
+def replace_all(
+    pattern: str, markdown: str, new: Callable[[re.Match[str]], str], skipped: str = UNTOUCHED
+) -> str:
+    """The Markdown with each match that `find_all` gives replaced."""
+    for match in reversed(find_all(pattern, markdown, skipped)):
         markdown = markdown[: match.start()] + new(match) + markdown[match.end() :]
     return markdown
 

@@ -21,7 +21,7 @@ class Chapter(Record):
 class TextAnswer(Answer):
     """A chapter that the team wrote."""
 
-    WARNINGS = ("no_abstract",)
+    WARNINGS = ("no_abstract", "typed_numbers", "html_as_text")
 
     kind: Literal["text"] = "text"
     chapters: dict[str, Chapter]

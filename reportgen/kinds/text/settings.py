@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from reportgen.kinds.text.cleaning import cleaned
 from reportgen.kinds.text.links import file_of, shown_sources
 from reportgen.results.record import Text
 from reportgen.settings.base import About, Question, as_list
@@ -41,6 +42,6 @@ class TextQuestion(Question):
         """The chapters, the pictures and tables that they show, and the code."""
         files = [*self.chapters.values(), *self.code]
         for chapter in self.chapters.values():
-            sources = shown_sources(read_text(chapter)) if chapter.is_file() else []
+            sources = shown_sources(cleaned(read_text(chapter))) if chapter.is_file() else []
             files += filter(None, (file_of(source, chapter) for source in sources))
         return files
