@@ -13,7 +13,7 @@ def displayed_formula(inline: Node) -> Node | None:
     """The displayed formula that this is, or that it holds as `[$$…$$]{.equation}`."""
     if inline["t"] == "Span" and pandoc.attributes_of(inline).classes == ["equation"]:
         _, content = inline["c"]
-        return displayed_formula(content[0]) if content else None
+        return displayed_formula(content[-1]) if content else None
     if inline["t"] == "Math" and pandoc.is_displayed(inline):
         return inline
     return None

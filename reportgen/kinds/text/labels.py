@@ -55,7 +55,8 @@ def _with_equation_keys(markdown: str, prefix: str) -> str:
         key = f"eq:{prefix}-at-{formula.start()}"
         for name in names:
             references[name] = f"[]{{.ref key={key} bare=1}}"
-        return f"[{formula[0]}]{{.equation key={key}}}" if names else formula[0]
+        # The space keeps a stray dollar in the text above from ending at this formula.
+        return f"[ {formula[0]}]{{.equation key={key}}}" if names else formula[0]
 
     def by_label(found: re.Match[str]) -> str:
         if ("label", found["label"]) not in references:

@@ -6,7 +6,10 @@ from PIL import Image, PngImagePlugin
 from support import text_file
 
 import reportgen
+from reportgen.document import pandoc
 from reportgen.document.portable_math import portable
+from reportgen.errors import OutputError
+from reportgen.export.typst import _with_gaps
 from reportgen.kinds.text.pictures import anonymous_picture
 
 FIRST = r"""---
@@ -16,11 +19,16 @@ author: 张三
 [TOC]
 <!-- 队友:张三 -->
 ## 1.1 模型建立
-甲[^1]，[网站][a]。
+甲[^1]，[网站][a]，$5。
 $$a=1 \tag{7}$$
 $$b=2
 - x \label{e}$$
 见式(7)和$\eqref{e}$。$$c=3$$。
+
+二、步骤
+---
+
+## 2.5 吨货车
 
 Steps:
 - one $$p=1 \\ q=2$$
@@ -32,6 +40,9 @@ Cells:
 | m<sup>2</sup> | x<br>y |
 
 ![图3 高图](tall.png)
+
+![](tall.png)
+<center>图4 居中</center>
 
 <center><img src="tall.png" style="zoom:50%"></center>
 
@@ -90,8 +101,11 @@ def out(tmp_path_factory):
         "| m<sup>2</sup> | x y |",
         "、问题一：路线优化",
         ".1 模型建立 甲",
+        ".2 步骤",
+        ".3 2.5 吨货车",
         "图 1 高图",
-        "![图 2]",
+        "图 2 居中",
+        "![图 3]",
         "| Random forest | | | | Tree |",
         "``` matlab",
     ],
@@ -110,7 +124,7 @@ def test_typed_numbers_are_not_doubled_and_the_team_is_told(out):
 
 def test_tall_pictures_and_wide_tables_fit_the_page(out):
     latex = (out / "zh/paper.tex").read_text(encoding="utf-8")
-    assert latex.count(r"width=0.16\linewidth") == 2
+    assert latex.count(r"width=0.17\linewidth") == 3
     assert latex.count("{}c0 & ") == 4
 
 
@@ -130,3 +144,13 @@ def test_a_photograph_is_turned_upright_and_loses_its_artist(tmp_path):
 
 def test_bare_chinese_in_a_formula_becomes_text():
     assert portable(r"x_总 \text{当 i}") == r"x_{\text{总}} \text{当 i}"
+
+
+def test_typst_parts_a_case_from_its_condition():
+    formula = pandoc.math(_with_gaps(r"\begin{cases}5 & i\end{cases}"))
+    assert "5 & quad i" in pandoc.write([pandoc.node("Para", [formula])], "typst")
+
+
+def test_a_formula_that_cannot_be_set_is_quoted():
+    with pytest.raises(OutputError, match="The formula “x^” cannot be set"):
+        pandoc.write([pandoc.node("Para", [pandoc.math("x^")])], "typst", "--fail-if-warnings")
