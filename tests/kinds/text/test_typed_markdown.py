@@ -152,5 +152,5 @@ def test_typst_parts_a_case_from_its_condition():
 
 
 def test_a_formula_that_cannot_be_set_is_quoted():
-    with pytest.raises(OutputError, match="The formula “x^” cannot be set"):
+    with pytest.raises(OutputError, match=r"The formula “x\^” cannot be set"):
         pandoc.write([pandoc.node("Para", [pandoc.math("x^")])], "typst", "--fail-if-warnings")
