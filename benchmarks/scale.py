@@ -141,6 +141,42 @@ def workbook(scratch):
     print(f"{ours.seconds / theirs.seconds:.1f} × pandas")
 
 
+SUMMARY_STUDY = """
+[tables.firms]
+data = "log.csv"
+[tables.firms.summarize]
+by = "firm"
+columns = { n = "count()", sales = "sum(amount)", spread = "std(amount)", void = "mean(status == 'void')" }
+"""
+SUMMARY_IN_PANDAS = """
+import sys, pandas as pd
+log = pd.read_csv(sys.argv[1], parse_dates=["date"]).assign(void=lambda rows: rows.status == "void")
+groups = log.groupby("firm")
+groups.amount.agg(["size", "sum", "std"]).join(groups.void.mean()).to_csv(sys.argv[2])
+"""
+
+
+def summary(scratch, count=1_000_000):
+    rng = np.random.default_rng(0)
+    log = {
+        "firm": [f"E{at}" for at in rng.integers(300, size=count)],
+        "number": rng.integers(10**8, size=count),
+        "date": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(1000, size=count), "D"),
+        "buyer": [f"B{at:05}" for at in rng.integers(20_000, size=count)],
+        "amount": rng.lognormal(8, 1.5, count).round(2),
+        "status": rng.choice(["valid", "void"], count, p=[0.9, 0.1]),
+    }
+    path = saved(pd.DataFrame(log), scratch / "log.csv")
+    (scratch / "study.toml").write_text(SUMMARY_STUDY)
+    for turn in range(3):
+        ours = measure(*REPORTGEN, "run", scratch / "study.toml", "-o", scratch / f"out{turn}")
+        theirs = measure(sys.executable, "-c", SUMMARY_IN_PANDAS, path, scratch / "firms.csv")
+        print(
+            f"summarizing {count} rows: {ours.seconds / theirs.seconds:.2f} × pandas' time, "
+            f"{ours.megabytes / theirs.megabytes:.2f} × its memory"
+        )
+
+
 def batch(scratch):
     files = [saved(table(300, 10, seed=seed), scratch / f"t{seed}.csv") for seed in range(12)]
     command = [*REPORTGEN, "batch", "--target", "y", "--format", "pdf", "-o"]
@@ -153,7 +189,7 @@ def batch(scratch):
     )
 
 
-CASES = {case.__name__: case for case in (rows, reading, shapes, uses, workbook, batch)}
+CASES = {case.__name__: case for case in (rows, reading, shapes, uses, workbook, summary, batch)}
 for case in sys.argv[1:] or CASES:
     with tempfile.TemporaryDirectory() as folder:
         CASES[case](Path(folder))

@@ -107,7 +107,36 @@ def pottery(rng, n=60):
     }
 
 
+def invoices(rng, prefix, n_firms):
+    """A log of sales invoices, and whether each firm defaulted."""
+    logs, defaults = [], {}
+    for number in range(1, n_firms + 1):
+        health = rng.normal()
+        n = rng.integers(12, 45)
+        days = np.sort(rng.integers(730, size=n))
+        amounts = rng.lognormal(9 + 0.4 * health + 0.3 * health * days / 730, 0.6)
+        is_void = rng.random(n) < 0.16 / (1 + np.exp(health))
+        log = {
+            "企业代号": f"{prefix}{number}",
+            "开票日期": pd.Timestamp("2023-01-01") + pd.to_timedelta(days, unit="D"),
+            "购方代号": [f"B{at:03d}" for at in rng.integers(3 + 6 * np.exp(health), size=n)],
+            "金额": amounts.round(2),
+            "发票状态": np.where(is_void, "作废", "有效"),
+        }
+        logs.append(pd.DataFrame(log))
+        defaults[f"{prefix}{number}"] = "是" if health + rng.normal(0, 0.7) < -0.6 else "否"
+    return pd.concat(logs), pd.DataFrame(defaults.items(), columns=["企业代号", "是否违约"])
+
+
+def credit(rng):
+    known, labels = invoices(rng, "E", 150)
+    new, _ = invoices(rng, "N", 8)
+    return {"invoices": known, "firms": labels, "new_invoices": new}
+
+
 def main():
+    for name, table in credit(np.random.default_rng(0)).items():
+        table.to_csv(HERE / "credit" / f"{name}.csv", index=False, encoding="utf-8-sig")
     for make in (churn, tea, rent):
         path = HERE / make.__name__ / f"{make.__name__}.csv"
         make(np.random.default_rng(0)).to_csv(path, index=False, encoding="utf-8-sig")

@@ -120,6 +120,7 @@ def _rescue(results: Document, study: Study, out: Path, stamp: Any, error: Excep
     try:
         with Folder(out, study.inputs, stamp) as folder, Run() as work:
             _remember_templates(study, folder)
+            _stage_tables(study.workspace(), folder)
             folder.mark_incomplete()
             written = write_everything(results, folder, None, work, out, store=True)
     except ReportgenError:

@@ -33,7 +33,8 @@ from reportgen.export import weasy
 from reportgen.export.papers import editions
 from reportgen.kinds.predict.data.dataset import load_dataset
 from reportgen.kinds.predict.settings import PredictQuestion
-from reportgen.preparing.steps import prepare, refuse_unsettled
+from reportgen.preparing.prepared import refuse_unsettled
+from reportgen.preparing.steps import prepare
 from reportgen.results.paper import Paper
 from reportgen.settings.rendering import Rendering
 

@@ -1,6 +1,6 @@
 """The table that defines a study's indicators. Any kind of question about a table can offer it."""
 
-from reportgen.language.formulas import in_words
+from reportgen.language.formulas import unbracketed
 from reportgen.language.numbers import ABSENT
 from reportgen.language.tables import Table
 from reportgen.language.words import TableWords
@@ -15,6 +15,8 @@ def definitions(words: TableWords) -> Table | None:
     rows = []
     for table, indicator in indicators:
         shown_table = table.name if has_several_tables and words.readable(table.name) else ABSENT
-        rows.append([words.titled(indicator.name), in_words(indicator.formula, words), shown_table])
+        rows.append(
+            [words.titled(indicator.name), unbracketed(indicator.formula, words), shown_table]
+        )
     header = [words.term(f"labels.{key}") for key in ("indicator", "definition", "made_table")]
     return Table(words.term("tables.definitions"), header, rows)

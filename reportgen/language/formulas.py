@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from reportgen.results.formulas import WINDOWS, Formula, constant
+from reportgen.results.formulas import AGGREGATES, WINDOWS, Formula, constant
 
 if TYPE_CHECKING:
     from reportgen.language.words import TableWords
@@ -22,6 +22,8 @@ BINDING = {
 TIGHTEST = 8
 # These only settle a column's type, and where it is missing.
 UNSAID = ("as_numbers", "as_text", "where_known", "where_given", "finite", "summary_numbers")
+# terms.toml puts brackets around all of the wording of these.
+BRACKETED = ("where", "summary_where", "fill", "floor", "round", "group_slope", *WINDOWS)
 
 
 def in_words(formula: Formula, words: "TableWords") -> str:
@@ -45,11 +47,17 @@ def in_words(formula: Formula, words: "TableWords") -> str:
     # terms.toml calls the operands {a}, {b} and {c}.
     fields = {}
     for position, operand in enumerate(operands):
-        text = in_words(operand, words)
+        text = unbracketed(operand, words) if operation in AGGREGATES else in_words(operand, words)
         if _needs_brackets(_essence(operand).operation, operation, position):
             text = f"({text})"
         fields["abc"[position]] = text
     return words.term(f"operations.{operation}", **fields)
+
+
+def unbracketed(formula: Formula, words: "TableWords") -> str:
+    """For a place where it stands alone, and needs no brackets around its whole wording."""
+    text = in_words(formula, words)
+    return text[1:-1] if _essence(formula).operation in BRACKETED and text[0] in "(（" else text
 
 
 def _essence(formula: Formula) -> Formula:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reportgen.language.formulas import in_words
+from reportgen.language.formulas import unbracketed
 from reportgen.language.numbers import clock_time, day
 from reportgen.language.terms import Terms
 from reportgen.results.answer import Answer, TableAnswer
@@ -77,7 +77,7 @@ class TableWords(Words):
 
     def expression(self, step: Derived | Filtered) -> str:
         """A filter's or a derived column's expression in words and signs, with display names."""
-        return in_words(step.formula, self)
+        return unbracketed(step.formula, self)
 
     def titled(self, column: str) -> str:
         """A column's display name with its unit, for axes and tables."""

@@ -70,8 +70,9 @@ class Inspection(Record):
     """Those of a named table, which has no file to look at."""
 
 
-def inspect(question: TableQuestion, workspace: Workspace) -> Inspection:
+def inspect(question: TableQuestion, workspace: Workspace | None = None) -> Inspection:
     """Read and prepare a question's table as a run would, but list what is unsettled."""
+    workspace = workspace or Workspace()
     other_targets = question.targets_among(workspace.questions)
     sheets, largest = _survey(question, workspace)
     if largest is not None:

@@ -9,7 +9,6 @@ from reportgen.file_names import is_toml
 from reportgen.preparing.inspection import Inspection, inspect
 from reportgen.results.data import Column, Role
 from reportgen.settings.table import TableQuestion
-from reportgen.settings.workspace import Workspace
 
 # These are written only if the user gave them.
 RARE_SETTINGS = ("decimal", "date_order", "range", "encoding", "predict_sheet")
@@ -19,7 +18,7 @@ def write_starter(question: TableQuestion, path: Path) -> Path:
     """Create the study file at `path`, or in that folder, and say where. None is overwritten."""
     if not is_toml(path):
         path = path / "study.toml"
-    text = _starter(question, inspect(question, Workspace()), path.parent)
+    text = _starter(question, inspect(question), path.parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

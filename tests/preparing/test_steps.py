@@ -10,7 +10,6 @@ from support import EXAMPLES, dataset, synthetic, text_file, typed
 from reportgen import InputError
 from reportgen.kinds.predict.data.dataset import load_dataset
 from reportgen.kinds.predict.portable.features import to_matrix
-from reportgen.preparing import expressions
 from reportgen.reading.cells.dates import day_text
 from reportgen.study import make_study
 
@@ -102,11 +101,10 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8))
 def test_any_expression_gives_a_column_or_a_refusal(pieces):
-    frame, text = typed(TABLE).frame, " ".join(pieces)
     with contextlib.suppress(InputError):
-        formula, *_ = expressions.translate(text, frame)
-        assert "__" not in formula.code
-        assert len(expressions.evaluate(formula, frame, text)) == 3
+        prepared = typed(TABLE, derive={"new": " ".join(pieces)})
+        assert "__" not in prepared.record.derived[0].code
+        assert len(prepared.frame["new"]) == 3
 
 
 def test_the_workbook_example_joins_filters_and_groups():
