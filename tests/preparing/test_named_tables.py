@@ -122,7 +122,7 @@ def test_a_second_log_is_summarized_and_pivoted_like_the_first(tmp_path):
         **LINEAR,
     )
     assert results.predictions.identifiers == {"shop": new[new.week > 1].shop.unique().tolist()}
-    assert results.prediction_preparation.summary.n_rows_before == 25
+    assert results.prediction_preparation.source.made.summary.n_rows_before == 25
     reproduces(results, tmp_path, second, first)
 
 

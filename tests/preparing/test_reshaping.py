@@ -118,7 +118,7 @@ def test_weeks_summarized_and_pivoted_are_a_pivot_table(seed):
         summarize={"by": ["week", "kind"], "columns": {"steps": "sum(step)"}},
         pivot={"name": "kind", "value": "steps", "fill": 0},
     )
-    mondays = rows.day - pd.to_timedelta(rows.day.dt.weekday, "D")
+    mondays = rows.day - pd.to_timedelta(rows.day.dt.day_of_week, "D")
     wanted = rows.pivot_table("step", mondays, "kind", "sum")
     assert table.frame.week.tolist() == wanted.index.tolist()
     np.testing.assert_array_equal(table.frame[wanted.columns], wanted.fillna(0))
