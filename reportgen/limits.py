@@ -67,3 +67,10 @@ CHAPTER_TABLE_CELLS = Limit(
     "Show a part of it in the paper.",
     "请只在正文中列出一部分。",
 )
+TABLE_USES = Limit(
+    50,
+    "uses of other tables behind one table",
+    "一张表直接或间接引用其他表的次数",
+    "Start again from a file in tables/.",
+    "请改从 tables/ 中已写出的文件开始。",
+)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from reportgen import limits
 from reportgen.errors import InputError, choose, nearest, refusal, say
 from reportgen.file_names import checked_name, is_toml, is_within
 from reportgen.kinds import DEFAULT_KIND, all_kinds, kind_named
@@ -128,8 +129,13 @@ def _named_tables(shared: Mapping[str, Any]) -> dict[str, Steps]:
     return tables
 
 
-def _check_sources(chain: list[str], tables: dict[str, Steps]) -> None:
-    """Refuse a table that is made from itself. Each table in `chain` is made from the next."""
+def _check_sources(chain: list[str], tables: dict[str, Steps]) -> int:
+    """Refuse a table that is made from itself, and count the uses of others behind the last one.
+
+    Each table in `chain` is made from the next.
+    """
+    limits.TABLE_USES.check(len(chain))
+    n_uses = 0
     for name in tables[chain[-1]].tables_used():
         if name in chain:
             circle = " → ".join([*chain[chain.index(name) :], name])
@@ -137,7 +143,9 @@ def _check_sources(chain: list[str], tables: dict[str, Steps]) -> None:
                 f"The table “{name}” is made from itself: {circle}.",
                 f"表“{name}”引用了它自己：{circle}。",
             )
-        _check_sources([*chain, choose(name, tables, "table", "表")], tables)
+        n_uses += 1 + _check_sources([*chain, choose(name, tables, "table", "表")], tables)
+        limits.TABLE_USES.check(n_uses)
+    return n_uses
 
 
 def rendering_from(values: Mapping[str, Any]) -> Rendering:

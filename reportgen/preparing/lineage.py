@@ -4,12 +4,15 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from reportgen.results.formulas import WINDOWS, Formula
+from reportgen.preparing.indicators import without_wrapping
+from reportgen.results.formulas import AGGREGATES, WINDOWS, Formula
 from reportgen.results.preparation import Derived, Joined, Preparation, Source
 
 Way = Literal["row", "window", "summary"]
 # From the nearest to the widest.
 WAYS: tuple[Way, ...] = ("row", "window", "summary")
+# For each file and sheet, all those that it is stacked with. Their columns are the same quantities.
+Families = dict[tuple[int, str | None], frozenset[tuple[int, str | None]]]
 ALL_ROWS = float("inf")
 
 
@@ -29,6 +32,14 @@ OWN_ROW = Sight(0, "row")
 WHOLE_GROUP = Sight(ALL_ROWS, "summary")
 
 
+class Pooled(NamedTuple):
+    """The values of a column that an indicator takes in."""
+
+    column: Hashable
+    conditions: tuple[str, ...]
+    """The filters and the test that choose the rows; none for all of them."""
+
+
 @dataclass(frozen=True)
 class Lineage:
     """What a column is, whatever table it stands in, and all that it depends on, itself included."""
@@ -46,11 +57,33 @@ def _made_of(identity: Hashable, inputs: list[tuple[Lineage, Sight]]) -> Lineage
     return Lineage(identity, sights | {identity: OWN_ROW})
 
 
+def _without_pooled(lineage: Lineage) -> Lineage:
+    """For a step that sorts an indicator's values into new columns, which share none of them."""
+    sights = {key: sight for key, sight in lineage.sights.items() if not isinstance(key, Pooled)}
+    return Lineage(lineage.identity, sights)
+
+
 def tied_to(target: str, preparation: Preparation) -> set[str]:
     """The columns that the target was computed from, or that were computed from its answer."""
-    columns = _lineages(preparation)
+    columns = _lineages(preparation, _stacked_together(preparation))
     answer = columns.pop(target)
-    return {name for name, lineage in columns.items() if _gives_away(lineage, answer)}
+    return {
+        name
+        for name, lineage in columns.items()
+        if _gives_away(lineage, answer) or _pools_alike(lineage, answer)
+    }
+
+
+def _pools_alike(column: Lineage, target: Lineage) -> bool:
+    """Whether a column takes in the very values of a summarized target, as a mean does a sum's."""
+    for pooled, theirs in target.sights.items():
+        if not isinstance(pooled, Pooled):
+            continue
+        for conditions in (pooled.conditions, ()):
+            ours = column.sights.get(Pooled(pooled.column, conditions))
+            if ours is not None and ours.latest >= theirs.latest:
+                return True
+    return False
 
 
 def _gives_away(column: Lineage, target: Lineage) -> bool:
@@ -59,7 +92,7 @@ def _gives_away(column: Lineage, target: Lineage) -> bool:
         theirs = target.sights[origin]
         is_either = origin in (column.identity, target.identity)
         if theirs.way == "summary":
-            # Two indicators of one log are no more tied than two measurements of one subject.
+            # Two indicators of one log may well be of different rows, such as two years'.
             if origin == column.identity:
                 return True
         elif ours.latest >= theirs.latest and (
@@ -69,10 +102,23 @@ def _gives_away(column: Lineage, target: Lineage) -> bool:
     return False
 
 
-def _lineages(preparation: Preparation) -> dict[str, Lineage]:
-    columns = _source_lineages(preparation.source)
+def _stacked_together(preparation: Preparation) -> Families:
+    families: Families = {}
+    for table in (*preparation.earlier_tables, preparation):
+        for source in table.sources:
+            if source.made_from:
+                continue
+            family = frozenset(source.places).union(
+                *(families.get(place, ()) for place in source.places)
+            )
+            families.update(dict.fromkeys(family, family))
+    return families
+
+
+def _lineages(preparation: Preparation, families: Families) -> dict[str, Lineage]:
+    columns = _source_lineages(preparation.source, families)
     for number, join in enumerate(preparation.joins):
-        columns |= _joined_lineages(join, number, columns)
+        columns |= _joined_lineages(join, number, columns, _source_lineages(join.source, families))
     for step in preparation.derived:
         inputs = [(columns[name], sight) for name, sight in _sights_of(step)]
         identity = hash((step.code, *(lineage.identity for lineage, _ in inputs)))
@@ -84,21 +130,29 @@ def _lineages(preparation: Preparation) -> dict[str, Lineage]:
     if preparation.pivot:
         wide = {name: columns[name] for name in preparation.pivot.by}
         for name, (filler, heading) in preparation.pivot.made.items():
-            wide[name] = _made_of((columns[filler].identity, heading), [(columns[filler], OWN_ROW)])
+            wide[name] = _made_of(
+                (columns[filler].identity, heading), [(_without_pooled(columns[filler]), OWN_ROW)]
+            )
         columns = wide
     return columns
 
 
-def _source_lineages(source: Source) -> dict[str, Lineage]:
+def _source_lineages(source: Source, families: Families) -> dict[str, Lineage]:
     if source.made:
-        return _lineages(source.made)
-    places = tuple((file.file_number, file.sheet) for file in source.files)
-    return {reading.name: _made_of((places, reading.name), []) for reading in source.readings}
+        return _lineages(source.made, families)
+    family = families[source.places[0]]
+    columns = {reading.name: _made_of((family, reading.name), []) for reading in source.readings}
+    if source.melted:
+        cells = columns[source.melted.value]
+        for name in source.melted.totals:
+            columns[name] = _made_of(columns[name].identity, [(cells, WHOLE_GROUP)])
+    return columns
 
 
-def _joined_lineages(join: Joined, number: int, ours: dict[str, Lineage]) -> dict[str, Lineage]:
+def _joined_lineages(
+    join: Joined, number: int, ours: dict[str, Lineage], theirs: dict[str, Lineage]
+) -> dict[str, Lineage]:
     """Only a join on the very same keys brings back a row's own values; another finds other rows."""
-    theirs = _source_lineages(join.source)
     keys = zip(join.left, join.right, strict=True)
     finds_own_rows = all(ours[left].identity == theirs[right].identity for left, right in keys)
     added = {}
@@ -119,7 +173,9 @@ def _summary_lineages(preparation: Preparation, rows: dict[str, Lineage]) -> dic
     keys = tuple(lineage.identity for lineage in columns.values())
     filters = tuple(step.code for step in preparation.filters)
     for indicator in preparation.summary.indicators:
-        inputs = [(rows[name], WHOLE_GROUP) for name in indicator.inputs]
+        inputs = [(_without_pooled(rows[name]), WHOLE_GROUP) for name in indicator.inputs]
+        for name, tests in _pooled_columns(indicator.formula):
+            inputs.append((_made_of(Pooled(rows[name].identity, filters + tests), []), OWN_ROW))
         for earlier in indicator.formula.using("indicator"):
             inputs.append((columns[str(earlier.value)], OWN_ROW))
         identity = hash(
@@ -127,6 +183,24 @@ def _summary_lineages(preparation: Preparation, rows: dict[str, Lineage]) -> dic
         )
         columns[indicator.name] = _made_of(identity, inputs)
     return columns
+
+
+def _pooled_columns(formula: Formula) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each column whose values an aggregate takes, with the test that chooses them, if any."""
+    for aggregate in formula.using(*AGGREGATES):
+        if not aggregate.operands:
+            continue
+        values = without_wrapping(aggregate.operands[0])
+        tests: tuple[str, ...] = ()
+        if values.operation in ("where", "only_where"):
+            test, values = values.operands[:2]
+            # In where(test, 1, 0) it is the test that is counted.
+            if values.operation == "constant":
+                values = test
+            else:
+                tests = (test.code,)
+        for column in values.using("column"):
+            yield str(column.value), tests
 
 
 def _sights_of(step: Derived) -> list[tuple[str, Sight]]:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from reportgen.errors import quoted, refusal
+from reportgen.portable.joining import join_keys
 from reportgen.preparing.changes import add_derived, apply_filter, relabel
 from reportgen.preparing.evaluation import check_patterns
 from reportgen.preparing.handing_on import as_cells, handed_on
@@ -77,6 +79,21 @@ class Repeater:
         return handed_on(parent, _rules_for(known.tables[0], known)), parent
 
 
+def tables_of_the_log(known: Prepared, new: list[RawTable]) -> list[str]:
+    """If the new file is a second log, the named tables that read the first; else none."""
+    chain = [known]
+    while (parent := chain[-1].parents[0]) is not None:
+        chain.append(parent)
+    regrouping = [table for table in chain if table.steps.regroups]
+    if not regrouping or any(
+        _has_columns_made_by(list(new[0].columns), table) for table in regrouping
+    ):
+        return []
+    log = chain[-1].record.source.places
+    readers = [table for table in known.record.earlier_tables if not table.source.made_from]
+    return [table.name for table in readers if table.name and table.source.places == log]
+
+
 def _has_columns_made_by(names: list[str], table: Prepared) -> bool:
     """Whether new rows are already summarized or pivoted as this table is, and so are no log."""
     record = table.record
@@ -123,6 +140,8 @@ def _repeat_steps(
     steps = known.record
     ordering = Ordering(steps.within, steps.order)
     frame, joins = _repeat_joins(tables, steps.joins)
+    if steps.looks_at_other_rows and not filters:
+        _refuse_continued_rows(frame, known, tables[0])
     derived = _repeat_derived(frame, known, ordering)
     unfiltered = frame
     filtered = []
@@ -160,6 +179,27 @@ def _repeat_steps(
         "matched": {},
     }
     return frame, steps.model_copy(update=changes)
+
+
+def _refuse_continued_rows(new: pd.DataFrame, known: Prepared, table: TypedTable) -> None:
+    """Lags and running totals would start afresh in rows that carry on a known subject's."""
+    within = known.record.within
+    order = known.record.order[:1]
+    if table is known.tables[0] or not order or not {*within, *order} <= set(new):
+        return
+    starts = []
+    for rows in (known.frame, new):
+        subjects = join_keys(rows[within]) if within else np.zeros(len(rows))
+        starts.append(rows[order[0]].groupby(np.asarray(subjects)).min())
+    known_start, new_start = starts[0].align(starts[1], join="inner")
+    if (new_start > known_start).any():
+        raise refusal(
+            f"The rows of {where_is(table.source)} carry on from labelled ones, which their lags and "
+            'totals need. In place of `predict`, stack both: data = ["known.csv", "new.csv"]. '
+            "The rows without a target are then predicted.",
+            f"{where_is(table.source)} 中的记录接续在已知记录之后，计算滞后、累计值时要用到后者。"
+            '请不用 predict，改为拼接两表：data = ["已知.csv", "新.csv"]，目标为空的行即会被预测。',
+        )
 
 
 def _require(names: list[str], frame: pd.DataFrame, table: TypedTable) -> None:

@@ -16,6 +16,8 @@ RARE_SETTINGS = ("decimal", "date_order", "range", "encoding", "predict_sheet")
 
 def write_starter(question: TableQuestion, path: Path) -> Path:
     """Create the study file at `path`, or in that folder, and say where. None is overwritten."""
+    if question.table or len(question.files()) != 1:
+        raise refusal("`init` starts from one table's file.", "init 需要一个数据文件。")
     if not is_toml(path):
         path = path / "study.toml"
     text = _starter(question, inspect(question), path.parent)
@@ -55,7 +57,7 @@ def _source_lines(question: TableQuestion, seen: Inspection, folder: Path) -> li
         say("# Remove a line's leading # to use it.", "# 去掉行首的 # 即可启用该行。"),
     ]
     lines += [f"# {point}" for point in seen.questions]
-    lines.append(f"data = {_toml(_relative(Path(question.data), folder))}")
+    lines.append(f"data = {_toml(_relative(question.files()[0], folder))}")
     if source.sheet:
         lines.append(f"sheet = {_toml(source.sheet)}")
     found_rows = source.header_rows or [0]

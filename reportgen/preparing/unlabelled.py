@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.errors import choose, quoted, refusal
 from reportgen.portable.pivoting import headings_of
 from reportgen.preparing.prepared import OpenPoint, Prepared, points_in
-from reportgen.preparing.repeating import Repeater
+from reportgen.preparing.repeating import Repeater, tables_of_the_log
 from reportgen.preparing.roles import Reasons, role_of, with_role
 from reportgen.preparing.steps import named_table
 from reportgen.reading.layout.table import where_is
@@ -54,7 +54,10 @@ def read_unlabelled(
     for name, place in question.predict_from.items():
         choose(name, used, "table behind this question:", "该问题用到的表")
         files[name] = _read_new(place, workspace.tables[name], workspace)
-    new = Repeater(files).repeat(prepared, _start(question, workspace))
+    start = _start(question, workspace)
+    if isinstance(start, list):
+        files = dict.fromkeys(tables_of_the_log(prepared, start), start) | files
+    new = Repeater(files).repeat(prepared, start)
     own_points = [point for point in new.open_points if point not in prepared.open_points]
     return Unlabelled(new.frame, new.tables[0], new.record, own_points)
 
@@ -126,8 +129,12 @@ def _identifying_columns(rows: Unlabelled, data: TableFacts) -> list[str]:
     frame = rows.frame
     roles = {column.name: column.role for column in data.columns}
     named = [name for name in frame if roles.get(name) in ("identifier", "group", "time")]
+    # A subject's rows differ in their place in the order, or in the column that they were melted from.
+    for table in (*data.preparation.earlier_tables, data.preparation):
+        melted = [table.source.melted.name] if table.source.melted else []
+        named += [name for name in (*table.within, *table.order, *melted) if name in frame]
     if named:
-        return named
+        return list(dict.fromkeys(named))
     for name in frame:
         if name not in roles and len(set(_as_typed(rows, name))) == len(frame):
             return [name]

@@ -143,7 +143,8 @@ def _numbers_in(names: list[str]) -> dict[str, str]:
     surroundings = set()
     for name in names:
         found = NUMBERED_NAME.fullmatch(name)
-        if found is None:
+        # In T-3 the dash may be a minus sign or a hyphen.
+        if found is None or found["before"].rstrip().endswith(("-", "−", "–")):
             return {}
         numbers[name] = str(int(found["number"]))
         surroundings.add((found["before"], found["after"]))

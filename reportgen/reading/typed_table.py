@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import refusal
+from reportgen.reading.across_parts import reconciled, totals_of_rows
 from reportgen.reading.cells.column import TableHabits, read_column
 from reportgen.reading.cells.converting import TypedColumn
 from reportgen.reading.cells.decimal_marks import decimal_mark
@@ -104,8 +105,14 @@ def typed(
     columns = {}
     for name in table.columns:
         columns[name] = read_column(table, name, rules.get(name, ColumnRule()), habits)
+        if len(table.source.parts) > 1:
+            columns[name] = reconciled(columns[name], table, habits)
+    melted = table.source.melted
+    if melted:
+        melted = melted.model_copy(update={"totals": totals_of_rows(columns, melted)})
     readings = [column.reading for column in columns.values()]
-    return TypedTable(table, columns, table.source.model_copy(update={"readings": readings}))
+    source = table.source.model_copy(update={"readings": readings, "melted": melted})
+    return TypedTable(table, columns, source)
 
 
 def read_again(column: pd.Series, name: str, rule: ColumnRule) -> TypedColumn:

@@ -91,6 +91,11 @@ class Source(Record):
             return [file for part in self.parts for file in part.source.files]
         return [self]
 
+    @property
+    def places(self) -> list[tuple[int, str | None]]:
+        """The file's number and the sheet of each of `files`."""
+        return [(file.file_number, file.sheet) for file in self.files]
+
     def readings_of(self, names: set[str]) -> list[Reading]:
         """How these columns were read from files, and read again since."""
         readings = [reading for reading in self.readings if reading.name in names]

@@ -12,6 +12,8 @@ class Melted(Record):
     name: str
     value: str
     n_rows_before: int
+    totals: list[str] = []
+    """Other columns that hold each wide row's sum, mean or extreme of the melted cells."""
 
     @property
     def has_numbered_labels(self) -> bool:

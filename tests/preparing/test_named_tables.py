@@ -9,6 +9,7 @@ import reportgen
 from reportgen import pipeline
 from reportgen.kinds.predict.data.dataset import load_dataset
 from reportgen.preparing.inspection import inspect
+from reportgen.preparing.unlabelled import identifiers
 from reportgen.reading.files.opening import TableFile
 from reportgen.settings.table import TableQuestion
 from reportgen.study import study_from
@@ -86,6 +87,36 @@ def test_a_groups_mean_of_the_target_joined_back_is_a_leak():
         {"data": panel(), "target": "sold", "join": join, "tables": {"means": means}}
     ).record
     assert record.dropped_by_reason["defines_target"] == ["usual"]
+
+
+def test_an_indicator_of_the_targets_own_values_is_a_leak():
+    columns = {
+        "late": "sum(where(week > 3, sold))",
+        "early": "sum(where(week <= 3, sold))",
+        "cost": "mean(where(week > 3, price))",
+        "late_top": "max(where(week > 3, sold))",
+        "usual": "median(sold)",
+        "ratio": "usual / cost",
+    }
+    record = dataset(panel(), "late", summarize={"by": "shop", "columns": columns}).record
+    assert record.dropped_by_reason["defines_target"] == ["late_top", "usual", "ratio"]
+    assert record.features == ["early", "cost"]
+
+
+def test_a_lag_of_such_an_indicator_is_fair():
+    columns = {"total": "sum(sold)", "top": "max(sold) + mean(price)"}
+    weekly = {"data": panel(), "summarize": {"by": ["shop", "week"], "columns": columns}}
+    steps = {"table": "weekly", "derive": {"before": "lag(top)"}, **SEQUENCE}
+    record = loaded({"target": "total", "tables": {"weekly": weekly}, **steps}).record
+    assert record.dropped_by_reason["defines_target"] == ["top"]
+
+
+def test_tables_that_use_each_other_without_end_are_refused_at_once():
+    tables = {"t0": {"data": "a.csv"}}
+    for at in range(60):
+        tables[f"t{at + 1}"] = {"table": f"t{at}", "join": [{"table": f"t{at}", "on": "key"}]}
+    with pytest.raises(reportgen.InputError, match="Too many uses of other tables"):
+        study_from({"tables": tables})
 
 
 def test_a_file_is_read_once_for_all_questions_and_tables(tmp_path, monkeypatch):
@@ -202,3 +233,59 @@ def test_a_script_knows_its_files_by_content_whatever_their_names_and_order(tmp_
 def test_a_float32_column_means_the_decimals_that_it_shows():
     table = synthetic().assign(share=np.resize(np.float32([0.1, 0.3, 0.5]), 300))
     assert dataset(table, filter="share <= 0.3").record.n_rows == 200
+
+
+def test_the_totals_of_a_wide_sheet_do_not_predict_its_cells():
+    wide = panel().pivot(index="shop", columns="week", values="sold").add_prefix("W")
+    wide = wide.assign(
+        all=wide.sum(axis=1), usual=wide.mean(axis=1).round(1), staff=np.resize([3, 9, 4], 40)
+    )
+    melt = {"columns": "W*", "name": "week", "value": "sold"}
+    assert dataset(wide, "sold", melt=melt).record.dropped_by_reason["defines_target"] == [
+        "all",
+        "usual",
+    ]
+
+
+def test_a_mean_of_the_target_from_one_of_the_stacked_files_is_a_leak(tmp_path):
+    halves = [
+        csv_file(tmp_path, rows, f"{late}.csv") for late, rows in panel().groupby(panel().week > 3)
+    ]
+    means = {"data": halves[1], "summarize": {"by": "shop", "columns": {"usual": "mean(sold)"}}}
+    join = [{"table": "means", "on": "shop"}]
+    record = loaded(
+        {"data": halves, "target": "sold", "join": join, "tables": {"means": means}}
+    ).record
+    assert record.dropped["usual"] == "defines_target"
+
+
+def test_a_second_log_replaces_the_first_in_every_table(tmp_path):
+    later = panel(1)
+    tables = {
+        "costs": {"summarize": {"by": "shop", "columns": {"cost": "mean(price)"}}},
+        "incomes": {"summarize": {"by": "shop", "columns": {"income": "sum(sold)"}}},
+    }
+    values = {
+        "data": csv_file(tmp_path, panel()),
+        "tables": tables,
+        "table": "incomes",
+        "target": "income",
+    }
+    values |= {
+        "join": [{"table": "costs", "on": "shop"}],
+        "predict": csv_file(tmp_path, later, "later.csv"),
+    }
+    costs = loaded(values).unlabelled.frame.set_index("shop").cost
+    assert costs.to_dict() == pytest.approx(later.groupby("shop").price.mean().to_dict())
+
+
+def test_rows_that_carry_on_a_series_are_stacked_and_not_predicted_apart():
+    known = panel().query("week < 6")
+    new = panel().query("week == 6").drop(columns="sold")
+    steps = {"derive": {"spent": "cumsum(price)"}, **SEQUENCE}
+    with pytest.raises(reportgen.InputError, match="carry on from labelled ones"):
+        dataset(known, "sold", predict=new, **steps)
+    stacked = dataset([known, new], "sold", **steps)
+    spent = stacked.unlabelled.frame.set_index("shop").spent
+    assert spent.to_dict() == pytest.approx(panel().groupby("shop").price.sum().to_dict())
+    assert list(identifiers(stacked.unlabelled, stacked.record)) == ["shop", "week"]

@@ -236,3 +236,27 @@ def test_the_contests_logs_give_the_published_answers():
     ).frame.set_index(["分类名称", "日期"])
     assert len(daily) == 6545
     assert daily.price["水生根茎类", pd.Timestamp("2020-07-01")] == pytest.approx(17.54)
+
+
+def test_a_code_that_lost_its_zeros_in_one_file_is_one_code(tmp_path):
+    padded = text_file(tmp_path, "code,x\n001,1.5\n002,2\n003,4\n", "a.csv")
+    bare = text_file(tmp_path, "code,x\n1,10\n2,20.5\n", "b.csv")
+    frame = made([padded, bare], summarize={"by": "code", "columns": {"x": "sum(x)"}}).frame
+    assert frame.to_numpy().tolist() == [["001", 11.5], ["002", 22.5], ["003", 4]]
+
+
+def test_stacked_files_with_day_and_month_in_different_orders_stop_the_run(tmp_path):
+    files = []
+    for name, start, spelling in (
+        ("a.csv", "2024-01-01", "%d/%m/%Y"),
+        ("b.csv", "2024-08-01", "%m/%d/%Y"),
+    ):
+        days = pd.date_range(start, periods=200 if name == "a.csv" else 31).strftime(spelling)
+        files.append(csv_file(tmp_path, pd.DataFrame({"date": days, "x": 1.5}), name))
+    assert "b.csv has day and month in another order" in made(files).unsettled_points(["date"])[0]
+
+
+def test_a_dash_before_a_columns_number_is_not_guessed_at():
+    wide = pd.DataFrame({"shop": ["a", "b"], "T-2": [1.5, 2], "T-1": [7, 3.5], "T-0": [4, 9.5]})
+    frame = made(wide, melt={"columns": "T*", "name": "t", "value": "x"}).frame
+    assert frame.t.unique().tolist() == ["T-2", "T-1", "T-0"]

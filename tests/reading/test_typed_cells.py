@@ -13,7 +13,7 @@ import reportgen
 from reportgen import InputError
 from reportgen.language.numbers import clock_time
 from reportgen.portable.numbers import scaled, take_apart
-from reportgen.preparing.steps import refuse_unsettled
+from reportgen.preparing.prepared import refuse_unsettled
 from reportgen.reading.names import matches
 
 SIZES = list(range(40, 64))

@@ -47,7 +47,7 @@ def test_a_plain_table(tmp_path, reproduces, task):
     source, _ = reproduces(reportgen.analyze(path, "y", space=SMALL_SPACES, jobs=1), path)
     assert inspect.getsource(learn_encoder) in source and inspect.getsource(Recipe) in source
     assert "def screened" not in source and "def sample" not in source
-    assert len(source.splitlines()) < 480
+    assert len(source.splitlines()) < 540
 
 
 def test_the_search_can_be_rerun(tmp_path, reproduces):
@@ -216,7 +216,7 @@ def test_rows_to_predict_in_a_file_of_the_same_name(tmp_path, reproduces):
     assert results.predictions.origin == "data.csv"
     reproduces(results, train, new)
     forgotten = python(tmp_path / "reproduce.py", train)
-    assert "Give the other input file" in forgotten.stderr and not forgotten.stdout
+    assert "Give the input file" in forgotten.stderr and not forgotten.stdout
 
 
 @pytest.mark.parametrize(
