@@ -79,9 +79,14 @@ def learning_curve(experiment: Experiment, chosen: Trained, run: Run) -> Curve |
     """The scores against the number of training rows; None if there are too few to take a share."""
     pairs = fitted_pairs(experiment, chosen)
     full_size = int(_mean_training_size(pairs))
+    # With a count lowered to suit fewer rows, a point would show another model.
+    least_rows = LEAST_LEARNING_ROWS
+    for choice in chosen.held_out_choices:
+        counts = chosen.fitted.spec.row_counts_in(chosen.record.fixed_params | choice.params)
+        least_rows = max([least_rows, *counts.values()])
     splits = []
     for share in LEARNING_SHARES:
-        if share * full_size >= LEAST_LEARNING_ROWS:
+        if share * full_size >= least_rows:
             splits.append([(_share_of(experiment, train, share), test) for train, test in pairs])
     if not splits:
         return None

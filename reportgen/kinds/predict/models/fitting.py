@@ -134,8 +134,10 @@ def fixed_settings(spec: Spec, problem: Problem) -> Params:
 def unfitted(name: str, params: Params, problem: Problem, training: Training) -> Fitted:
     """A model that is ready to learn the training rows."""
     spec = spec_of(name)
+    settings = fixed_settings(spec, problem) | params
     recipe = Recipe(
-        estimator_class(spec, problem)(**fixed_settings(spec, problem) | params),
+        estimator_class(spec, problem)(**settings),
+        row_counts=tuple(spec.row_counts_in(settings)),
         recode=RECODERS[spec.encoding_for(problem.task)],
         standardised=spec.standardised,
         weigh=WEIGHERS[weighted_by(spec, problem)],

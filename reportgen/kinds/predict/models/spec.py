@@ -55,6 +55,8 @@ class Spec:
     most_rows: int = 2_000_000
     """The final fit takes a sample of larger tables."""
     predicted_at_once: int = 20_000
+    row_counts: tuple[str, ...] = ("n_neighbors",)
+    """Parameters that cannot exceed the number of rows. A fit on fewer rows lowers them to it."""
 
     # Its search.
     screening: Literal["folds", "cuts", "oob", "stages"] = "folds"
@@ -97,6 +99,10 @@ class Spec:
     def class_name(self, classifies: bool) -> str | None:
         """The estimator for this task, if it has one."""
         return self.classifier if classifies else self.regressor
+
+    def row_counts_in(self, settings: Mapping[str, Any]) -> dict[str, int]:
+        """Those of these settings that a fit needs as many rows for."""
+        return {key: settings[key] for key in self.row_counts if settings.get(key)}
 
     def encoding_for(self, task: str) -> str:
         """Several classes have no mean, so they take one-hot encoding instead."""

@@ -73,6 +73,9 @@ def _model(name: str, answer: PredictAnswer) -> ScriptModel:
         options.append(f"recode={RECODERS[encoding]}")
     if spec.standardised:
         options.append("standardised=True")
+    row_counts = tuple(spec.row_counts_in(model.fixed_params | model.best_params))
+    if row_counts:
+        options.append(f"row_counts={row_counts!r}")
     if model.weighted_by:
         options.append(f"weigh={WEIGHERS[model.weighted_by]}")
 

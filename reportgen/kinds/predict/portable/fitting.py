@@ -58,12 +58,15 @@ class Recipe:
     recode: Callable[[Encoder, np.ndarray, np.ndarray], Encoder] | None = None
     standardised: bool = False
     weigh: Callable[[Any], Any] | None = None
+    row_counts: tuple[str, ...] = ()
 
     def prepare(
         self, encoder: Encoder, X: np.ndarray, y: np.ndarray, n_outputs: int, target_scale: float
     ) -> Predictor:
         """A predictor that is ready to learn these rows."""
         estimator = clone(self.estimator)
+        for key in self.row_counts:
+            estimator.set_params(**{key: min(estimator.get_params()[key], len(y))})
         if self.recode:
             encoder = self.recode(encoder, X, y)
         if hasattr(estimator, "categorical"):
