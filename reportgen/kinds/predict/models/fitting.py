@@ -118,7 +118,11 @@ def _has_class_weight(estimator: Any) -> bool:
 def weighted_by(spec: Spec, problem: Problem) -> Literal["rows", "probabilities"] | None:
     """How classes are weighted in an estimator that has no setting for it."""
     estimator = estimator_class(spec, problem)
-    if not problem.balanced or spec.is_baseline or _has_class_weight(estimator):
+    if not problem.balanced or spec.is_baseline:
+        return None
+    if spec.class_weight is None:
+        return "probabilities"
+    if _has_class_weight(estimator):
         return None
     return "rows" if has_fit_parameter(estimator, "sample_weight") else "probabilities"
 
@@ -126,7 +130,7 @@ def weighted_by(spec: Spec, problem: Problem) -> Literal["rows", "probabilities"
 def fixed_settings(spec: Spec, problem: Problem) -> Params:
     """What is set on the estimator, and not searched."""
     settings = spec.fixed(problem)
-    if problem.balanced and _has_class_weight(estimator_class(spec, problem)):
+    if problem.balanced and spec.class_weight and _has_class_weight(estimator_class(spec, problem)):
         return settings | {"class_weight": spec.class_weight}
     return settings
 

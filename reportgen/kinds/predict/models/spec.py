@@ -50,8 +50,11 @@ class Spec:
     encoding: Literal["one_hot", "means", "levels"] = "one_hot"
     """Of categories. With "levels", the estimator is told which inputs are `categorical`."""
     standardised: bool = False
-    class_weight: str = "balanced"
-    """For an estimator with this setting. Any other gets row weights, or its probabilities weighted."""
+    class_weight: str | None = "balanced"
+    """For an estimator with this setting. Any other gets row weights, or its probabilities weighted.
+
+    None always weights the probabilities: for an estimator whose calibration undoes weights.
+    """
     most_rows: int = 2_000_000
     """The final fit takes a sample of larger tables."""
     predicted_at_once: int = 20_000
