@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 import numpy as np
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -79,6 +80,8 @@ class Fitted(Predictor):
         estimator = self.estimator
         if isinstance(estimator, Pipeline):
             estimator = estimator[-1]
+        if isinstance(estimator, TransformedTargetRegressor):
+            estimator = estimator.regressor_
         return estimator.inner if isinstance(estimator, Weighted) else estimator
 
     @property
@@ -144,6 +147,7 @@ def unfitted(name: str, params: Params, problem: Problem, training: Training) ->
         row_counts=tuple(spec.row_counts_in(settings)),
         recode=RECODERS[spec.encoding_for(problem.task)],
         standardised=spec.standardised,
+        standardised_target=spec.standardises_target(problem.classifies),
         weigh=WEIGHERS[weighted_by(spec, problem)],
     )
     predictor = recipe.prepare(

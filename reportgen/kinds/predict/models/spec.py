@@ -50,6 +50,9 @@ class Spec:
     encoding: Literal["one_hot", "means", "levels"] = "one_hot"
     """Of categories. With "levels", the estimator is told which inputs are `categorical`."""
     standardised: bool = False
+    """Whether the inputs, and a numeric target, get mean 0 and SD 1 in each fit."""
+    plain_target: bool = False
+    """Leaves the target of a standardised model as it is, where its unit makes no difference."""
     class_weight: str | None = "balanced"
     """For an estimator with this setting. Any other gets row weights, or its probabilities weighted.
 
@@ -88,6 +91,15 @@ class Spec:
     own_classes: tuple[str, ...] = ()
     """Users' estimators that `from_model` writes up as this model, without Classifier or Regressor."""
 
+    def __post_init__(self) -> None:
+        """Refuse fields that cannot work together."""
+        reads_trees = self.family in ("tree", "forest") or self.screening != "folds" or self.shap
+        if self.standardised and reads_trees:
+            raise ValueError(
+                f"The spec of {self.classifier or self.regressor} cannot be standardised: its "
+                "family, screening or shap reads its trees in the table's own units."
+            )
+
     @property
     def is_baseline(self) -> bool:
         """Whether it is the model that uses no feature."""
@@ -102,6 +114,10 @@ class Spec:
     def class_name(self, classifies: bool) -> str | None:
         """The estimator for this task, if it has one."""
         return self.classifier if classifies else self.regressor
+
+    def standardises_target(self, classifies: bool) -> bool:
+        """Whether the estimator is fitted to a standardised target."""
+        return self.standardised and not self.plain_target and not classifies
 
     def row_counts_in(self, settings: Mapping[str, Any]) -> dict[str, int]:
         """Those of these settings that a fit needs as many rows for."""

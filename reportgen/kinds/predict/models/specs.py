@@ -106,6 +106,7 @@ SPECS = {
         fixed=_linear_fixed,
         space=_linear_space,
         standardised=True,
+        plain_target=True,
         most_rows=200_000,
         complexity=1,
         family="linear",

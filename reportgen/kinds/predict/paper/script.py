@@ -73,6 +73,8 @@ def _model(name: str, answer: PredictAnswer) -> ScriptModel:
         options.append(f"recode={RECODERS[encoding]}")
     if spec.standardised:
         options.append("standardised=True")
+    if spec.standardises_target(answer.task != "regression"):
+        options.append("standardised_target=True")
     row_counts = tuple(spec.row_counts_in(model.fixed_params | model.best_params))
     if row_counts:
         options.append(f"row_counts={row_counts!r}")

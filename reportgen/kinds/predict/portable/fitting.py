@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
@@ -59,6 +60,7 @@ class Recipe:
     standardised: bool = False
     weigh: Callable[[Any], Any] | None = None
     row_counts: tuple[str, ...] = ()
+    standardised_target: bool = False
 
     def prepare(
         self, encoder: Encoder, X: np.ndarray, y: np.ndarray, n_outputs: int, target_scale: float
@@ -75,6 +77,8 @@ class Recipe:
             ]
         if self.weigh:
             estimator = self.weigh(estimator)
+        if self.standardised_target:
+            estimator = TransformedTargetRegressor(estimator, transformer=StandardScaler())
         if self.standardised:
             estimator = make_pipeline(StandardScaler(), estimator)
         return Predictor(
