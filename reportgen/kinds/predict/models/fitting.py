@@ -130,6 +130,14 @@ def weighted_by(spec: Spec, problem: Problem) -> Literal["rows", "probabilities"
     return "rows" if has_fit_parameter(estimator, "sample_weight") else "probabilities"
 
 
+def has_out_of_bag(spec: Spec, problem: Problem) -> bool:
+    """Whether it is a forest whose trees each leave some rows out."""
+    if spec.family != "forest":
+        return False
+    settings = estimator_class(spec, problem)().get_params() | spec.fixed(problem)
+    return bool(settings.get("bootstrap"))
+
+
 def fixed_settings(spec: Spec, problem: Problem) -> Params:
     """What is set on the estimator, and not searched."""
     settings = spec.fixed(problem)

@@ -78,7 +78,7 @@ class Spec:
 
     # What can be said of it.
     family: Literal["baseline", "linear", "tree", "forest", "booster", "other"] = "other"
-    """A tree gives its own rules, and a forest an out-of-bag score."""
+    """A tree gives its own rules, and a forest that bootstraps an out-of-bag score."""
     has_impurity: bool = False
     """Whether its `feature_importances_` are decreases of impurity."""
     shap: TreeShap | None = None

@@ -11,6 +11,7 @@ from reportgen.kinds.predict.models.fitting import (
     Training,
     estimator_class,
     fixed_settings,
+    has_out_of_bag,
     weighted_by,
 )
 from reportgen.kinds.predict.models.heldout import HeldOut
@@ -127,7 +128,7 @@ def _fit_and_score(
 ) -> tuple[Fitted, TrainingFit]:
     training = as_training(problem, rows)
     fitted = fit_choice(choice, problem, training)
-    with_oob = allows_oob and fitted.spec.family == "forest"
+    with_oob = allows_oob and has_out_of_bag(fitted.spec, problem)
     return fitted, TrainingFit.of(fitted, training.X, training.y, with_oob)
 
 

@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.kinds.predict.models.fitting import Fitted, Fold, Training, fold_prediction
+from reportgen.kinds.predict.models.fitting import (
+    Fitted,
+    Fold,
+    Training,
+    fold_prediction,
+    has_out_of_bag,
+)
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.models.spec import Params, Space
@@ -96,7 +102,8 @@ def start_screening(
     candidates = list_candidates(space, question)
     shared = shareable(name, space)
     method = SPECS[name].screening if shared else "folds"
-    if method == "oob" and rows.bag_units is None:
+    allows_oob = rows.bag_units is not None and has_out_of_bag(SPECS[name], rows.problem)
+    if method == "oob" and not allows_oob:
         method = "cuts"
 
     families: dict[str, list[int]] = {}
