@@ -119,6 +119,11 @@ class Spec:
         """Whether the estimator is fitted to a standardised target."""
         return self.standardised and not self.plain_target and not classifies
 
+    def parameter_term(self, name: str) -> str:
+        """A parameter's key under [parameters]. Only a booster's `max_iter` counts rounds."""
+        usual = "solver_steps" if name == "max_iter" and self.family != "booster" else name
+        return self.parameter_terms.get(name, usual)
+
     def row_counts_in(self, settings: Mapping[str, Any]) -> dict[str, int]:
         """Those of these settings that a fit needs as many rows for."""
         return {key: settings[key] for key in self.row_counts if settings.get(key)}

@@ -112,7 +112,6 @@ SPECS = {
         family="linear",
         regression_term="ridge",
         general_term="labels.linear_models",
-        parameter_terms={"max_iter": "solver_steps"},
     ),
     "tree": Spec(
         "sklearn.tree",

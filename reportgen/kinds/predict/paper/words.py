@@ -78,7 +78,7 @@ class PredictWords(TableWords):
 
     def parameter_of(self, model: str, name: str) -> str:
         """A parameter's name in words, as it is meant in this model."""
-        return self.parameter(spec_of(model).parameter_terms.get(name, name))
+        return self.parameter(spec_of(model).parameter_term(name))
 
     def metric(self, name: str | None = None) -> str:
         """A metric's name; by default the main one's."""
@@ -139,7 +139,7 @@ class PredictWords(TableWords):
             text = self.numbers.percent(variation.value, 0)
         else:
             text = self.setting(variation.value)
-        parameter = self.parameter(variation.parameter or "")
+        parameter = self.parameter_of(self.answer.best_model, variation.parameter or "")
         return self.term(f"labels.{variation.kind}_variation", value=text, parameter=parameter)
 
     # What the templates ask about several parts of the answer at once.

@@ -11,6 +11,7 @@ from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.models.spec import Params, Space
 from reportgen.kinds.predict.models.specs import SPECS
 from reportgen.kinds.predict.settings import PredictQuestion
+from reportgen.results.record import Value
 
 # These would change how the product runs or reports, not what the model learns.
 RESERVED = {"random_state", "n_jobs", "verbose", "warm_start", "oob_score", "bootstrap"}
@@ -22,6 +23,8 @@ def search_space(name: str, problem: Problem, question: PredictQuestion) -> Spac
     """The spec's own space, with the study's values in their place. Refuses a wrong one."""
     spec = SPECS[name]
     space = spec.space(problem)
+    _check_plain(name, space)
+    _check_plain(name, {key: [value] for key, value in spec.fixed(problem).items()})
     estimator = estimator_class(spec, problem)
     for key, values in question.space.get(name, {}).items():
         known = sorted(set(estimator().get_params()) - RESERVED)
@@ -34,6 +37,19 @@ def search_space(name: str, problem: Problem, question: PredictQuestion) -> Spac
         size = min(size, question.trials)
     limits.CANDIDATES.check(size)
     return space
+
+
+def _check_plain(name: str, space: Space) -> None:
+    """Refuse a spec's value that results.json, the paper and reproduce.py cannot hold."""
+    for key, values in space.items():
+        for value in values:
+            if not isinstance(value, Value):
+                raise refusal(
+                    f"The spec of {name} gives {key} the value {value!r}. A value must be one "
+                    "Python number or word, True, False or None; see “Add a model” in docs/source.md.",
+                    f"{name} 的 spec 把 {key} 设为 {value!r}。取值只能是单个 Python 数值、字符串、"
+                    "True、False 或 None，见 docs/source.md 的“Add a model”。",
+                )
 
 
 def _check_value(estimator: Any, name: str, key: str, value: Any) -> None:
