@@ -180,16 +180,18 @@ def weak_segment(analysis: PredictAnswer) -> Finding | None:
 
 
 def gain_from_more_rows(analysis: PredictAnswer) -> Finding | None:
-    """Whether the score still improved from half of the rows to all; a perfect score cannot."""
+    """Whether all rows score clearly better than every share of them; a perfect score cannot."""
     curve = analysis.learning_curve
     if curve is None or analysis.best.test[_usual_metric(analysis)] >= cutoffs.PERFECT_SCORE:
         return None
     half, whole = curve.validation[-2:]
     gain = -worsening(analysis, half, whole)
     needed = cutoffs.LEARNING_RELATIVE_GAIN if lower_is_better(analysis) else cutoffs.LEARNING_GAIN
-    if gain > needed:
+    if gain <= needed:
+        return note("learning_levelled", half=half, whole=whole)
+    if all(-worsening(analysis, earlier, whole) > needed for earlier in curve.validation[:-1]):
         return note("more_data_helps", half=half, whole=whole)
-    return note("learning_levelled", half=half, whole=whole)
+    return None  # A curve that only recovers from a dip shows neither.
 
 
 def _usual_metric(analysis: PredictAnswer) -> str:
