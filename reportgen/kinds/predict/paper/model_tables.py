@@ -1,5 +1,6 @@
 """Tables of the tuning and of the evaluation."""
 
+from reportgen.kinds.predict.models.specs import spec_of
 from reportgen.kinds.predict.paper.table_parts import captioned, headings, held_out_heading, span
 from reportgen.kinds.predict.paper.words import PredictWords
 from reportgen.kinds.predict.records.models import Model
@@ -63,8 +64,9 @@ def effects(words: PredictWords) -> Table | None:
         if not model.search:
             continue
         for effect in model.search.effects:
-            parameter = words.parameter(effect.parameter)
-            meaning = words.values["parameters"].get(effect.parameter, [ABSENT])[-1]
+            term = spec_of(name).parameter_term(effect.parameter)
+            parameter = words.parameter(term)
+            meaning = words.values["parameters"].get(term, [ABSENT])[-1]
             low = words.score(min(effect.scores), words.answer.cv_metric)
             high = words.score(max(effect.scores), words.answer.cv_metric)
             rows.append([words.model(name), parameter, meaning, span(words, low, high)])
