@@ -180,6 +180,12 @@ def test_every_finding_has_a_case_and_a_title_in_both_languages():
         assert set(CASES) == set(Library().terms(lang)["findings"])
 
 
+def test_a_curve_that_only_recovers_from_a_dip_is_not_called_improving():
+    results = judged("binary", {"learning_curve.validation": [0.696, 0.818, 0.621, 0.692]})
+    assert not results.finding("more_data_helps", "learning_levelled")
+    assert "still improving" not in prose(results, "en", length="full")
+
+
 def test_the_docs_list_the_evidence_of_every_finding_and_no_other():
     assert set(documented_evidence()) == set(CASES)
 
