@@ -1,11 +1,14 @@
 """Fits one model, as its spec says, on some rows."""
 
 import importlib
+import warnings
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -79,12 +82,20 @@ class Fitted(Predictor):
         estimator = self.estimator
         if isinstance(estimator, Pipeline):
             estimator = estimator[-1]
+        if isinstance(estimator, TransformedTargetRegressor):
+            estimator = estimator.regressor_
         return estimator.inner if isinstance(estimator, Weighted) else estimator
 
     @property
     def used(self) -> np.ndarray:
         """The features that screening has left."""
         return self.encoder.used
+
+    def learn(self, X: np.ndarray, y: np.ndarray, **options: Any) -> Self:
+        """Fit quietly: a solver that stops at its limit would say so in hundreds of fits."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return super().learn(X, y, **options)
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
         """What the estimator sees of these rows."""
@@ -118,15 +129,27 @@ def _has_class_weight(estimator: Any) -> bool:
 def weighted_by(spec: Spec, problem: Problem) -> Literal["rows", "probabilities"] | None:
     """How classes are weighted in an estimator that has no setting for it."""
     estimator = estimator_class(spec, problem)
-    if not problem.balanced or spec.is_baseline or _has_class_weight(estimator):
+    if not problem.balanced or spec.is_baseline:
+        return None
+    if spec.class_weight is None:
+        return "probabilities"
+    if _has_class_weight(estimator):
         return None
     return "rows" if has_fit_parameter(estimator, "sample_weight") else "probabilities"
+
+
+def has_out_of_bag(spec: Spec, problem: Problem) -> bool:
+    """Whether it is a forest whose trees each leave some rows out."""
+    if spec.family != "forest":
+        return False
+    settings = estimator_class(spec, problem)().get_params() | spec.fixed(problem)
+    return bool(settings.get("bootstrap"))
 
 
 def fixed_settings(spec: Spec, problem: Problem) -> Params:
     """What is set on the estimator, and not searched."""
     settings = spec.fixed(problem)
-    if problem.balanced and _has_class_weight(estimator_class(spec, problem)):
+    if problem.balanced and spec.class_weight and _has_class_weight(estimator_class(spec, problem)):
         return settings | {"class_weight": spec.class_weight}
     return settings
 
@@ -134,10 +157,13 @@ def fixed_settings(spec: Spec, problem: Problem) -> Params:
 def unfitted(name: str, params: Params, problem: Problem, training: Training) -> Fitted:
     """A model that is ready to learn the training rows."""
     spec = spec_of(name)
+    settings = fixed_settings(spec, problem) | params
     recipe = Recipe(
-        estimator_class(spec, problem)(**fixed_settings(spec, problem) | params),
+        estimator_class(spec, problem)(**settings),
+        row_counts=tuple(spec.row_counts_in(settings)),
         recode=RECODERS[spec.encoding_for(problem.task)],
         standardised=spec.standardised,
+        standardised_target=spec.standardises_target(problem.classifies),
         weigh=WEIGHERS[weighted_by(spec, problem)],
     )
     predictor = recipe.prepare(

@@ -50,11 +50,19 @@ class Spec:
     encoding: Literal["one_hot", "means", "levels"] = "one_hot"
     """Of categories. With "levels", the estimator is told which inputs are `categorical`."""
     standardised: bool = False
-    class_weight: str = "balanced"
-    """For an estimator with this setting. Any other gets row weights, or its probabilities weighted."""
+    """Whether the inputs, and a numeric target, get mean 0 and SD 1 in each fit."""
+    plain_target: bool = False
+    """Leaves the target of a standardised model as it is, where its unit makes no difference."""
+    class_weight: str | None = "balanced"
+    """For an estimator with this setting. Any other gets row weights, or its probabilities weighted.
+
+    None always weights the probabilities: for an estimator whose calibration undoes weights.
+    """
     most_rows: int = 2_000_000
     """The final fit takes a sample of larger tables."""
     predicted_at_once: int = 20_000
+    row_counts: tuple[str, ...] = ("n_neighbors",)
+    """Parameters that cannot exceed the number of rows. A fit on fewer rows lowers them to it."""
 
     # Its search.
     screening: Literal["folds", "cuts", "oob", "stages"] = "folds"
@@ -70,7 +78,7 @@ class Spec:
 
     # What can be said of it.
     family: Literal["baseline", "linear", "tree", "forest", "booster", "other"] = "other"
-    """A tree gives its own rules, and a forest an out-of-bag score."""
+    """A tree gives its own rules, and a forest that bootstraps an out-of-bag score."""
     has_impurity: bool = False
     """Whether its `feature_importances_` are decreases of impurity."""
     shap: TreeShap | None = None
@@ -82,6 +90,15 @@ class Spec:
     """Keys under [parameters], for parameters that mean something else in other models."""
     own_classes: tuple[str, ...] = ()
     """Users' estimators that `from_model` writes up as this model, without Classifier or Regressor."""
+
+    def __post_init__(self) -> None:
+        """Refuse fields that cannot work together."""
+        reads_trees = self.family in ("tree", "forest") or self.screening != "folds" or self.shap
+        if self.standardised and reads_trees:
+            raise ValueError(
+                f"The spec of {self.classifier or self.regressor} cannot be standardised: its "
+                "family, screening or shap reads its trees in the table's own units."
+            )
 
     @property
     def is_baseline(self) -> bool:
@@ -97,6 +114,19 @@ class Spec:
     def class_name(self, classifies: bool) -> str | None:
         """The estimator for this task, if it has one."""
         return self.classifier if classifies else self.regressor
+
+    def standardises_target(self, classifies: bool) -> bool:
+        """Whether the estimator is fitted to a standardised target."""
+        return self.standardised and not self.plain_target and not classifies
+
+    def parameter_term(self, name: str) -> str:
+        """A parameter's key under [parameters]. Only a booster's `max_iter` counts rounds."""
+        usual = "solver_steps" if name == "max_iter" and self.family != "booster" else name
+        return self.parameter_terms.get(name, usual)
+
+    def row_counts_in(self, settings: Mapping[str, Any]) -> dict[str, int]:
+        """Those of these settings that a fit needs as many rows for."""
+        return {key: settings[key] for key in self.row_counts if settings.get(key)}
 
     def encoding_for(self, task: str) -> str:
         """Several classes have no mean, so they take one-hot encoding instead."""

@@ -106,12 +106,12 @@ SPECS = {
         fixed=_linear_fixed,
         space=_linear_space,
         standardised=True,
+        plain_target=True,
         most_rows=200_000,
         complexity=1,
         family="linear",
         regression_term="ridge",
         general_term="labels.linear_models",
-        parameter_terms={"max_iter": "solver_steps"},
     ),
     "tree": Spec(
         "sklearn.tree",

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
@@ -58,12 +59,16 @@ class Recipe:
     recode: Callable[[Encoder, np.ndarray, np.ndarray], Encoder] | None = None
     standardised: bool = False
     weigh: Callable[[Any], Any] | None = None
+    row_counts: tuple[str, ...] = ()
+    standardised_target: bool = False
 
     def prepare(
         self, encoder: Encoder, X: np.ndarray, y: np.ndarray, n_outputs: int, target_scale: float
     ) -> Predictor:
         """A predictor that is ready to learn these rows."""
         estimator = clone(self.estimator)
+        for key in self.row_counts:
+            estimator.set_params(**{key: min(estimator.get_params()[key], len(y))})
         if self.recode:
             encoder = self.recode(encoder, X, y)
         if hasattr(estimator, "categorical"):
@@ -72,6 +77,8 @@ class Recipe:
             ]
         if self.weigh:
             estimator = self.weigh(estimator)
+        if self.standardised_target:
+            estimator = TransformedTargetRegressor(estimator, transformer=StandardScaler())
         if self.standardised:
             estimator = make_pipeline(StandardScaler(), estimator)
         return Predictor(
