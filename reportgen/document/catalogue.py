@@ -102,6 +102,7 @@ def _macros(language: str) -> str:
 def _record_lines(record: type[Record], seen: set[type]) -> Iterator[str]:
     """A record's fields and properties, then those of the records in it that are not yet `seen`."""
     seen.add(record)
+    record.model_rebuild()  # Resolves the names of records that refer to each other.
     meaning = (record.__doc__ or "").strip()
     yield f"\n### {record.__name__}\n\n{meaning}".rstrip() + "\n"
     field_types = []

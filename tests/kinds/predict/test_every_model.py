@@ -19,7 +19,6 @@ from reportgen.kinds.predict.models.fitting import Training, fit, unfitted
 from reportgen.kinds.predict.models.problem import Problem, make_problem
 from reportgen.kinds.predict.models.spec import Space, Spec
 from reportgen.kinds.predict.models.specs import SPECS
-from reportgen.kinds.predict.portable.fitting import Predictor
 from reportgen.kinds.predict.search.spaces import search_space
 from reportgen.kinds.predict.settings import PredictQuestion
 
@@ -170,7 +169,7 @@ def test_its_solver_converges(monkeypatch, name, task):
     model = unfitted(name, params, problem, Training.of(problem, loaded.X, loaded.y))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        Predictor.learn(model, loaded.X, loaded.y)
+        model.learn(loaded.X, loaded.y)
     assert not caught, "its solver stops early: raise max_iter in its spec"
 
 

@@ -1,14 +1,12 @@
 """Fits one model, as its spec says, on some rows."""
 
 import importlib
-import warnings
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -90,12 +88,6 @@ class Fitted(Predictor):
     def used(self) -> np.ndarray:
         """The features that screening has left."""
         return self.encoder.used
-
-    def learn(self, X: np.ndarray, y: np.ndarray, **options: Any) -> Self:
-        """Fit quietly: a solver that stops at its limit would say so in hundreds of fits."""
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            return super().learn(X, y, **options)
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
         """What the estimator sees of these rows."""
