@@ -2,7 +2,6 @@
 
 import re
 import traceback
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +13,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 from pydantic import BaseModel
 
+from reportgen.document.compiled import compiled_templates
 from reportgen.document.filters import FILTERS
 from reportgen.document.library import Library
 from reportgen.errors import InputError, nearest, refusal
@@ -44,25 +44,6 @@ class Loader(jinja2.BaseLoader):
         return read_text(path), str(path), None
 
 
-class CompiledTemplates(jinja2.BytecodeCache):
-    """In memory only. It lets templates be compiled while a core is idle, and once per batch."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], Any] = {}
-
-    def load_bytecode(self, bucket: Any) -> None:
-        """Give Jinja the code that it compiled from the same source before, if any."""
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Any) -> None:
-        """Keep the code that Jinja has just compiled."""
-        self._code[bucket.key, bucket.checksum] = bucket.code
-
-
-# Each kind of environment compiles a template differently.
-_COMPILED: dict[tuple[type, bool], CompiledTemplates] = defaultdict(CompiledTemplates)
-
-
 class Sandbox(SandboxedEnvironment):
     """Runs a template that may be a stranger's. An unknown name in it is an error."""
 
@@ -71,7 +52,9 @@ class Sandbox(SandboxedEnvironment):
     def __init__(self, library: Library, **options: Any) -> None:
         super().__init__(
             loader=Loader(library),
-            bytecode_cache=_COMPILED[type(self), options.get("autoescape", False)],
+            bytecode_cache=compiled_templates(
+                type(self).__name__, options.get("autoescape", False)
+            ),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
