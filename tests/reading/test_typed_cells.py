@@ -375,3 +375,10 @@ def test_a_prime_is_feet_or_minutes(smalls, size):
     cells = [f"4'{small:02}" for small in smalls]
     found = typed(pd.DataFrame({"x": cells, "other": 1.5})).frame["x (number)"]
     assert found.tolist() == pytest.approx([4 + small / size for small in smalls])
+
+
+@pytest.mark.parametrize("space", [" ", "\u00a0", "\u202f"])
+def test_any_space_between_thousands_goes_with_a_decimal_comma(tmp_path, space):
+    rows = [f"a;{at}{space}147,42" for at in range(1, 15)]
+    frame = typed(text_file(tmp_path, "\n".join(["firm;amount", *rows]))).frame
+    assert frame["amount"].tolist() == pytest.approx([at * 1000 + 147.42 for at in range(1, 15)])

@@ -113,7 +113,7 @@ def _votes(texts: Iterable[str]) -> Votes:
     for text in texts:
         if not (take_apart(text) or take_apart(text, ",")):
             continue
-        digits = _digits_of(EXPONENT_OR_SPACING.sub("", text))
+        digits = _digits_of(EXPONENT_OR_SPACING.sub("", fold(text)))
         if THREE_DECIMALS.fullmatch(digits):
             unclear.append(text)
         elif GROUPED["."].fullmatch(digits) or re.fullmatch(r"\d*\.\d+", digits):
