@@ -19,6 +19,8 @@ from reportgen.results.formulas import (
     operand_count,
 )
 
+# These only settle a value's type and its gaps.
+WRAPPERS = ("finite", "where_known", "where_given")
 FOR_ANY_TYPE = ("count", "distinct", "first", "last")
 FOR_DATES_TOO = ("min", "max", "mean", "median")
 
@@ -114,7 +116,7 @@ class IndicatorTranslator(Translator):
 
 def without_wrapping(formula: Formula) -> Formula:
     """The formula without the outer steps that only settle its type and its gaps."""
-    while formula.operation in ("finite", "where_known", "where_given"):
+    while formula.operation in WRAPPERS:
         formula = formula.operands[0]
     return formula
 
@@ -127,7 +129,7 @@ def _with_zero_elsewhere(formula: Formula) -> Formula:
     """The sum over some of a group's rows is 0 if it has none of them, and not missing."""
     if formula.operation == "only_where":
         return applied("where", *formula.operands, constant(0.0))
-    if formula.operation in ("finite", "where_known", "where_given"):
+    if formula.operation in WRAPPERS:
         inner, *others = formula.operands
         return applied(formula.operation, _with_zero_elsewhere(inner), *others)
     return formula

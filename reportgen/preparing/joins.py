@@ -82,10 +82,11 @@ def look_up(frame: pd.DataFrame, other: pd.DataFrame, step: Joined) -> tuple[pd.
         check_ends(step.pattern, key_texts(frame[step.left[0]]).dropna().unique().tolist())
     ours = join_keys(frame[step.left], step.capturing_pattern)
     found = partners(ours, other[list(step.added)], theirs).set_axis(frame.index)
-    alone = frame.loc[~ours.isin(theirs), step.left].drop_duplicates().head(SHOWN_KEYS)
+    is_unmatched = ~ours.isin(theirs)
+    alone = frame.loc[is_unmatched, step.left].drop_duplicates().head(SHOWN_KEYS)
     examples = alone.apply(headings_of).fillna("").to_numpy().tolist()
     counts = {
-        "n_unmatched": int((~ours.isin(theirs)).sum()),
+        "n_unmatched": int(is_unmatched.sum()),
         "unmatched": [" ".join(key).strip() for key in examples],
         "n_unused": int((~theirs.isin(ours)).sum()),
     }

@@ -126,12 +126,7 @@ def _renamed(table: RawTable, known_names: list[str]) -> RawTable:
     spellings = []
     for name in table.columns:
         spellings.append(name if name in known_names else known.get(name_key(name), name))
-    names = numbered_apart(spellings)
-    return replace(
-        table,
-        columns=dict(zip(names, table.columns.values(), strict=True)),
-        positions=dict(zip(names, table.positions.values(), strict=True)),
-    )
+    return table.with_names(numbered_apart(spellings))
 
 
 def _repeat_steps(

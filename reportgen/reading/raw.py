@@ -1,6 +1,6 @@
 """A table whose columns have names, but no types yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -36,6 +36,14 @@ class RawTable:
     source: Source
     rows_in_files: np.ndarray | None = None
     """Where stacking or melting has numbered the rows anew, the numbers that they had."""
+
+    def with_names(self, names: list[str]) -> "RawTable":
+        """The same table, with these names for its columns in their order."""
+        return replace(
+            self,
+            columns=dict(zip(names, self.columns.values(), strict=True)),
+            positions=dict(zip(names, self.positions.values(), strict=True)),
+        )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ Typing afterwards gives all the cells of a column one type, one unit and one spe
 """
 
 import re
-from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
@@ -58,11 +57,7 @@ def _respelt(table: RawTable, spellings: dict[str, str]) -> RawTable:
     names = [spellings.setdefault(name_key(name), name) for name in table.columns]
     if len(set(names)) < len(names):
         return table  # It has both a and A, so here the case matters.
-    return replace(
-        table,
-        columns=dict(zip(names, table.columns.values(), strict=True)),
-        positions=dict(zip(names, table.positions.values(), strict=True)),
-    )
+    return table.with_names(names)
 
 
 def _check_shared_columns(tables: list[RawTable]) -> None:
