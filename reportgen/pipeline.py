@@ -16,6 +16,7 @@ from reportgen.results.answer import Answer
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
 from reportgen.running.run import Progress, Run, job_count, quietly
+from reportgen.settings.base import Question
 from reportgen.settings.rendering import Rendering
 from reportgen.settings.workspace import Workspace
 from reportgen.study import Study
@@ -34,7 +35,7 @@ def n_steps(study: Study) -> int:
 
 
 def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
-    """Answer each question. All are read and checked before the first is answered.
+    """Answer each question. All that need no earlier answer are checked before the first starts.
 
     The named tables go into `folder`, since the results hold only how they were made.
     """
@@ -43,41 +44,63 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
             "The study has tables, but no question. `reportgen run` writes the tables alone.",
             "该研究只定义了表，没有问题。可用 reportgen run 单独写出这些表。",
         )
-    plans = _plans(study, folder)
+    workspace = study.workspace()
+    plans = {}
+    for position, question in enumerate(study.questions):
+        if not workspace.answers_behind(question):
+            plans[position] = kind_named(question.kind).plan(question, workspace)
+    if folder is not None:
+        _stage_tables(_tables_of_files(workspace), workspace, folder)
+    if not workspace.used_answers:
+        workspace = study.workspace()  # This lets the files' cells go, and leaves room for models.
     run.limit_threads()
     run.report("read")
 
     answers = []
-    for question, plan in zip(study.questions, plans, strict=True):
-        answer = kind_named(question.kind).answer(plan, run)
-        answers.append(answer.model_copy(update={"title": question.title}))
+    for position, question in enumerate(study.questions):
+        answers.append(_answer(question, plans.pop(position, None), workspace, run))
         run.report("answer")
+    if folder is not None:
+        later = [name for name in workspace.tables if name not in _tables_of_files(workspace)]
+        _stage_tables([*sorted(workspace.used_answers), *later], workspace, folder)
     return judged(answers, study.rendering.paper())
 
 
-def _plans(study: Study, folder: Folder | None) -> list[Any]:
-    """The files' cells are let go when this returns, which leaves the memory to the models."""
-    workspace = study.workspace()
-    plans = [kind_named(question.kind).plan(question, workspace) for question in study.questions]
-    if folder is not None:
-        _stage_tables(workspace, folder)
-    return plans
+def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> Answer:
+    """A question that takes an earlier answer has no plan yet."""
+    kind = kind_named(question.kind)
+    if plan is None:
+        plan = kind.plan(question, workspace)
+    answer = kind.answer(plan, run)
+    labels: dict[str, Any] = question.model_dump(include={"name", "number", "title"})
+    if question.name and question.name in workspace.used_answers:
+        from reportgen.preparing.steps import offer_table
+
+        rows = kind.rows(plan, answer, run)
+        offer_table(question.name, rows.as_table(question.name), workspace)
+        labels["handed_on"] = rows.values()
+    return answer.model_copy(update=labels)
 
 
-def _stage_tables(workspace: Workspace, folder: Folder) -> list[str]:
-    names = []
-    for name in workspace.tables:
+def _tables_of_files(workspace: Workspace) -> list[str]:
+    """The named tables that need no question's answer."""
+    return [name for name, steps in workspace.tables.items() if not workspace.answers_behind(steps)]
+
+
+def _stage_tables(names: list[str], workspace: Workspace, folder: Folder) -> list[str]:
+    files = []
+    for name in names:
         from reportgen.preparing.table_files import checked_table, rows_of
 
-        names.append(f"tables/{name}.csv")
-        write_csv(folder.new(names[-1]), rows_of(checked_table(name, workspace).frame))
-    return names
+        files.append(f"tables/{name}.csv")
+        write_csv(folder.new(files[-1]), rows_of(checked_table(name, workspace).frame))
+    return files
 
 
 def write_tables(workspace: Workspace, inputs: list[Path], out: Path) -> list[Path]:
     """Write the named tables of a study that has no question yet."""
     with Folder(out, inputs) as folder:
-        names = _stage_tables(workspace, folder)
+        names = _stage_tables(list(workspace.tables), workspace, folder)
         folder.commit()
     return [out / folder.held.get(name, name) for name in names]
 
@@ -120,7 +143,8 @@ def _rescue(results: Document, study: Study, out: Path, stamp: Any, error: Excep
     try:
         with Folder(out, study.inputs, stamp) as folder, Run() as work:
             _remember_templates(study, folder)
-            _stage_tables(study.workspace(), folder)
+            workspace = study.workspace()
+            _stage_tables(_tables_of_files(workspace), workspace, folder)
             folder.mark_incomplete()
             written = write_everything(results, folder, None, work, out, store=True)
     except ReportgenError:

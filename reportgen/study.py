@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from reportgen import limits
-from reportgen.errors import InputError, choose, nearest, refusal, say
+from reportgen.errors import InputError, nearest, refusal, say
 from reportgen.file_names import checked_name, is_toml, is_within
 from reportgen.kinds import DEFAULT_KIND, all_kinds, kind_named
 from reportgen.settings.base import Question, Settings, as_list, overlay
@@ -17,6 +16,7 @@ from reportgen.settings.rendering import Rendering
 from reportgen.settings.steps import Join, Melt, Pivot, Place, Steps, Summarize
 from reportgen.settings.table import TableQuestion
 from reportgen.settings.workspace import Workspace
+from reportgen.study_names import check_names
 from reportgen.text_files import parse_toml
 
 ADDITIVE_KEYS = ("drop", "keep", "filter", "missing")
@@ -84,6 +84,7 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
     question_flags.pop("tables", None)
     rendering = validated(Rendering, overlay(paper_values, paper_flags))
     if named_tables and {*shared, *question_flags} <= {"data", *READING_KEYS}:
+        check_names([], named_tables)
         return Study([], rendering, named_tables)
 
     listed = shared.pop("questions", None) or [{}]
@@ -104,6 +105,7 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
             inherited.pop("table", None)
         merged = layered(inherited, table, _without(question_flags, for_others))
         questions.append(validated(model, merged))
+    check_names(questions, named_tables)
     return Study(questions, rendering, named_tables)
 
 
@@ -119,33 +121,7 @@ def _named_tables(shared: Mapping[str, Any]) -> dict[str, Steps]:
             tables[checked_name(name)] = validated(Steps, layered(inherited, values))
         except InputError as error:
             raise InputError(f"[tables.{name}] {error}") from error
-    if len({name.casefold() for name in tables}) < len(tables):
-        raise refusal(
-            "Two tables' names differ only in letter case, so their files would be one on Windows.",
-            "有两张表的名称仅大小写不同，在 Windows 上会写入同一个文件。",
-        )
-    for name in tables:
-        _check_sources([name], tables)
     return tables
-
-
-def _check_sources(chain: list[str], tables: dict[str, Steps]) -> int:
-    """Refuse a table that is made from itself, and count the uses of others behind the last one.
-
-    Each table in `chain` is made from the next.
-    """
-    limits.TABLE_USES.check(len(chain))
-    n_uses = 0
-    for name in tables[chain[-1]].tables_used():
-        if name in chain:
-            circle = " → ".join([*chain[chain.index(name) :], name])
-            raise refusal(
-                f"The table “{name}” is made from itself: {circle}.",
-                f"表“{name}”引用了它自己：{circle}。",
-            )
-        n_uses += 1 + _check_sources([*chain, choose(name, tables, "table", "表")], tables)
-        limits.TABLE_USES.check(n_uses)
-    return n_uses
 
 
 def rendering_from(values: Mapping[str, Any]) -> Rendering:

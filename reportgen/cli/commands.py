@@ -160,6 +160,8 @@ def inspect(data: DataArgument, as_json: JsonOption = False, **flags: Any) -> No
     from reportgen.cli.reading_report import show_inspection
     from reportgen.preparing.inspection import inspect as inspect_table
     from reportgen.preparing.prepared import refuse_unsettled
+    from reportgen.preparing.steps import Unanswered
+    from reportgen.settings.base import Question
     from reportgen.settings.table import TableQuestion
     from reportgen.study import make_study
 
@@ -167,12 +169,20 @@ def inspect(data: DataArgument, as_json: JsonOption = False, **flags: Any) -> No
     study = make_study(data, given(flags))
     if name is not None or not study.questions:
         questions = [TableQuestion(table=table) for table in ([name] if name else study.tables)]
-        workspace = replace(study.workspace(), questions=())
+        # A table is shown without regard to any question's target.
+        unaimed = [Question(name=name) for name in study.workspace().named_questions]
+        workspace = replace(study.workspace(), questions=unaimed)
     else:
         questions = study.table_questions()
         workspace = study.workspace()
     for question in questions[:1] if as_json else questions:
-        seen = inspect_table(question, workspace)
+        try:
+            seen = inspect_table(question, workspace)
+        except Unanswered as error:
+            if len(questions) == 1:
+                raise
+            print(error)
+            continue
         if as_json:
             text = json.dumps(seen.model_dump(mode="json"), ensure_ascii=False, indent=1)
             typer.echo(text.encode())

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
+from reportgen.document.chapters import Chapters
 from reportgen.document.edition import Edition
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import plain_text
@@ -72,7 +73,7 @@ def _section_title(key: str, results: Document, edition: Edition) -> str:
     title = words.values["sections"].get(name, name)
     if not question:
         return title
-    return f"{title} ({edition.terms.term('words.question', number=question)})"
+    return f"{title} ({Chapters(results, edition.terms).label(int(question) - 1)})"
 
 
 def _untranslated(results: Document, edition: Edition) -> list[str]:

@@ -37,14 +37,15 @@ def headed(text: str, heading: str) -> Markup:
     return Markup(f"\n\n{heading}\n\n{text}\n\n")
 
 
+def paragraphs_of(text: str) -> list[str]:
+    """Each paragraph of the text, on one line."""
+    lines = [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text)]
+    return [line for line in lines if line]
+
+
 def numbered(text: str) -> Markup:
     """Each paragraph of the text as an item of a numbered list."""
-    items = []
-    for paragraph in re.split(r"\n\s*\n", text):
-        one_line = " ".join(paragraph.split())
-        if one_line:
-            items.append(f"1. {one_line}\n")
-    return Markup("".join(items))
+    return Markup("".join(f"1. {paragraph}\n" for paragraph in paragraphs_of(text)))
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -16,6 +16,15 @@ EXHIBIT_FUNCTIONS = (
 MANUSCRIPT_FUNCTIONS = (
     *("table", "figure", "has", "found", "verdict", "appraisal", "advice", "section", "slot"),
     *("each_question", "question", "question_key", "first_time", "script_names"),
+    *(
+        "each_chapter",
+        "each_part",
+        "shares_chapter",
+        "chapter",
+        "chapter_title",
+        "told_in",
+        "untold",
+    ),
     *("part_of_kind", "suggested_keywords", "symbol", "symbols", "by_team", "has_workbook"),
 )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,10 @@ from jinja2 import UndefinedError
 from markupsafe import Markup
 
 from reportgen.document.built_ins import built_in_chart, built_in_table
+from reportgen.document.chapters import Chapters
 from reportgen.document.edition import Edition
 from reportgen.document.exhibits import Exhibits, fenced
+from reportgen.document.filters import numbered, paragraphs_of
 from reportgen.document.functions import (
     MANUSCRIPT_FUNCTIONS,
     common_globals,
@@ -28,6 +30,9 @@ from reportgen.language.markdown import tidied
 from reportgen.language.tables import Table
 from reportgen.results.document import Document
 from reportgen.text_files import read_text
+
+# The bold words that open a step of preparation.
+STEP_LEAD = re.compile(r"\*\*(.+?)[.。]\*\*")
 
 
 def compile_templates(edition: Edition, kind_names: Sequence[str]) -> None:
@@ -73,6 +78,8 @@ class Manuscript:
         self.slots: list[str] = []
         self.from_team: Counter[str] = Counter()
         self._explained: set[str] = set()
+        self._chapters = Chapters(results, edition.terms)
+        self._told: list[tuple[Any, int]] = []
         self._symbols: dict[str, str] = {}
         self._section = ""
         self._built: dict[tuple[Any, ...], Any] = {}
@@ -148,12 +155,14 @@ class Manuscript:
         """A section's text with the team's slot after it; nothing if its results do not exist."""
         choose(name, known_sections(self.edition), "section", "章节")
         is_shared = name in SHARED_SECTIONS
-        demoted = len(self.results.questions) > 1 and not is_shared
+        demoted = 0
+        if len(self.results.questions) > 1 and not is_shared:
+            demoted = 2 if self.shares_chapter() else 1
         self._section = f"{self.exhibits.prefix}-{name}" if demoted else name
         text = self._render(name if is_shared else self.kind.section_folder + name)
         if not text.strip():
             return Markup()
-        start = fenced(f".section key={self._section} demote={int(demoted)}")
+        start = fenced(f".section key={self._section} demote={demoted}")
         return Markup(f"{start}{text}{self.slot()}{fenced('.section')}")
 
     def part_of_kind(self, name: str) -> Markup:
@@ -201,25 +210,75 @@ class Manuscript:
         self.from_team[self._section] += len(re.sub(r"\s", "", markdown))
         return Markup(markdown)
 
-    def each_question(self, caller: Any) -> Markup:
-        """`{% call each_question() %}` repeats its body with `r` set to each question in turn."""
+    def _each(self, positions: Iterable[int], caller: Any) -> Markup:
         before = self._position
         parts = []
-        for position in range(len(self.results.questions)):
+        for position in positions:
             self._turn_to(position)
             parts.append(caller())
         self._turn_to(before)
         return Markup("".join(parts))
 
-    def question(self) -> str:
-        """The current question's name, such as "Question 2"; empty when there is only one."""
-        if len(self.results.questions) == 1:
-            return ""
-        numerals = self.edition.terms.values["numerals"]
-        number = self._position + 1
-        if number <= len(numerals):
-            return self.words.term("words.question", number=numerals[number - 1])
-        return self.words.term("words.question", number=number)
+    def each_question(self, caller: Any) -> Markup:
+        """`{% call each_question() %}` repeats its body with `r` set to each question in turn."""
+        return self._each(self._chapters.positions, caller)
+
+    def each_chapter(self, caller: Any) -> Markup:
+        """The same for the first question of each number."""
+        return self._each(self._chapters.first_positions, caller)
+
+    def each_part(self, caller: Any) -> Markup:
+        """The same for the questions that have the current one's number."""
+        return self._each(self._chapters.beside(self._position), caller)
+
+    def shares_chapter(self) -> bool:
+        """Whether another question has the current one's number."""
+        return len(self._chapters.beside(self._position)) > 1
+
+    def question(self, name: str | None = None) -> str:
+        """What the current or the named question is called, such as "Question 2" or "Question 2(1)".
+
+        It is empty when there is only one.
+        """
+        names = [answer.name for answer in self.results.questions]
+        return self._chapters.label(names.index(name) if name else self._position)
+
+    def chapter(self) -> str:
+        """The same without the part, such as "Question 2"."""
+        return self._chapters.chapter_label(self._position)
+
+    def chapter_title(self) -> str:
+        """The team's title for the chapter; empty if it gave none, or one for each part."""
+        return self._chapters.title(self._position)
+
+    def told_in(self, topic: Any) -> str:
+        """The question that first asked about this topic; empty if that is the current one."""
+        for earlier, position in self._told:
+            if earlier == topic:
+                return "" if position == self._position else self._chapters.label(position)
+        self._told.append((topic, self._position))
+        return ""
+
+    def untold(self, text: str, source: Any) -> Markup:
+        """The paragraphs as a numbered list, less those that were told of this source before."""
+        paragraphs = paragraphs_of(text)
+        fresh = []
+        earlier: dict[str, list[str]] = {}
+        for paragraph in paragraphs:
+            lead = STEP_LEAD.match(paragraph)
+            label = ""
+            if lead:
+                # Filtering is as before only if all the filters are.
+                alike = [other for other in paragraphs if other.startswith(lead[0])]
+                label = self.told_in((source.places, source.made, alike))
+            if lead and label:
+                earlier.setdefault(label, []).append(lead[1].lower())
+            else:
+                fresh.append(paragraph)
+        for label, leads in earlier.items():
+            steps = self.words.term("words.comma").join(dict.fromkeys(leads))
+            fresh.insert(0, self.words.term("words.as_before", question=label, steps=steps))
+        return numbered("\n\n".join(fresh))
 
     def question_key(self) -> str:
         """What sets the current question's labels apart from the others', such as `q2`."""

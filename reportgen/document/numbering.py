@@ -211,7 +211,7 @@ class _Numberer:
 
     def _section(self, pairs: dict[str, str]) -> Node:
         """The start of a section or, without a key, its end."""
-        self.demotion = int(pairs.get("demote") == "1")
+        self.demotion = {"1": 1, "2": 2}.get(pairs.get("demote", ""), 0)
         key = checked_name(pairs["key"]) if "key" in pairs else ""
         return {"t": "Section", "key": key}
 

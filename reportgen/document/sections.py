@@ -13,7 +13,7 @@ CLOSING = ("discussion", "references", "appendix")
 SHARED_SECTIONS = OPENING + CLOSING
 # What a kind may add to the shared sections, each from a file in the kind's folder.
 PARTS = (
-    *("title", "abstract", "keywords", "task", "approach"),
+    *("title", "heading", "abstract", "keywords", "task", "approach"),
     *("assumptions", "symbols", "files", "details", "code"),
 )
 NOT_SECTIONS = (

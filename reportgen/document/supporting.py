@@ -1,10 +1,11 @@
 """The files that go with the results, under the names that tell the questions apart."""
 
+import json
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from reportgen.kinds import kind_named
-from reportgen.kinds.protocol import SupportingFile
+from reportgen.kinds.protocol import SupportingFile, TextFile
 from reportgen.results.answer import Answer
 from reportgen.results.document import Document
 
@@ -24,6 +25,9 @@ def all_files(results: Document) -> list[tuple[Answer, SupportingFile]]:
     pairs = []
     for position, answer in enumerate(results.questions):
         pairs += [(answer, file) for file in files_of(answer, position).values()]
+        if answer.handed_on:
+            text = json.dumps(answer.handed_on, ensure_ascii=False)
+            pairs.append((answer, TextFile(f"answer_{answer.name}.json", text)))
     return pairs
 
 

@@ -32,7 +32,9 @@ from reportgen.settings.rendering import Rendering
 TEXT_FOLDER = "text"
 USUAL_FORMULAS = ("decrease", "pruning", "forest", "boosting", "newton", "dependence")
 # The names that kinds give their files. A batch's summary may lie in the same folder.
-SUPPORTING_FILE = re.compile(r"(?!summary\.)[^/]+\.(py|csv|xlsx)|own_code(_q\d+)?/.+")
+SUPPORTING_FILE = re.compile(
+    r"(?!summary\.)[^/]+\.(py|csv|xlsx)|answer_[^/]+\.json|own_code(_q\d+)?/.+"
+)
 
 
 def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from reportgen.figures.charts import Chart
 from reportgen.language.tables import Table
@@ -13,6 +13,9 @@ from reportgen.results.answer import Answer, Finding
 from reportgen.running.run import Run
 from reportgen.settings.base import Question
 from reportgen.settings.workspace import Workspace
+
+if TYPE_CHECKING:
+    from reportgen.preparing.answered import AnsweredRows
 
 QuestionT = TypeVar("QuestionT", bound=Question)
 PlanT = TypeVar("PlanT")
@@ -75,7 +78,7 @@ SupportingFile = Script | TextFile | Sheet
 
 
 class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
-    """A kind subclasses this. Only `plan` and `answer` may touch data or import pandas."""
+    """A kind subclasses this. Only `plan`, `answer` and `rows` may touch data or import pandas."""
 
     name: str
     settings: type[QuestionT]
@@ -91,6 +94,8 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
     """The values behind the findings, for templates to quote."""
     preload: Sequence[str] = ()
     """The modules that its tasks need."""
+    answers_rows: bool = False
+    """Whether it has an answer for each row, which `rows` gives."""
     templates: Path | None = None
     """For a kind outside this package: a folder that is laid out like templates/."""
 
@@ -110,6 +115,10 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
     @abstractmethod
     def headline(self, words: WordsT) -> Headline:
         """The answer in brief."""
+
+    def rows(self, plan: PlanT, answer: AnswerT, run: Run) -> "AnsweredRows":
+        """The answer for each row. It is asked for only if a later table or question takes it."""
+        raise TypeError(f"The kind {self.name} has no answer for each row.")
 
     def findings(self, answer: AnswerT) -> list[Finding]:
         """Judge the facts."""

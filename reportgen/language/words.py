@@ -61,11 +61,17 @@ class TableWords(Words):
 
     def plain_name(self, column: str) -> str:
         """A column's display name, without quotation marks."""
-        return self.own(self._naming(column).name) or column
+        return self._display_name(column) or column
 
     def name(self, column: str) -> str:
         """A column in running text: its display name, or its own name in quotation marks."""
-        return self.own(self._naming(column).name) or self.quote(column)
+        return self._display_name(column) or self.quote(column)
+
+    def _display_name(self, column: str) -> str | None:
+        naming = self._naming(column)
+        if naming.log_ratio_of is not None:
+            return f"clr({self.plain_name(naming.log_ratio_of)})"
+        return self.own(naming.name)
 
     def names(self, columns: Iterable[str]) -> str:
         """Columns as a phrase. A long list is cut short, with its count."""

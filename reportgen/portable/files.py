@@ -1,8 +1,11 @@
 """Finds the files that a script reads."""
 
 import hashlib
+import json
 import sys
 from pathlib import Path
+
+import pandas as pd
 
 
 def short_digest(content: bytes) -> str:
@@ -38,3 +41,10 @@ def locate(expected: dict, given: list[Path]) -> dict:
                 f"{path} is none of this question's input files, and is not read.", file=sys.stderr
             )
     return found
+
+
+def earlier_answer(name: str, types: dict[str, str]) -> pd.DataFrame:
+    """An earlier question's answer for each row, from its file beside this script."""
+    text = Path(__file__).with_name(f"answer_{name}.json").read_text(encoding="utf-8")
+    answer = pd.DataFrame(json.loads(text))
+    return answer.astype({key: float if kind == "number" else "str" for key, kind in types.items()})

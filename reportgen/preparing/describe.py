@@ -102,4 +102,7 @@ def _naming(prepared: Prepared) -> dict[str, Naming]:
             labels = {find_level(old, levels, name): new for old, new in rule.labels.items()}
         unit = rule.unit or naming.get(name, Naming()).unit
         naming[name] = Naming(name=rule.name, unit=unit, labels=labels)
+    if prepared.record.composition:
+        for part, column in prepared.record.composition.made.items():
+            naming[column] = Naming(log_ratio_of=part)
     return naming

@@ -2,6 +2,7 @@
 
 from reportgen.errors import InputError
 from reportgen.portable.pivoting import headings_of
+from reportgen.preparing.composition import compose
 from reportgen.preparing.describe import describe_column
 from reportgen.preparing.identifiers import is_named_id
 from reportgen.preparing.mismatches import mismatches
@@ -79,6 +80,7 @@ def inspect(question: TableQuestion, workspace: Workspace | None = None) -> Insp
         question = question.model_copy(update={"sheet": largest})
     prepared = prepare(question, workspace)
     reasons, _ = assign_reasons(prepared, question, other_targets)
+    prepared = compose(prepared, reasons, question)
     unlabelled = None
     if question.names_rows_to_predict:
         unlabelled = read_unlabelled(prepared, question, workspace)

@@ -134,7 +134,24 @@ def _lineages(preparation: Preparation, families: Families) -> dict[str, Lineage
                 (columns[filler].identity, heading), [(_without_pooled(columns[filler]), OWN_ROW)]
             )
         columns = wide
-    return columns
+    return _with_last_steps(columns, preparation)
+
+
+def _with_last_steps(columns: dict[str, Lineage], preparation: Preparation) -> dict[str, Lineage]:
+    """Log-ratios and a question's answer are made from their own rows' inputs."""
+    made: list[str] = []
+    inputs: list[Lineage] = []
+    if preparation.composition:
+        made = list(preparation.composition.made.values())
+        inputs = [columns[name] for name in preparation.composition.made]
+    if preparation.answer:
+        made = list(preparation.answer.columns)
+        inputs = [columns[name] for name in preparation.answer.inputs]
+        renamed = preparation.answer.renamed
+        columns = {renamed.get(name, name): lineage for name, lineage in columns.items()}
+    # Each of these columns tells of the others.
+    whole = _made_of((preparation.name, *made), [(lineage, OWN_ROW) for lineage in inputs])
+    return columns | dict.fromkeys(made, whole)
 
 
 def _source_lineages(source: Source, families: Families) -> dict[str, Lineage]:

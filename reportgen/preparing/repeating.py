@@ -8,6 +8,7 @@ import pandas as pd
 from reportgen.errors import quoted, refusal
 from reportgen.portable.joining import join_keys
 from reportgen.preparing.changes import add_derived, apply_filter, relabel
+from reportgen.preparing.composition import with_log_ratios
 from reportgen.preparing.evaluation import check_patterns
 from reportgen.preparing.handing_on import as_cells, handed_on
 from reportgen.preparing.joins import look_up
@@ -163,6 +164,10 @@ def _repeat_steps(
     if steps.pivot and known.steps.pivot:
         same_keys = known.steps.pivot.model_copy(update={"by": steps.pivot.by})
         frame, pivoted = pivot(frame, same_keys, summary, steps.pivot)
+    composed = None
+    if steps.composition:
+        _require(list(steps.composition.made), frame, tables[0])
+        frame, composed = with_log_ratios(frame, steps.composition)
     changes = {
         "source": tables[0].source,
         "joins": joins,
@@ -171,6 +176,8 @@ def _repeat_steps(
         "relabelled": relabelled,
         "summary": summary,
         "pivot": pivoted,
+        "composition": composed,
+        "answer": None,
         "matched": {},
     }
     return frame, steps.model_copy(update=changes)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from reportgen.errors import InputError, choose, refusal
+from reportgen.errors import InputError, choose, refusal, say
 from reportgen.preparing.changes import derive, filter_rows, relabel, relabelling
 from reportgen.preparing.handing_on import as_cells, handed_on, with_lasting_rules
 from reportgen.preparing.joins import join, joined_names
@@ -24,6 +24,10 @@ from reportgen.settings.columns import ColumnRule
 from reportgen.settings.steps import Join, Place, Steps
 from reportgen.settings.table import TableQuestion
 from reportgen.settings.workspace import Workspace
+
+
+class Unanswered(InputError):
+    """A table is asked for that only a run can make."""
 
 
 class Fetched(NamedTuple):
@@ -57,17 +61,30 @@ def prepare(question: TableQuestion, workspace: Workspace | None = None) -> Prep
 
 
 def named_table(name: str, workspace: Workspace) -> Prepared:
-    """One of the study's [tables]. It is made once, however often it is used."""
-    if not workspace.tables:
+    """One of the study's [tables], or an answered question's rows. Each is made only once."""
+    known = [*workspace.tables, *workspace.named_questions]
+    if not known:
         raise refusal(
             f"There is no table “{name}”. A study file defines one under [tables.{name}].",
             f"没有名为“{name}”的表。请在研究文件的 [tables.{name}] 之下定义。",
         )
-    choose(name, workspace.tables, "table", "表")
+    choose(name, known, "table", "表")
     return workspace.once(("table", name), partial(_make_named, name, workspace))
 
 
+def offer_table(name: str, table: Prepared, workspace: Workspace) -> None:
+    """From now on, `named_table` gives this table."""
+    workspace.once(("table", name), lambda: table)
+
+
 def _make_named(name: str, workspace: Workspace) -> Prepared:
+    if name not in workspace.tables:
+        raise Unanswered(
+            say(
+                f"The table “{name}” is a question's answer. After a run, see tables/{name}.csv.",
+                f"表“{name}”是某个问题的结果，运行之后可在 tables/{name}.csv 中查看。",
+            )
+        )
     steps = workspace.tables[name]
     for earlier in steps.tables_used():
         named_table(earlier, workspace)  # So that a fault there is reported under its own name.

@@ -49,7 +49,11 @@ def read_unlabelled(
     """The rows that the study names, or else those with a blank target; None without either."""
     if not question.names_rows_to_predict:
         return _rows_without_target(prepared)
-    used = [str(table.name) for table in prepared.record.earlier_tables if table.name]
+    used = [
+        str(table.name)
+        for table in prepared.record.earlier_tables
+        if table.name in workspace.tables
+    ]
     files = {}
     for name, place in question.predict_from.items():
         choose(name, used, "table behind this question:", "该问题用到的表")
@@ -81,7 +85,9 @@ def _start(question: TableQuestion, workspace: Workspace) -> list[RawTable] | Pr
 def _first_steps(steps: Steps, workspace: Workspace) -> Steps:
     """Those that read the file which the main table goes back to."""
     while steps.table is not None:
-        steps = workspace.tables[steps.table]
+        earlier = workspace.tables.get(steps.table) or workspace.named_questions[steps.table]
+        assert isinstance(earlier, Steps)
+        steps = earlier
     return steps
 
 

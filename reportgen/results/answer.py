@@ -21,9 +21,14 @@ class Answer(Record):
     """The findings that a team must know of before it quotes the answer."""
 
     kind: str
+    name: str | None = None
+    number: int | None = None
+    """As the contest numbers it."""
     title: Text | None = None
     """The question in the team's words; pass it through `own()`."""
     findings: list[Finding] = []
+    handed_on: dict[str, list[Value]] = {}
+    """The answer for each row, by column, where a later table or question takes it."""
 
     @property
     def warnings(self) -> list[str]:

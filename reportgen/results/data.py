@@ -92,6 +92,8 @@ class Naming(Record):
     name: Text | None = None
     unit: Text | None = None
     labels: dict[str, Text] = {}
+    log_ratio_of: str | None = None
+    """The part whose centred log-ratio the column is."""
 
 
 class Mismatch(Record):

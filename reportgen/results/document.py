@@ -16,3 +16,22 @@ class Document(Record):
     versions: dict[str, str]
     paper: Paper = Paper()
     questions: list[SerializeAsAny[Answer]] = Field(min_length=1)
+
+    @property
+    def chapters(self) -> dict[int, list[int]]:
+        """The questions' positions by their number, in the paper's order.
+
+        A question without a number takes the next that is free after the one before it.
+        """
+        stated = {answer.number for answer in self.questions}
+        chapters: dict[int, list[int]] = {}
+        number = 0
+        for position, answer in enumerate(self.questions):
+            if answer.number is not None:
+                number = answer.number
+            else:
+                number += 1
+                while number in stated or number in chapters:
+                    number += 1
+            chapters.setdefault(number, []).append(position)
+        return dict(sorted(chapters.items()))

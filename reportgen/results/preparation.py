@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from reportgen.results.formulas import WINDOWS, Formula
 from reportgen.results.reading import Reading
-from reportgen.results.record import Record
-from reportgen.results.reshaping import Indicator, Melted, Pivoted, Summarized
+from reportgen.results.record import ColumnType, Record
+from reportgen.results.reshaping import Composed, Indicator, Melted, Pivoted, Summarized
 
 Packing = Literal["compound", "range", "parts", "ticks"]
 
@@ -250,6 +250,20 @@ class Relabelled(Record):
     """Values at or above it became 1, the others 0."""
 
 
+class Answered(Record):
+    """A question's answer, which was added to its rows as columns."""
+
+    columns: dict[str, ColumnType]
+    inputs: list[str]
+    """The columns that the answer was worked out from."""
+    renamed: dict[str, str]
+    """Columns that had the name of one of the answer's."""
+    target: str | None
+    new: "Preparation | None"
+    """The steps of the question's rows to predict, which stand below the others."""
+    n_new: int
+
+
 class Preparation(Record):
     """Where the table came from, and each step that was taken after reading it."""
 
@@ -265,6 +279,9 @@ class Preparation(Record):
     relabelled: list[Relabelled] = []
     summary: Summarized | None = None
     pivot: Pivoted | None = None
+    composition: Composed | None = None
+    answer: Answered | None = None
+    """Where this table is the rows of the question `name`, with its answer."""
     matched: dict[str, str] = {}
     """Each part of a name in the study, and the column that it was taken for."""
 
@@ -298,7 +315,7 @@ class Preparation(Record):
     def has_steps(self) -> bool:
         """Whether anything was done to the table after reading it."""
         changes = self.joins or self.derived or self.filters or self.relabelled
-        return bool(changes or self.summary or self.pivot)
+        return bool(changes or self.summary or self.pivot or self.composition or self.answer)
 
     @property
     def looks_at_other_rows(self) -> bool:
@@ -313,29 +330,48 @@ class Preparation(Record):
     @property
     def files(self) -> list[Source]:
         """The places in files that its cells come from, the main one first."""
-        return [file for source in self.sources for file in source.files]
+        files = [file for source in self.sources for file in source.files]
+        if self.answer and self.answer.new:
+            files += self.answer.new.files
+        return files
 
     @property
     def earlier_tables(self) -> list["Preparation"]:
         """The made tables behind this one, each once, and after those that it is made from."""
+        return self._tables_behind(past_answers=True)
+
+    @property
+    def tables_to_tell(self) -> list["Preparation"]:
+        """The same without those behind an earlier question's answer, which that question tells."""
+        return self._tables_behind(past_answers=False)
+
+    def _tables_behind(self, past_answers: bool) -> list["Preparation"]:
+        if self.answer and not past_answers:
+            return []
+        parents = [made for source in self.sources for made in source.made_from]
+        if self.answer and self.answer.new:
+            parents.append(self.answer.new)
         tables: list[Preparation] = []
-        for source in self.sources:
-            for made in source.made_from:
-                tables += [table for table in (*made.earlier_tables, made) if table not in tables]
+        for made in parents:
+            chain = [*made._tables_behind(past_answers), made]
+            tables += [table for table in chain if table not in tables]
         return tables
 
     @property
     def indicators(self) -> list[tuple["Preparation", Indicator]]:
         """The indicators of all summaries behind this table, each with its own table."""
         found = []
-        for table in self.earlier_tables:
+        for table in self.tables_to_tell:
             if table.summary:
                 found += [(table, indicator) for indicator in table.summary.indicators]
         return found
 
     def readings_of(self, names: Iterable[str]) -> list[Reading]:
         """How these columns were read, and those that they or the choice of rows rest on."""
-        needed = self._before_regrouping(set(names))
+        needed = set(names)
+        if self.composition and needed & set(self.composition.made.values()):
+            needed.update(self.composition.made)
+        needed = self._before_regrouping(needed)
         for condition in self.filters:
             needed.update(condition.inputs)
         for step in reversed(self.derived):

@@ -1,4 +1,4 @@
-"""The steps that give a table other rows: melting, summarizing and pivoting."""
+"""The steps that give a table another shape: melting, summarizing, pivoting and log-ratios."""
 
 from reportgen.results.formulas import Formula
 from reportgen.results.record import Record
@@ -81,3 +81,16 @@ class Pivoted(Record):
     n_without_key: int
     n_empty_cells: int
     """Cells for which there was no row."""
+
+
+class Composed(Record):
+    """Parts of a whole, which got centred log-ratios beside them."""
+
+    made: dict[str, str]
+    """Each part, and the column of its log-ratio."""
+    zero_shares: dict[str, float]
+    """The share of the whole that stands in for a zero, per part."""
+    largest_zero_share: float
+    n_zeros: int
+    n_empty_rows: int
+    """Rows without any part, which have no log-ratios."""

@@ -84,10 +84,24 @@ class Question(Settings):
             "The kind of question. [default: predict]", "问题的类型。[默认：predict]", Flag("KIND")
         ),
     ] = "predict"
+    name: Annotated[
+        Label | None,
+        About("Lets later tables and questions use its answer.", "供后面的表和问题引用其结果。"),
+    ] = None
+    number: Annotated[
+        int | None,
+        About(
+            "Its number in the contest; one number is one chapter.", "赛题中的题号，同号为一章。"
+        ),
+    ] = Field(default=None, ge=1, le=99)
     title: Annotated[Text | None, About("The question's title.", "问题的标题。")] = None
 
     def inputs(self) -> list[Path]:
         """The files that the answer is made from."""
+        return []
+
+    def tables_used(self) -> list[str]:
+        """The names of the tables and earlier questions that it is made from."""
         return []
 
 

@@ -59,6 +59,14 @@ class TableQuestion(Steps, Question):
             Flag("COL", type=list[str]),
         ),
     ] = []
+    composition: Annotated[
+        bool | Labels,
+        About(
+            "The number features are parts of a whole; a study can list the parts.",
+            "数值特征是同一整体的各个成分；研究文件中可列出各成分。",
+            Flag(type=bool, names=("--composition",)),
+        ),
+    ] = False
     group: Annotated[
         Label | None,
         About(

@@ -33,6 +33,31 @@ class Workspace:
             self._remembered[key] = make()
         return self._remembered[key]
 
+    @property
+    def named_questions(self) -> dict[str, Question]:
+        """The questions that have a name."""
+        return {question.name: question for question in self.questions if question.name}
+
+    def answers_behind(self, user: Question | Steps) -> set[str]:
+        """The names of the questions that must be answered before this can be made."""
+        used = user.tables_used()
+        to_predict = getattr(user, "predict", None)
+        if isinstance(to_predict, str | Path) and Path(to_predict).name in self.tables:
+            used.append(Path(to_predict).name)
+        names = set()
+        for name in used:
+            if name in self.tables:
+                names |= self.answers_behind(self.tables[name])
+            elif name in self.named_questions:
+                names.add(name)
+        return names
+
+    @property
+    def used_answers(self) -> set[str]:
+        """The names of the questions whose rows some table or question takes."""
+        users: list[Question | Steps] = [*self.questions, *self.tables.values()]
+        return {name for user in users for name in self.answers_behind(user)}
+
     def file_number(self, source: Any) -> int:
         """The study's files and DataFrames count from 0, in the order in which they are read."""
         return self._file_numbers.setdefault(source_key(source), len(self._file_numbers))

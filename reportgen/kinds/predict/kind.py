@@ -18,6 +18,7 @@ from reportgen.settings.workspace import Workspace
 
 if TYPE_CHECKING:
     from reportgen.kinds.predict.search.experiment import Experiment
+    from reportgen.preparing.answered import AnsweredRows
 
 FIGURES = {
     describe.__name__: describe
@@ -46,6 +47,7 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
     tables = TABLES
     figures = FIGURES
     cutoffs = CUTOFFS
+    answers_rows = True
     preload = ("reportgen.kinds.predict.analysis", "sklearn.ensemble")
 
     @property
@@ -66,6 +68,11 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
         from reportgen.kinds.predict.analysis import analyse
 
         return analyse(plan, run)
+
+    def rows(self, plan: "Experiment", answer: PredictAnswer, run: Run) -> "AnsweredRows":
+        from reportgen.kinds.predict.evaluate.every_row import answered_rows
+
+        return answered_rows(plan, answer, run)
 
     def findings(self, answer: PredictAnswer) -> list[Finding]:
         return judge(answer)

@@ -14,6 +14,7 @@ from reportgen.kinds.predict.portable.features import Feature, to_matrix
 from reportgen.kinds.predict.records.data import Data
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import moment_numbers, subject_numbers
+from reportgen.preparing.composition import compose
 from reportgen.preparing.leaks import count_copies, duplicate_units
 from reportgen.preparing.mismatches import mismatches
 from reportgen.preparing.prepared import Prepared, refuse_unsettled
@@ -48,6 +49,8 @@ class Dataset:
     subjects: np.ndarray | None = None
     subjects_apart: bool = False
     """Whether a forward split must keep the subjects apart as well."""
+    prepared: Prepared | None = None
+    """The whole table, kept only for a question whose rows may be handed on."""
 
     @property
     def y(self) -> np.ndarray:
@@ -65,10 +68,11 @@ def load_dataset(question: PredictQuestion, workspace: Workspace | None = None) 
             "请用 --target 指定要预测的列；reportgen inspect 可列出所有列。",
         )
     rule = prepared.rule(prepared.target)
-    labelled = prepared.labelled
     refuse_unsettled(prepared.unsettled_points([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
     reasons, parts = assign_reasons(prepared, question, question.targets_among(workspace.questions))
+    prepared = compose(prepared, reasons, question)
+    labelled = prepared.labelled
     target = read_target(labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question, workspace)
     drop_absent_features(reasons, unlabelled)
@@ -105,6 +109,7 @@ def load_dataset(question: PredictQuestion, workspace: Workspace | None = None) 
         unlabelled=unlabelled,
         subjects=subjects,
         subjects_apart=unit_kind == "time" and _must_stay_apart(subjects, target, question),
+        prepared=prepared if question.name else None,
     )
 
 

@@ -1,0 +1,54 @@
+"""Which chapter each question is in, and what the paper calls both."""
+
+from dataclasses import dataclass
+
+from reportgen.language.terms import Terms
+from reportgen.results.document import Document
+
+
+@dataclass(frozen=True)
+class Chapters:
+    """A position is a question's place in the study, from 0."""
+
+    results: Document
+    terms: Terms
+
+    @property
+    def positions(self) -> list[int]:
+        """All of them, in the paper's order."""
+        return [position for parts in self.results.chapters.values() for position in parts]
+
+    @property
+    def first_positions(self) -> list[int]:
+        """That of each chapter's first question."""
+        return [parts[0] for parts in self.results.chapters.values()]
+
+    def _number(self, position: int) -> int:
+        return next(number for number, parts in self.results.chapters.items() if position in parts)
+
+    def beside(self, position: int) -> list[int]:
+        """The questions of this one's chapter, itself included."""
+        return self.results.chapters[self._number(position)]
+
+    def chapter_label(self, position: int) -> str:
+        """Such as "Question 2"; empty in a paper of one question."""
+        if len(self.results.questions) == 1:
+            return ""
+        number = self._number(position)
+        numerals = self.terms.values["numerals"]
+        shown = numerals[number - 1] if number <= len(numerals) else number
+        return self.terms.term("words.question", number=shown)
+
+    def label(self, position: int) -> str:
+        """The same, with the question's place in a chapter that it shares."""
+        parts = self.beside(position)
+        chapter = self.chapter_label(position)
+        if len(parts) == 1:
+            return chapter
+        return self.terms.term("words.part", question=chapter, part=parts.index(position) + 1)
+
+    def title(self, position: int) -> str:
+        """The one title that the chapter's questions have between them, or else nothing."""
+        answers = [self.results.questions[part] for part in self.beside(position)]
+        titles = {self.terms.own(answer.title) or "" for answer in answers} - {""}
+        return titles.pop() if len(titles) == 1 else ""

@@ -1,0 +1,74 @@
+"""Makes a table of a question's rows and its answer, for later tables and questions."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from reportgen.portable.columns import column_type
+from reportgen.portable.stacking import with_rows_below
+from reportgen.preparing.handing_on import handed_on, with_lasting_rules
+from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.unlabelled import Unlabelled
+from reportgen.results.preparation import Answered, Preparation
+from reportgen.results.record import Value
+
+
+@dataclass(frozen=True)
+class AnsweredRows:
+    """A question's table, and its answer for each row."""
+
+    prepared: Prepared
+    inputs: list[str]
+    """The columns that the answer was worked out from."""
+    known: pd.DataFrame
+    """The answer's columns, indexed like the table. A row that it lacks has no answer."""
+    unlabelled: Unlabelled | None = None
+    new: pd.DataFrame | None = None
+    """The same for the rows to predict, in their order."""
+
+    @property
+    def _rows_below(self) -> Unlabelled | None:
+        """The rows to predict, unless they are the table's own."""
+        return self.unlabelled if self.unlabelled and self.unlabelled.record else None
+
+    def _answers(self) -> pd.DataFrame:
+        own = self.known
+        if self.unlabelled and self.new is not None and not self._rows_below:
+            own = pd.concat([own, self.new.set_axis(self.unlabelled.frame.index)])
+        answers = own.reindex(self.prepared.frame.index)
+        if self._rows_below and self.new is not None:
+            answers = pd.concat([answers, self.new])
+        return answers.reset_index(drop=True)
+
+    def values(self) -> dict[str, list[Value]]:
+        """The answer's columns, for results.json."""
+        answers = self._answers()
+        return answers.astype(object).where(answers.notna(), None).to_dict("list")
+
+    def as_table(self, name: str) -> Prepared:
+        """The rows, then any rows to predict, with the answer's columns beside them."""
+        prepared = self.prepared
+        answers = self._answers()
+        frame = prepared.frame.reset_index(drop=True)
+        below = self._rows_below
+        if below:
+            frame = with_rows_below(frame, below.frame, prepared.target)
+        renamed = {}
+        for column in answers.columns.intersection(frame.columns):
+            renamed[column] = f"{column} (before {name})"
+        frame = pd.concat([frame.rename(columns=renamed), answers], axis=1)
+        step = Answered(
+            columns={column: column_type(answers[column]) for column in answers},
+            inputs=self.inputs,
+            renamed=renamed,
+            target=prepared.target,
+            new=below.record if below else None,
+            n_new=len(below.frame) if below else 0,
+        )
+        table = handed_on(prepared, {})
+        record = Preparation(source=table.source, name=name, answer=step)
+        rules = with_lasting_rules(
+            {}, prepared, [column for column in frame if column not in answers]
+        )
+        frame = frame.set_axis(frame.index + 1)
+        return Prepared(frame, record, rules, None, [table], parents=[prepared])
