@@ -10,8 +10,8 @@ from reportgen.export.folder import Folder
 from reportgen.export.manifest import read_manifest, remembered_templates
 from reportgen.export.papers import editions, warm_up, write_everything
 from reportgen.export.publishing import Written
-from reportgen.export.sheets import write_csv
 from reportgen.kinds import kind_named
+from reportgen.made_tables import stage_tables, tables_of_files
 from reportgen.results.answer import Answer
 from reportgen.results.document import Document
 from reportgen.results.paper import Paper
@@ -50,7 +50,7 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
         if not workspace.answers_behind(question):
             plans[position] = kind_named(question.kind).plan(question, workspace)
     if folder is not None:
-        _stage_tables(_tables_of_files(workspace), workspace, folder)
+        stage_tables(tables_of_files(workspace), workspace, folder)
     if not workspace.used_answers:
         workspace = study.workspace()  # This lets the files' cells go, and leaves room for models.
     run.limit_threads()
@@ -61,8 +61,8 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
         answers.append(_answer(question, plans.pop(position, None), workspace, run))
         run.report("answer")
     if folder is not None:
-        later = [name for name in workspace.tables if name not in _tables_of_files(workspace)]
-        _stage_tables([*sorted(workspace.used_answers), *later], workspace, folder)
+        later = [name for name in workspace.tables if name not in tables_of_files(workspace)]
+        stage_tables([*sorted(workspace.used_answers), *later], workspace, folder)
     return judged(answers, study.rendering.paper())
 
 
@@ -80,29 +80,6 @@ def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> An
         offer_table(question.name, rows.as_table(question.name), workspace)
         labels["handed_on"] = rows.values()
     return answer.model_copy(update=labels)
-
-
-def _tables_of_files(workspace: Workspace) -> list[str]:
-    """The named tables that need no question's answer."""
-    return [name for name, steps in workspace.tables.items() if not workspace.answers_behind(steps)]
-
-
-def _stage_tables(names: list[str], workspace: Workspace, folder: Folder) -> list[str]:
-    files = []
-    for name in names:
-        from reportgen.preparing.table_files import checked_table, rows_of
-
-        files.append(f"tables/{name}.csv")
-        write_csv(folder.new(files[-1]), rows_of(checked_table(name, workspace).frame))
-    return files
-
-
-def write_tables(workspace: Workspace, inputs: list[Path], out: Path) -> list[Path]:
-    """Write the named tables of a study that has no question yet."""
-    with Folder(out, inputs) as folder:
-        names = _stage_tables(list(workspace.tables), workspace, folder)
-        folder.commit()
-    return [out / folder.held.get(name, name) for name in names]
 
 
 def judged(answers: list[Answer], paper: Paper) -> Document:
@@ -144,7 +121,7 @@ def _rescue(results: Document, study: Study, out: Path, stamp: Any, error: Excep
         with Folder(out, study.inputs, stamp) as folder, Run() as work:
             _remember_templates(study, folder)
             workspace = study.workspace()
-            _stage_tables(_tables_of_files(workspace), workspace, folder)
+            stage_tables(tables_of_files(workspace), workspace, folder)
             folder.mark_incomplete()
             written = write_everything(results, folder, None, work, out, store=True)
     except ReportgenError:

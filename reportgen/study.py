@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from reportgen.errors import InputError, nearest, refusal, say
 from reportgen.file_names import checked_name, is_toml, is_within
-from reportgen.kinds import DEFAULT_KIND, all_kinds, kind_named
+from reportgen.kinds import DEFAULT_KIND, all_settings, kind_named
 from reportgen.settings.base import Question, Settings, as_list, overlay
 from reportgen.settings.columns import ColumnRule
 from reportgen.settings.rendering import Rendering
@@ -170,7 +170,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _anchored(value: Any, folder: Path, key: str = "") -> Any:
-    if any(key in kind.settings.OWN_FILES for kind in all_kinds()):
+    if any(key in settings.OWN_FILES for settings in all_settings().values()):
         return _own_files(value, folder)
     if isinstance(value, dict) and key == "tables":
         return {name: _anchored(item, folder) for name, item in value.items()}
@@ -239,7 +239,7 @@ def _explain(problem: Any, model: type[Settings]) -> str:
         return say(f"The setting “{place}” is wrong: {reason}.", f"设置“{place}”有误：{reason}。")
     top_level = [*model.model_fields, *Rendering.model_fields, "questions", "tables"]
     if model is Steps and location[-1] not in Steps.model_fields:
-        groups: list[type[Settings]] = [Rendering, *(kind.settings for kind in all_kinds())]
+        groups: list[type[Settings]] = [Rendering, *all_settings().values()]
         for group in groups:
             if location[-1] in group.model_fields:
                 return say(
@@ -257,12 +257,12 @@ def _explain(problem: Any, model: type[Settings]) -> str:
             f"“{place}” is a setting of the whole paper. Move it above the first [[questions]].",
             f"“{place}”是整篇论文的设置，请移到第一个 [[questions]] 之前。",
         )
-    for kind in all_kinds():
-        if place in kind.settings.model_fields:
-            return say(
-                f'“{place}” is a setting of questions with kind = "{kind.name}".',
-                f'“{place}”只适用于 kind = "{kind.name}" 的问题。',
-            )
+    kinds = [f'"{name}"' for name, other in all_settings().items() if place in other.model_fields]
+    if kinds:
+        return say(
+            f"“{place}” is a setting of questions with kind = {' or '.join(kinds)}.",
+            f"“{place}”只适用于 kind = {' 或 '.join(kinds)} 的问题。",
+        )
     inner = INNER_SETTINGS.get(location[0]) if len(location) > 1 else None
     hint = nearest(location[-1], inner.model_fields if inner else top_level)
     return say(f"Unknown setting “{place}”. {hint}", f"没有名为“{place}”的设置。{hint}")

@@ -231,6 +231,7 @@ def places(values, path=()):
         yield path, False
 
 
+@pytest.mark.slow
 def test_no_text_of_the_results_becomes_code():
     original, payload, tried = (
         json.loads(storage.to_json(reportgen.load(STEPS))),

@@ -85,17 +85,19 @@ def root(
 
 
 def _run(data: Path, out: Path, flags: dict[str, Any], papers: bool) -> None:
-    from reportgen import pipeline
-    from reportgen.cli import display
     from reportgen.study import make_study
 
     study = make_study(data, given(flags))
     if not study.questions:
         from reportgen.cli.reading_report import show_tables
+        from reportgen.made_tables import write_tables
 
         workspace = study.workspace()
-        show_tables(pipeline.write_tables(workspace, study.inputs, out), workspace)
+        show_tables(write_tables(workspace, study.inputs, out), workspace)
         return
+    from reportgen import pipeline
+    from reportgen.cli import display
+
     with display.stages(pipeline.n_steps(study)) as done:
         results, written = pipeline.run(study, out, done, papers)
     display.show_results(results)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from reportgen.errors import say
-from reportgen.kinds import all_kinds
+from reportgen.kinds import all_settings
 from reportgen.settings.base import Settings
 from reportgen.settings.rendering import Rendering
 from reportgen.settings.table import TableQuestion
@@ -41,7 +41,7 @@ def flags_of(*models: type[Settings]) -> Flags:
 
 
 READING = flags_of(TableQuestion)
-QUESTION = flags_of(*(kind.settings for kind in all_kinds()))
+QUESTION = flags_of(*all_settings().values())
 PAPER = flags_of(Rendering)
 JOBS = {"jobs": PAPER["jobs"]}
 LANGUAGE = {"lang": PAPER["lang"]}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.language.terms import Terms
+from reportgen.document.edition import Edition
 from reportgen.results.document import Document
 
 
@@ -11,7 +11,7 @@ class Chapters:
     """A position is a question's place in the study, from 0."""
 
     results: Document
-    terms: Terms
+    edition: Edition
 
     @property
     def positions(self) -> list[int]:
@@ -35,9 +35,9 @@ class Chapters:
         if len(self.results.questions) == 1:
             return ""
         number = self._number(position)
-        numerals = self.terms.values["numerals"]
+        numerals = self.edition.terms.values["numerals"]
         shown = numerals[number - 1] if number <= len(numerals) else number
-        return self.terms.term("words.question", number=shown)
+        return self.edition.terms.term("words.question", number=shown)
 
     def label(self, position: int) -> str:
         """The same, with the question's place in a chapter that it shares."""
@@ -45,10 +45,12 @@ class Chapters:
         chapter = self.chapter_label(position)
         if len(parts) == 1:
             return chapter
-        return self.terms.term("words.part", question=chapter, part=parts.index(position) + 1)
+        return self.edition.terms.term(
+            "words.part", question=chapter, part=parts.index(position) + 1
+        )
 
     def title(self, position: int) -> str:
         """The one title that the chapter's questions have between them, or else nothing."""
         answers = [self.results.questions[part] for part in self.beside(position)]
-        titles = {self.terms.own(answer.title) or "" for answer in answers} - {""}
+        titles = {self.edition.words(answer).question_title() for answer in answers} - {""}
         return titles.pop() if len(titles) == 1 else ""

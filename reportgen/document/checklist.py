@@ -73,7 +73,7 @@ def _section_title(key: str, results: Document, edition: Edition) -> str:
     title = words.values["sections"].get(name, name)
     if not question:
         return title
-    return f"{title} ({Chapters(results, edition.terms).label(int(question) - 1)})"
+    return f"{title} ({Chapters(results, edition).label(int(question) - 1)})"
 
 
 def _untranslated(results: Document, edition: Edition) -> list[str]:

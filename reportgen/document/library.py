@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.errors import choose, nearest, refusal
 from reportgen.file_names import file_within
-from reportgen.kinds import all_kinds
+from reportgen.kinds import added_templates
 from reportgen.settings.base import overlay
 from reportgen.text_files import parse_toml
 
@@ -47,8 +47,7 @@ class Library:
     @property
     def folders(self) -> list[Path]:
         """The folders in the order in which they are searched."""
-        of_kinds = [kind.templates for kind in all_kinds() if kind.templates]
-        return [*filter(None, [self.own]), BUILT_IN, *of_kinds]
+        return [*filter(None, [self.own]), BUILT_IN, *added_templates()]
 
     def find(self, name: str) -> Path | None:
         """The first file of this name, such as `zh/abstract.md.j2`, that lies inside a folder."""

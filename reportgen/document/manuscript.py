@@ -78,7 +78,7 @@ class Manuscript:
         self.slots: list[str] = []
         self.from_team: Counter[str] = Counter()
         self._explained: set[str] = set()
-        self._chapters = Chapters(results, edition.terms)
+        self._chapters = Chapters(results, edition)
         self._told: list[tuple[Any, int]] = []
         self._symbols: dict[str, str] = {}
         self._section = ""

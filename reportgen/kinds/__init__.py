@@ -4,22 +4,27 @@ Nothing outside this package asks which kind it has: it calls the methods in `pr
 """
 
 import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.errors import choose
-from reportgen.kinds.protocol import AnyKind
+from reportgen.settings.base import Question
 
-# Each folder has a kind.py, which holds its KIND.
+if TYPE_CHECKING:
+    from reportgen.kinds.protocol import AnyKind
+
+# Each folder has a kind.py, which holds its KIND, and a settings.py, which holds its SETTINGS.
 BUILT_IN = ("predict", "text")
 DEFAULT_KIND = BUILT_IN[0]
-_added: dict[str, AnyKind] = {}
+_added: dict[str, "AnyKind"] = {}
 
 
-def register(kind: AnyKind) -> None:
+def register(kind: "AnyKind") -> None:
     """Add a kind that lives outside this package. Call it when the kind's module is imported."""
     _added[kind.name] = kind
 
 
-def kind_named(name: str) -> AnyKind:
+def kind_named(name: str) -> "AnyKind":
     """The kind, or a refusal that offers the nearest name."""
     choose(name, [*BUILT_IN, *_added], "kind", "问题类型")
     if name in _added:
@@ -27,6 +32,19 @@ def kind_named(name: str) -> AnyKind:
     return importlib.import_module(f"reportgen.kinds.{name}.kind").KIND
 
 
-def all_kinds() -> list[AnyKind]:
+def all_kinds() -> list["AnyKind"]:
     """The built-in kinds, then those that were registered."""
     return [kind_named(name) for name in (*BUILT_IN, *_added)]
+
+
+def all_settings() -> dict[str, type[Question]]:
+    """Each kind's settings. Unlike the kinds themselves, these take no time to import."""
+    found = {}
+    for name in BUILT_IN:
+        found[name] = importlib.import_module(f"reportgen.kinds.{name}.settings").SETTINGS
+    return found | {name: kind.settings for name, kind in _added.items()}
+
+
+def added_templates() -> list[Path]:
+    """The template folders of the kinds that live outside this package."""
+    return [kind.templates for kind in _added.values() if kind.templates]

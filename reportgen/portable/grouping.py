@@ -18,6 +18,8 @@ def group_numbers(keys: pd.DataFrame) -> np.ndarray:
     numbers = np.zeros(len(keys), int)
     for _, column in keys.items():
         codes, levels = pd.factorize(column, sort=column_type(column) != "category")
+        if keys.shape[1] == 1:
+            return codes
         combined = pd.Series(numbers * len(levels) + codes).where((numbers >= 0) & (codes >= 0))
         numbers = pd.factorize(combined, sort=True)[0]
     return numbers

@@ -30,17 +30,21 @@ def computed(
     formula: Formula, table: pd.DataFrame, expression: str, context: Context | None = None
 ) -> Any:
     """What the formula's code gives: a column, or a constant."""
-    # reproduce.py runs the same code on plain text columns.
-    used = {column.value for column in formula.using("column")}
-    coded = [name for name in table.select_dtypes("category") if name in used]
     names: dict[str, Any] = {"__builtins__": {}, "np": np, "pd": pd, "finite": finite}
-    names["table"] = table.astype(dict.fromkeys(coded, "str"))
+    names["table"] = with_plain_text(table, formula)
     names.update(context or {})
     try:
         with np.errstate(all="ignore"):
             return eval(formula.code, names)
     except Exception as error:  # pandas reports a misused column with many kinds of exception
         raise cannot_compute(expression, error) from error
+
+
+def with_plain_text(table: pd.DataFrame, formula: Formula) -> pd.DataFrame:
+    """The formula's categories as plain text, on which reproduce.py runs the same code."""
+    used = {column.value for column in formula.using("column")}
+    coded = [name for name in table.select_dtypes("category") if name in used]
+    return table.astype(dict.fromkeys(coded, "str"))
 
 
 def check_patterns(

@@ -6,7 +6,13 @@ import pandas as pd
 
 from reportgen.errors import quoted, refusal
 from reportgen.portable.grouping import Groups, group_numbers
-from reportgen.preparing.evaluation import DIVISIONS, check_patterns, count_zero_divisors, evaluate
+from reportgen.preparing.evaluation import (
+    DIVISIONS,
+    check_patterns,
+    count_zero_divisors,
+    evaluate,
+    with_plain_text,
+)
 from reportgen.preparing.expressions import parsed
 from reportgen.preparing.indicators import IndicatorTranslator, without_wrapping
 from reportgen.preparing.ordering import Ordering
@@ -55,7 +61,7 @@ class Summarizing:
             if not translator.parts:
                 raise SyntaxError("an indicator needs count(), sum() or the like")
         check_patterns(formula, self.rows, expression, self.context)
-        if self._values(formula, expression).dtype.kind in "biuf":
+        if self._gives_numbers(formula, expression):
             formula = applied("summary_numbers", formula)
         inputs = translator.inputs
         used = {part.value for part in formula.using("indicator")}
@@ -64,9 +70,16 @@ class Summarizing:
                 inputs += earlier.inputs
         return translator.known_only(formula), list(dict.fromkeys(inputs))
 
+    def _gives_numbers(self, formula: Formula, expression: str) -> bool:
+        """One row of each group is enough to show the type."""
+        firsts = self.rows.loc[self.groups.numbers.drop_duplicates().index]
+        context = {"groups": Groups(firsts, self.by, []), "summary": self.frame}
+        return evaluate(formula, firsts, expression, context).dtype.kind in "biuf"
+
     def add(self, name: str, expression: str, formula: Formula, inputs: list[str]) -> None:
         """Compute an indicator, and count what it had to pass over."""
-        values = self._values(formula, expression)
+        self.rows = with_plain_text(self.rows, formula)
+        values = evaluate(formula, self.rows, expression, self.context)
         n_zero_divisors = count_zero_divisors(
             _outer_divisions(formula), values, self.rows, self.context
         )
@@ -96,9 +109,6 @@ class Summarizing:
             n_without_key=len(self.rows) - len(self.groups.numbers),
             n_groups_filtered_out=n_filtered_out,
         )
-
-    def _values(self, formula: Formula, expression: str) -> pd.Series:
-        return evaluate(formula, self.rows, expression, self.context)
 
     def _count_skipped(self, formula: Formula) -> int:
         is_skipped = pd.Series(False, self.rows.index)

@@ -1,6 +1,7 @@
 """A table whose columns have names, but no types yet."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -94,6 +95,10 @@ class Stacked:
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's place among the distinct cells of all parts together, and those cells."""
+        return self._distinct
+
+    @cached_property
+    def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
         part_codes = []
         part_cells = []
         for part in self.parts:
@@ -103,4 +108,5 @@ class Stacked:
         places, merged = Cells(np.concatenate(part_cells)).distinct()
         # For each part, where its distinct cells stand among the merged ones.
         lookups = np.split(places, np.cumsum([len(cells) for cells in part_cells[:-1]]))
-        return np.concatenate(list(map(np.take, lookups, part_codes))), merged
+        codes = np.concatenate(list(map(np.take, lookups, part_codes)), dtype=np.int32)
+        return codes, merged

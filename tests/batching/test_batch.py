@@ -68,6 +68,7 @@ def test_a_batch_equals_single_runs_names_its_failure_and_resumes(tmp_path):
     assert run(templates=templates)["binary-table"] == "rendered"
 
 
+@pytest.mark.slow
 def test_a_batch_file_from_the_command_line(tmp_path):
     csv_file(tmp_path, synthetic())
     text = 'models = "linear"\nsections = "abstract"\n[[datasets]]\ndata = "table.csv"\ntarget = "y"\n[[datasets]]\ndata = "gone.csv"\n'
@@ -106,6 +107,7 @@ def test_a_worker_that_dies_fails_only_its_own_entry(tmp_path, monkeypatch):
     assert [outcome.status for outcome in outcomes] == ["analysed", "failed", "analysed"]
 
 
+@pytest.mark.slow
 def test_a_batch_runs_under_a_chinese_temporary_folder(tmp_path):
     (temporary := tmp_path / "用户 张三").mkdir()
     files = [csv_file(tmp_path, synthetic(), f"{name}.csv") for name in "ab"]
@@ -133,6 +135,7 @@ def test_brackets_are_part_of_a_name_and_lock_files_are_no_tables(tmp_path):
     assert found("附件[12].csv") == ["附件[12].csv"]
 
 
+@pytest.mark.slow
 def test_a_killed_batch_leaves_no_worker_to_block_the_rerun(tmp_path):
     files = [csv_file(tmp_path, synthetic(), f"{name}.csv") for name in "ab"]
     # The workers would stay in this import for ten minutes.
@@ -150,6 +153,7 @@ def test_a_killed_batch_leaves_no_worker_to_block_the_rerun(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_an_entry_whose_weasyprint_crashes_gets_its_pdf_from_typst(tmp_path, monkeypatch):
     stand_in(monkeypatch, tmp_path, "weasyprint", "import os; os._exit(139)")
     done = reportgen.batch(

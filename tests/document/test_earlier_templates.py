@@ -30,6 +30,7 @@ def test_they_write_several_questions_in_every_format(tmp_path):
     assert len(written.documents) == 4 and (tmp_path / "rules_q3.py").exists()
 
 
+@pytest.mark.slow
 def test_they_pass_the_check(tmp_path):
     shutil.copytree(COPY / "en", tmp_path / "en")
     assert try_templates(tmp_path) == 6

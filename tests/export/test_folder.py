@@ -126,6 +126,7 @@ def test_a_template_that_fails_costs_no_analysis(tmp_path):
     assert reportgen.load(tmp_path / "out").target == "y"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_crash_in_weasyprint_costs_nothing(tmp_path, monkeypatch, jobs):
     stand_in(monkeypatch, tmp_path, "weasyprint", "import os; os._exit(139)")

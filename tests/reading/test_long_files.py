@@ -101,6 +101,7 @@ def both_ways(path, monkeypatch, **settings):
     return outcome(path, **settings), expected
 
 
+@pytest.mark.slow
 def test_messy_files_read_the_same_in_blocks(tmp_path, monkeypatch, in_blocks):
     for seed in range(120):
         draw = random.Random(seed)

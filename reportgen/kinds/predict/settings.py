@@ -106,3 +106,6 @@ class PredictQuestion(TableQuestion):
             Flag(type=bool, names=("--shap",)),
         ),
     ] = False
+
+
+SETTINGS = PredictQuestion

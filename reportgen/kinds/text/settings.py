@@ -45,3 +45,6 @@ class TextQuestion(Question):
             sources = shown_sources(cleaned(read_text(chapter))) if chapter.is_file() else []
             files += filter(None, (file_of(source, chapter) for source in sources))
         return files
+
+
+SETTINGS = TextQuestion

@@ -23,6 +23,8 @@ from reportgen.kinds.predict.portable.encoding import learn_encoder
 from reportgen.kinds.predict.portable.fitting import Recipe
 from reportgen.kinds.predict.search import splits
 
+pytestmark = pytest.mark.slow
+
 GLASS = r"""
 sheet = "表单2"
 target = "类型"
