@@ -74,3 +74,34 @@ TABLE_USES = Limit(
     "Start again from a file in tables/.",
     "请改从 tables/ 中已写出的文件开始。",
 )
+BY_VALUES = Limit(
+    200,
+    "values of the column in `by`",
+    "by 所指的列的取值个数",
+    "Merge values with `relabel`, or choose some with `filter`.",
+    "请用 relabel 合并取值，或用 filter 选出一部分。",
+)
+TESTS = Limit(
+    100_000,
+    "pairs to test",
+    "要检验的变量对数",
+    "Give a target, or choose columns with `features`.",
+    "请指定 target，或用 features 选出一部分列。",
+)
+COEFFICIENTS = Limit(
+    1_000,
+    "coefficients to fit or to select from",
+    "待估计或待筛选的系数个数",
+    "Choose columns with `features`, or merge a category's values with `relabel`.",
+    "请用 features 选出一部分列，或用 relabel 合并类别。",
+)
+CURVE_PARAMETERS = Limit(
+    20, "parameters in a curve", "曲线的参数个数", "Use `terms` instead.", "请改用 terms。"
+)
+GRADES = Limit(
+    30,
+    "grades in an ordinal target",
+    "有序目标的等级数",
+    "Use the family linear.",
+    "请改用 linear。",
+)

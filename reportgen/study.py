@@ -25,6 +25,8 @@ PATH_KEYS = ("data", "predict", "templates")
 NAMED_BY_USER = ("columns", "derive")
 # A named table takes these from the top of the study, unless it has its own.
 READING_KEYS = ("encoding", "decimal", "date_order", "totals", "missing", "blank")
+# An earlier question's rows have been through these already, and hold its rows to predict.
+DONE_BY_EARLIER = (*Steps.model_fields, "predict", "predict_sheet", "predict_from")
 INNER_SETTINGS: dict[str, type[Settings]] = {
     "columns": ColumnRule,
     "join": Join,
@@ -96,17 +98,29 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
         models.append(kind_named(str(name)).settings)
     taken = _keys_of(models)
 
-    questions = []
+    questions: list[Question] = []
     for table, model in zip(tables, models, strict=True):
         # A shared setting is for the questions whose kind has it. One that none has is an error.
         for_others = taken - set(model.model_fields)
         inherited = _without(shared, for_others)
         if "data" in table:
             inherited.pop("table", None)
+        if _takes_earlier_rows(table, questions, named_tables):
+            inherited = _without(inherited, DONE_BY_EARLIER)
         merged = layered(inherited, table, _without(question_flags, for_others))
         questions.append(validated(model, merged))
     check_names(questions, named_tables)
     return Study(questions, rendering, named_tables)
+
+
+def _takes_earlier_rows(
+    values: Mapping[str, Any], earlier: list[Question], tables: dict[str, Steps]
+) -> bool:
+    name = values.get("table")
+    for _ in tables:
+        if isinstance(name, str) and name in tables:
+            name = tables[name].table
+    return name is not None and any(question.name == name for question in earlier)
 
 
 def _named_tables(shared: Mapping[str, Any]) -> dict[str, Steps]:

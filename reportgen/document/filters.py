@@ -11,9 +11,9 @@ from reportgen.language.terms import capital
 
 
 @jinja2.pass_context
-def apply(context: Any, value: Any, function: Callable[[Any], Any]) -> Any:
-    """`columns | map("apply", name)` calls a function on each item."""
-    return context.environment.call(context, function, value)
+def apply(context: Any, value: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    """`columns | map("apply", name)` calls a function on each item, with any further arguments."""
+    return context.environment.call(context, function, value, *arguments)
 
 
 @jinja2.pass_environment

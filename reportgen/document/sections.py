@@ -20,6 +20,7 @@ NOT_SECTIONS = (
     "paper",
     "phrases",
     "steps",
+    "examined",
     "verdicts",
     "appraisals",
     "advice",

@@ -33,6 +33,7 @@ class Plot:
     series: list[Series]
     x_scale: Literal["linear", "whole", "log", "date", "clock"] = "linear"
     y_percent: bool = False
+    title: str = ""
     legend: str = "best"
     """A place that matplotlib knows, or "beside"."""
 
@@ -65,12 +66,14 @@ class Bars:
     """From 0 to 1 for each dot; the dots are then spread out, and the values are not drawn."""
     shade_labels: tuple[str, ...] = ()
     as_points: bool = False
+    spans: Sequence[tuple[float, float]] = ()
+    """An interval around each point."""
     guide: float | None = None
     percent: bool = False
     title: str = ""
 
     def cells(self) -> SheetRows:
-        """One row per label: its value, and then its dots or its error."""
+        """One row per label: its value, and then its dots, its error or its span."""
         rows: SheetRows = [[self.title, self.value_label]]
         for position, (label, value) in enumerate(zip(self.labels, self.values, strict=True)):
             row = [label, value]
@@ -78,8 +81,46 @@ class Bars:
                 row += self.dots[position]
             elif self.errors:
                 row.append(self.errors[position])
+            elif self.spans:
+                row += self.spans[position]
             rows.append(row)
         return rows
+
+
+@dataclass(frozen=True)
+class BoxPlot:
+    """One row per label: five marks from whisker to whisker, and any values beyond them."""
+
+    value_label: str
+    row_label: str
+    labels: list[str]
+    marks: Sequence[Sequence[float]]
+    beyond: Sequence[Sequence[float]]
+    title: str = ""
+
+    def cells(self) -> SheetRows:
+        """One row per label: its five marks, then the values beyond."""
+        rows: SheetRows = [[self.row_label, self.value_label, self.title]]
+        for label, marks, beyond in zip(self.labels, self.marks, self.beyond, strict=True):
+            rows.append([label, *marks, *beyond])
+        return rows
+
+
+@dataclass(frozen=True)
+class Shares:
+    """One bar per label, which is divided by the shares of its counts."""
+
+    value_label: str
+    row_label: str
+    labels: list[str]
+    parts: list[str]
+    counts: Sequence[Sequence[int]]
+    title: str = ""
+
+    def cells(self) -> SheetRows:
+        """One row of counts per label."""
+        rows: SheetRows = [[self.row_label, *self.parts, self.title]]
+        return rows + [[label, *row] for label, row in zip(self.labels, self.counts, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -152,7 +193,7 @@ class Diagram:
         return [[row + 1, parents.get(row), box.text] for row, box in enumerate(self.boxes)]
 
 
-Panel = Plot | Bars | Heatmap | Diagram
+Panel = Plot | Bars | BoxPlot | Shares | Heatmap | Diagram
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,17 @@ from PIL import Image
 
 from reportgen.figures.boxes import paint_diagram
 from reportgen.figures.cell import Cell
-from reportgen.figures.charts import POINTS_PER_INCH, Bars, Chart, Diagram, Heatmap, Plot
+from reportgen.figures.charts import (
+    POINTS_PER_INCH,
+    Bars,
+    BoxPlot,
+    Chart,
+    Diagram,
+    Heatmap,
+    Plot,
+    Shares,
+)
+from reportgen.figures.group_panels import paint_box_plot, paint_shares
 from reportgen.figures.look import Look
 from reportgen.figures.panels import paint_bars, paint_heatmap, paint_plot
 from reportgen.language.fonts import BUNDLED
@@ -24,6 +34,8 @@ from reportgen.language.fonts import BUNDLED
 PAINTERS: dict[type, Any] = {
     Plot: paint_plot,
     Bars: paint_bars,
+    BoxPlot: paint_box_plot,
+    Shares: paint_shares,
     Heatmap: paint_heatmap,
     Diagram: paint_diagram,
 }

@@ -34,9 +34,10 @@ HEATMAP_NAMES_SHARE = 0.3
 # A heatmap's field that is shaded more deeply gets white text.
 DARK = 0.65
 SMALLEST_FONT = 7
+FEW_DOTS = 40
 
 
-def _padded(values: Sequence[float]) -> tuple[float, float]:
+def padded(values: Sequence[float]) -> tuple[float, float]:
     """Limits a little beyond the values, even if all are equal."""
     low = min(values)
     high = max(values)
@@ -68,7 +69,7 @@ def paint_plot(cell: Cell, plot: Plot) -> None:
     legend_width = _add_legend(axes, plot, cell.look)
     cell = replace(cell, width=cell.width - legend_width)
     mark_round_values(axes.xaxis, plot.x_scale, cell.em(cell.width - PLOT_MARGINS))
-    cell.name_axes(axes, plot.x_label, plot.y_label)
+    cell.name_axes(axes, plot.x_label, plot.y_label, plot.title)
     cell.fit(axes)
 
 
@@ -77,7 +78,7 @@ def _y_limits(plot: Plot) -> tuple[float, float]:
     for series in plot.series:
         if series.style != "density":
             values.extend(series.y)
-    low, high = _padded(values)
+    low, high = padded(values)
     if plot.has("bins"):
         return 0, high
     return low, high
@@ -90,7 +91,8 @@ def _paint_series(axes: Axes, series: Series, position: int, look: Look) -> None
     elif series.style == "bins":
         axes.stairs(series.y, series.x, fill=True, color=tint(colour, 0.75))
     elif series.style == "dots":
-        axes.plot(series.x, series.y, "o", color=colour, ms=2.4, mew=0, alpha=0.6)
+        size = 2.4 if len(series.x) > FEW_DOTS else 4
+        axes.plot(series.x, series.y, "o", color=colour, ms=size, mew=0, alpha=0.6)
     else:
         marker = MARKERS[position % len(MARKERS)] if series.style == "marked" else ""
         axes.plot(
@@ -165,13 +167,13 @@ def _bar_limits(bars: Bars) -> tuple[float, float]:
     reach = list(bars.values)
     for value, error in zip(bars.values, bars.errors, strict=False):
         reach += [value - error, value + error]
-    for dots in bars.dots:
+    for dots in (*bars.dots, *bars.spans):
         reach.extend(dots)
     if bars.guide is not None:
         reach.append(bars.guide)
     if bars.as_points:
-        return _padded(reach)
-    low, high = _padded([0, *reach])
+        return padded(reach)
+    low, high = padded([0, *reach])
     if min(reach) >= 0:
         return 0, high
     return low, high
@@ -181,6 +183,8 @@ def _paint_points(axes: Axes, bars: Bars, look: Look) -> None:
     axes.grid(axis="y", color=PALE, lw=0.4)
     for row, dots in enumerate(bars.dots):
         axes.plot(dots, [row] * len(dots), "o", mfc="white", mec=GREY, mew=0.7, ms=3.6)
+    for row, span in enumerate(bars.spans):
+        axes.plot(span, [row, row], color=look.palette[0], lw=1.1)
     axes.plot(bars.values, range(len(bars.labels)), "D", color=look.palette[0], ms=4)
 
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -150,3 +151,17 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
 
 
 AnyKind = Kind[Any, Any, Any, Any]
+
+
+def versions_of(*libraries: str) -> dict[str, str]:
+    """The installed version of each library."""
+    return {name: import_module(name).__version__ for name in libraries}
+
+
+def answer_rows(
+    identifiers: Mapping[str, Sequence[Any]], answers: Mapping[str, Sequence[Any]]
+) -> list[Sequence[Any]]:
+    """The header and the rows of an answer file, from its columns."""
+    names = [f"{name} (input)" if name in answers else name for name in identifiers]
+    rows = zip(*identifiers.values(), *answers.values(), strict=True)
+    return [[*names, *answers], *rows]

@@ -76,7 +76,14 @@ class Numbers:
         """`p = 0.032`, or `p < 0.001`."""
         if p < 0.001:
             return Number("p < 0.001")
-        return Number(f"p = {math.floor(p * 1000) / 1000:.3f}")
+        shown = round(p, 3)
+        if shown in (0.01, 0.05) and p < shown:
+            shown -= 0.001  # A significant value must not print as the level itself.
+        return Number(f"p = {shown:.3f}")
+
+    def p_cell(self, p: float) -> Number:
+        """The same for a table: `0.032`, or `<0.001`."""
+        return printed(self.p_value(p).removeprefix("p = ").replace("p < ", "<"), p)
 
 
 def day(days: float) -> str:
@@ -94,3 +101,9 @@ def clock_time(hours: float, form: str = "h:mm", exact: bool = False) -> Number:
     if form != "h:mm" or seconds % 60:
         text += ":" + f"{seconds % 60:06.3f}".rstrip("0").removesuffix(".")
     return Number(text)
+
+
+def in_latex(number: str) -> str:
+    """A printed number for a formula, where 1e−05 is a power of ten."""
+    digits, _, exponent = number.replace("−", "-").partition("e")
+    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits

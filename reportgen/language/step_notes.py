@@ -24,6 +24,12 @@ def step_notes(table: Preparation) -> Iterator[str]:
         yield from _summary_notes(table.summary)
     if table.pivot:
         yield from _pivot_notes(table.pivot)
+    if table.composition and table.composition.n_empty_rows:
+        count = table.composition.n_empty_rows
+        yield say(
+            f"Rows without any part of the whole, whose log-ratios are missing: {count}.",
+            f"不含任何成分、对数比记为缺失的行数：{count}。",
+        )
 
 
 def _join_notes(join: Joined) -> Iterator[str]:

@@ -51,3 +51,15 @@ def copy_numbers(columns: list[np.ndarray]) -> np.ndarray:
     """A number per row, which rows that are equal in all these columns share."""
     table = pd.DataFrame(dict(enumerate(columns)))
     return pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
+
+
+def level_codes(column: pd.Series, levels: list[str]) -> np.ndarray:
+    """Each row's place among the levels, from 0. A gap or any other value gives NaN."""
+    places = {level: place for place, level in enumerate(levels)}
+    return as_labels(column).map(places).to_numpy(float)
+
+
+def in_time_order(table: pd.DataFrame, time: str, strand: str | None) -> pd.DataFrame:
+    """Each strand's rows together, and in order. A row without a time stays with its neighbour."""
+    strands = subject_numbers(table[strand]) if strand else np.zeros(len(table))
+    return table.iloc[np.lexsort([moment_numbers(table[time]), strands])]

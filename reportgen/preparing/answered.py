@@ -9,6 +9,7 @@ from reportgen.portable.stacking import with_rows_below
 from reportgen.preparing.handing_on import handed_on, with_lasting_rules
 from reportgen.preparing.prepared import Prepared
 from reportgen.preparing.unlabelled import Unlabelled
+from reportgen.results.data import TableFacts
 from reportgen.results.preparation import Answered, Preparation
 from reportgen.results.record import Value
 
@@ -18,6 +19,7 @@ class AnsweredRows:
     """A question's table, and its answer for each row."""
 
     prepared: Prepared
+    facts: TableFacts
     inputs: list[str]
     """The columns that the answer was worked out from."""
     known: pd.DataFrame
@@ -53,6 +55,10 @@ class AnsweredRows:
         below = self._rows_below
         if below:
             frame = with_rows_below(frame, below.frame, prepared.target)
+        composition = prepared.record.composition
+        left_out = list(composition.made.values()) if composition else []
+        frame = frame.drop(columns=left_out)
+        time = self.facts.time
         renamed = {}
         for column in answers.columns.intersection(frame.columns):
             renamed[column] = f"{column} (before {name})"
@@ -64,6 +70,10 @@ class AnsweredRows:
             target=prepared.target,
             new=below.record if below else None,
             n_new=len(below.frame) if below else 0,
+            n_unanswered=int(answers.isna().all(axis=1).sum()),
+            left_out=left_out,
+            group=self.facts.group,
+            time=time if time and self.facts.column(time).reason == "time" else None,
         )
         table = handed_on(prepared, {})
         record = Preparation(source=table.source, name=name, answer=step)

@@ -11,7 +11,7 @@ from reportgen.portable.composition import log_ratios, shares_of
 from reportgen.preparing.prepared import Prepared, refuse_unsettled
 from reportgen.preparing.roles import Reasons, with_role
 from reportgen.reading.names import numbered_apart, pick_columns
-from reportgen.results.reshaping import Composed
+from reportgen.results.reshaping import MOSTLY_ZERO, Composed
 from reportgen.settings.table import TableQuestion
 
 # Of a part's smallest share above zero, which stands in for its detection limit.
@@ -25,9 +25,8 @@ def compose(prepared: Prepared, reasons: Reasons, question: TableQuestion) -> Pr
     """The table with a log-ratio for each part. In `reasons`, those become the features."""
     if not question.composition:
         return prepared
-    parts = _parts(prepared.frame, reasons, question)
+    parts, rare = _parts(prepared, reasons, question)
     refuse_unsettled(prepared.unsettled_points(parts))
-    _check_values(prepared.frame[parts])
     shares = shares_of(prepared.frame[parts])
     # So the zeros of one row can never take more than half of it.
     largest = 0.5 / len(parts)
@@ -37,6 +36,7 @@ def compose(prepared: Prepared, reasons: Reasons, question: TableQuestion) -> Pr
         made=dict(zip(parts, names[-len(parts) :], strict=True)),
         zero_shares=(ZERO_SHARE * smallest).clip(upper=largest).to_dict(),
         largest_zero_share=largest,
+        rare=rare,
         n_zeros=0,
         n_empty_rows=0,
     )
@@ -60,25 +60,37 @@ def with_log_ratios(frame: pd.DataFrame, step: Composed) -> tuple[pd.DataFrame, 
     return pd.concat([frame, ratios], axis=1), step.model_copy(update=counts)
 
 
-def _parts(frame: pd.DataFrame, reasons: Reasons, question: TableQuestion) -> list[str]:
-    parts = [name for name in with_role(reasons, "feature") if column_type(frame[name]) == "number"]
+def _parts(
+    prepared: Prepared, reasons: Reasons, question: TableQuestion
+) -> tuple[list[str], list[str]]:
+    """Those that get a log-ratio, and those that are too rarely present for one."""
+    frame = prepared.frame
+    features = with_role(reasons, "feature")
     if isinstance(question.composition, list):
         listed = pick_columns(question.composition, frame)
-        parts = [name for name in parts if name in listed]
+        parts = [name for name in listed if name in features or reasons[name] == "other_target"]
+    else:
+        answers = [name for answer in prepared.record.earlier_answers for name in answer.columns]
+        parts = [name for name in features if name not in answers]
+    parts = [name for name in parts if column_type(frame[name]) == "number"]
     sums = frame[parts].sum(axis=1)
     for name in parts:
         if len(parts) > 2 and np.allclose(2 * frame[name].fillna(0), sums, rtol=0.01):
             reasons[name] = "whole_of_parts"
-    # A part that is nowhere above zero has no ratio to any other.
-    parts = [name for name in parts if reasons[name] != "whole_of_parts" and frame[name].any()]
+    parts = [name for name in parts if reasons[name] != "whole_of_parts"]
+    if question.composition is True and len(parts) > 1:
+        _check_sums(frame[parts])
+    _check_values(frame[parts])
+    rare = [name for name in parts if (frame[name] == 0).mean() > MOSTLY_ZERO]
+    parts = [name for name in parts if name not in rare]
     if len(parts) < 2:
         raise refusal(
-            "A composition needs at least two number features as its parts.",
-            "成分数据至少需要两个数值特征作为成分。",
+            f"A composition needs two or more number features, and has {quoted(parts) or 'none'}. "
+            "`reportgen inspect` without `composition` shows why others are left out.",
+            f"成分数据至少需要两个数值特征，现有：{quoted(parts) or '无'}。"
+            "去掉 composition 后用 reportgen inspect 可查看其他列被剔除的原因。",
         )
-    if question.composition is True:
-        _check_sums(frame[parts])
-    return parts
+    return parts, rare
 
 
 def _check_sums(parts: pd.DataFrame) -> None:

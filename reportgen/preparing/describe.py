@@ -24,7 +24,7 @@ def describe_table(prepared: Prepared, reasons: Reasons, question: TableQuestion
         counted = prepared.labelled_value_counts[name]
         clock = prepared.clock(name)
         columns.append(describe_column(prepared.labelled[name], counted, reason, clock))
-        if role_of(reason) not in ("feature", "target"):
+        if role_of(reason) not in ("feature", "target", "by", "control"):
             dropped[name] = reason
     return TableFacts(
         n_rows=len(prepared.labelled),
@@ -44,7 +44,10 @@ def describe_column(
 ) -> Column:
     """A column's record. Only a column that matters to the answer gets statistics or levels."""
     kind = column_type(column)
-    is_relevant = role_of(reason) in ("feature", "target", "time") or reason == "not_in_prediction"
+    is_relevant = (
+        role_of(reason) in ("feature", "target", "time", "by", "control")
+        or reason == "not_in_prediction"
+    )
     is_described = is_relevant and counted.n_distinct > 0
     summary = None
     levels = {}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.portable.columns import as_labels
 from reportgen.portable.grouping import finite
 from reportgen.preparing.expressions import cannot_compute
 from reportgen.preparing.patterns import check_ends
@@ -31,6 +32,7 @@ def computed(
 ) -> Any:
     """What the formula's code gives: a column, or a constant."""
     names: dict[str, Any] = {"__builtins__": {}, "np": np, "pd": pd, "finite": finite}
+    names["as_labels"] = as_labels
     names["table"] = with_plain_text(table, formula)
     names.update(context or {})
     try:

@@ -46,7 +46,7 @@ COMPARISONS = {
     ast.GtE: ">=",
 }
 FUNCTIONS = (
-    *("abs", "sqrt", "log", "log10", "exp", "floor", "round"),
+    *("abs", "sqrt", "log", "log10", "exp", "sin", "cos", "arctan", "floor", "round"),
     *("year", "month", "day", "hour", "weekday", "days"),
     *("day_start", "week_start", "month_start", "quarter_start"),
     *("missing", "fill", "where", "length", "contains", "extract", "number"),

@@ -8,9 +8,9 @@ from reportgen.preparing.indicators import without_wrapping
 from reportgen.results.formulas import AGGREGATES, WINDOWS, Formula
 from reportgen.results.preparation import Derived, Joined, Preparation, Source
 
-Way = Literal["row", "window", "summary"]
+Way = Literal["row", "window", "summary", "answer"]
 # From the nearest to the widest.
-WAYS: tuple[Way, ...] = ("row", "window", "summary")
+WAYS: tuple[Way, ...] = ("row", "window", "summary", "answer")
 # For each file and sheet, all those that it is stacked with. Their columns are the same quantities.
 Families = dict[tuple[int, str | None], frozenset[tuple[int, str | None]]]
 ALL_ROWS = float("inf")
@@ -30,6 +30,7 @@ class Sight(NamedTuple):
 
 OWN_ROW = Sight(0, "row")
 WHOLE_GROUP = Sight(ALL_ROWS, "summary")
+THROUGH_MODEL = Sight(0, "answer")
 
 
 class Pooled(NamedTuple):
@@ -91,6 +92,8 @@ def _gives_away(column: Lineage, target: Lineage) -> bool:
         ours = column.sights[origin]
         theirs = target.sights[origin]
         is_either = origin in (column.identity, target.identity)
+        if theirs.way == "answer":
+            continue  # What a model was made from may well explain its answer, or its errors.
         if theirs.way == "summary":
             # Two indicators of one log may well be of different rows, such as two years'.
             if origin == column.identity:
@@ -139,19 +142,20 @@ def _lineages(preparation: Preparation, families: Families) -> dict[str, Lineage
 
 def _with_last_steps(columns: dict[str, Lineage], preparation: Preparation) -> dict[str, Lineage]:
     """Log-ratios and a question's answer are made from their own rows' inputs."""
-    made: list[str] = []
-    inputs: list[Lineage] = []
     if preparation.composition:
-        made = list(preparation.composition.made.values())
-        inputs = [columns[name] for name in preparation.composition.made]
-    if preparation.answer:
-        made = list(preparation.answer.columns)
-        inputs = [columns[name] for name in preparation.answer.inputs]
-        renamed = preparation.answer.renamed
-        columns = {renamed.get(name, name): lineage for name, lineage in columns.items()}
-    # Each of these columns tells of the others.
-    whole = _made_of((preparation.name, *made), [(lineage, OWN_ROW) for lineage in inputs])
-    return columns | dict.fromkeys(made, whole)
+        parts = [(columns[name], OWN_ROW) for name in preparation.composition.made]
+        made = tuple(preparation.composition.made.values())
+        return columns | dict.fromkeys(made, _made_of(made, parts))
+    answer = preparation.answer
+    if answer is None:
+        return columns
+    # The answer's columns tell of each other, so they count as one.
+    whole = _made_of(preparation.name, [(columns[name], THROUGH_MODEL) for name in answer.inputs])
+    kept = {}
+    for name, lineage in columns.items():
+        if name not in answer.left_out:
+            kept[answer.renamed.get(name, name)] = lineage
+    return kept | dict.fromkeys(answer.columns, whole)
 
 
 def _source_lineages(source: Source, families: Families) -> dict[str, Lineage]:

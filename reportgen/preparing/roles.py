@@ -1,6 +1,7 @@
 """Gives each column its role, with the reason."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import pandas as pd
 
@@ -25,6 +26,8 @@ ROLES: dict[str, Role] = {
     "subject": "group",
     "orders_rows": "time",
     "time": "time",
+    "by": "by",
+    "control": "control",
     "identifier": "identifier",
     "row_number": "identifier",
 }
@@ -42,6 +45,7 @@ LEVELS_PER_SUBJECT = 0.9
 
 # The code that says why each column has its role, by the column's name.
 Reasons = dict[str, str]
+AnyQuestion = TypeVar("AnyQuestion", bound=TableQuestion)
 
 
 def role_of(reason: str) -> Role:
@@ -70,6 +74,7 @@ def assign_reasons(
     """A reason code per column, and the columns that give the target by a formula."""
     frame = prepared.frame
     target = prepared.target
+    question = with_earlier_roles(question, prepared)
     # Filters and blank targets leave gaps in row numbers, so those are sought among all rows.
     unusable = {}
     for name, counted in prepared.value_counts.items():
@@ -100,6 +105,17 @@ def assign_reasons(
     _drop_unlisted(reasons, prepared, question)
     parts = _drop_target_parts(reasons, prepared.labelled, target)
     return reasons, parts
+
+
+def with_earlier_roles(question: AnyQuestion, prepared: Prepared) -> AnyQuestion:
+    """The subjects and the time of a question whose rows this one takes, unless it has its own."""
+    changes: dict[str, str] = {}
+    used = [prepared.target, *pick_columns(question.keep, prepared.frame)]
+    for answer in prepared.record.earlier_answers:
+        for key, name in (("group", answer.group), ("time", answer.time)):
+            if getattr(question, key) is None and name in prepared.frame and name not in used:
+                changes.setdefault(key, str(name))
+    return question.model_copy(update=changes)
 
 
 def _drop_constant_where_labelled(reasons: Reasons, prepared: Prepared) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen.errors import choose, quoted, refusal
+from reportgen.portable.columns import column_type
 from reportgen.portable.pivoting import headings_of
 from reportgen.preparing.prepared import OpenPoint, Prepared, points_in
 from reportgen.preparing.repeating import Repeater, tables_of_the_log
@@ -135,10 +136,9 @@ def _identifying_columns(rows: Unlabelled, data: TableFacts) -> list[str]:
     frame = rows.frame
     roles = {column.name: column.role for column in data.columns}
     named = [name for name in frame if roles.get(name) in ("identifier", "group", "time")]
-    # A subject's rows differ in their place in the order, or in the column that they were melted from.
-    for table in (*data.preparation.earlier_tables, data.preparation):
-        melted = [table.source.melted.name] if table.source.melted else []
-        named += [name for name in (*table.within, *table.order, *melted) if name in frame]
+    named += [name for name in _keys_of_steps(data.preparation) if name in frame]
+    if named and frame.duplicated(named).any():
+        named += [name for name in frame if column_type(frame[name]) == "date"]
     if named:
         return list(dict.fromkeys(named))
     for name in frame:
@@ -152,6 +152,19 @@ def _identifying_columns(rows: Unlabelled, data: TableFacts) -> list[str]:
         if data.dropped.get(name) in ("free_text", "too_many_levels"):
             return [name]
     return []
+
+
+def _keys_of_steps(preparation: Preparation) -> list[str]:
+    """A subject's rows differ in their order, in the column that they were melted from, or in a key."""
+    keys = []
+    for table in (*preparation.earlier_tables, preparation):
+        keys += [*table.within, *table.order]
+        if table.source.melted:
+            keys.append(table.source.melted.name)
+        regrouping = table.pivot or table.summary
+        if regrouping:
+            keys += regrouping.by
+    return keys
 
 
 def _as_typed(rows: Unlabelled, name: str) -> list[str]:

@@ -9,7 +9,7 @@ from reportgen.results.preparation import Preparation
 from reportgen.results.reading import OddCell, Reading
 from reportgen.results.record import ColumnType, Record, Text
 
-Role = Literal["target", "feature", "group", "time", "identifier", "dropped"]
+Role = Literal["target", "feature", "group", "time", "by", "control", "identifier", "dropped"]
 UNUSED_ROLES = ("identifier", "dropped")
 # A mean this many SDs from the median shows in a histogram as a long tail.
 SKEW_SD = 0.15
@@ -108,6 +108,15 @@ class Mismatch(Record):
     """The least and the greatest value among the labelled rows, and among the rows to predict."""
     levels: list[str] = []
     """The commonest unseen categories."""
+
+
+class TimeOrder(Record):
+    """How the rows follow each other."""
+
+    column: str | None
+    """Null where only their order in the table suggests a series."""
+    strand: str | None = None
+    """The column whose few values each have a series of their own."""
 
 
 @dataclass
@@ -285,6 +294,14 @@ class TableFacts(Record):
             if column.name in self.dropped:
                 names.setdefault(column.reason, []).append(column.name)
         return names
+
+    @property
+    def unexpectedly_dropped(self) -> dict[str, list[str]]:
+        """The same without those that the study does not ask for, or that have another use."""
+        other_uses = ("not_listed", "part_of_whole", "subject", "time", "orders_rows")
+        return {
+            key: names for key, names in self.dropped_by_reason.items() if key not in other_uses
+        }
 
     @property
     def has_dropped_identifier(self) -> bool:

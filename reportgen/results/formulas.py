@@ -36,6 +36,11 @@ OPERATIONS = {
     "log": "np.log({0})",
     "log10": "np.log10({0})",
     "exp": "np.exp({0})",
+    "sin": "np.sin({0})",
+    "cos": "np.cos({0})",
+    "arctan": "np.arctan({0})",
+    "is_level": "(as_labels({0}) == {1})",
+    "day_number": "(({0} - pd.Timestamp(0)) / pd.Timedelta(days=1))",
     "floor": "np.floor({0})",
     "year": "{0}.dt.year",
     "month": "{0}.dt.month",
@@ -97,6 +102,11 @@ OPERATIONS |= WINDOWS | AGGREGATES
 OPERATIONS["summary_where"] = "pd.Series({1}, summary.index).where({0}, {2})"
 OPERATIONS["summary_numbers"] = "finite(pd.Series({0}, summary.index))"
 OPERATIONS["finite"] = "finite({0})"
+# All that a curve may be made of. Each takes complex numbers, which give its derivatives.
+CURVE_OPERATIONS = (
+    *("constant", "column", "+", "-", "*", "/", "**", "negative"),
+    *("sqrt", "exp", "log", "log10", "sin", "cos", "arctan"),
+)
 # These hold a value.
 LEAVES = ("constant", "column", "indicator")
 # These hold any number of operands.
@@ -141,6 +151,11 @@ class Formula(Record):
                 entries = [f"{position}: {part}" for position, part in enumerate(parts)]
                 return "{" + ", ".join(entries) + "}"
         return OPERATIONS[self.operation].format(*parts)
+
+    def consists_of(self, *operations: str) -> bool:
+        """Whether it has no other operations than these."""
+        are_within = all(operand.consists_of(*operations) for operand in self.operands)
+        return self.operation in operations and are_within
 
     def using(self, *operations: str) -> Iterator["Formula"]:
         """The parts that are one of these operations, innermost first."""

@@ -262,6 +262,13 @@ class Answered(Record):
     new: "Preparation | None"
     """The steps of the question's rows to predict, which stand below the others."""
     n_new: int
+    n_unanswered: int
+    """Rows without an answer, such as the earliest under splits in time."""
+    left_out: list[str]
+    """Log-ratios, which each question makes for itself."""
+    group: str | None
+    time: str | None
+    """The question's subjects and its stated time, which hold for later ones too."""
 
 
 class Preparation(Record):
@@ -339,6 +346,12 @@ class Preparation(Record):
     def earlier_tables(self) -> list["Preparation"]:
         """The made tables behind this one, each once, and after those that it is made from."""
         return self._tables_behind(past_answers=True)
+
+    @property
+    def earlier_answers(self) -> list[Answered]:
+        """Those of the questions whose rows it goes back to, the nearest first."""
+        tables = reversed(self.earlier_tables)
+        return [table.answer for table in tables if table.answer]
 
     @property
     def tables_to_tell(self) -> list["Preparation"]:

@@ -3,6 +3,9 @@
 from reportgen.results.formulas import Formula
 from reportgen.results.record import Record
 
+# With more zeros than this, a part's log-ratio would only mirror the other parts.
+MOSTLY_ZERO = 0.5
+
 
 class Melted(Record):
     """Columns that became rows."""
@@ -91,6 +94,8 @@ class Composed(Record):
     zero_shares: dict[str, float]
     """The share of the whole that stands in for a zero, per part."""
     largest_zero_share: float
+    rare: list[str]
+    """Parts that are mostly zero, and stay as they are."""
     n_zeros: int
     n_empty_rows: int
     """Rows without any part, which have no log-ratios."""

@@ -37,7 +37,8 @@ def as_list(value: Any) -> list[Any]:
     return [value]
 
 
-def _comma_separated(value: Any) -> list[Any]:
+def comma_separated(value: Any) -> list[Any]:
+    """A setting that takes a list of words also takes them as `a,b`."""
     if isinstance(value, str):
         value = value.replace("，", ",").split(",")
     return [part.strip() if isinstance(part, str) else part for part in as_list(value)]
@@ -51,8 +52,8 @@ def _as_text(value: Any) -> Any:
 
 Label = Annotated[str, BeforeValidator(_as_text)]
 Labels = Annotated[list[Label], BeforeValidator(as_list)]
-Names = Annotated[list[str], BeforeValidator(_comma_separated), Field(min_length=1)]
-RowNumbers = Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(_comma_separated)]
+Names = Annotated[list[str], BeforeValidator(comma_separated), Field(min_length=1)]
+RowNumbers = Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(comma_separated)]
 Values = Annotated[list[Value], BeforeValidator(as_list), Field(min_length=1)]
 
 

@@ -11,6 +11,15 @@ from reportgen.settings.base import About, Flag, Label, Labels, Question
 from reportgen.settings.steps import Place, Steps
 from reportgen.settings.workspace import source_key
 
+Positive = Annotated[
+    Label | None,
+    About(
+        "The positive class. [default: the one that says yes, else the rarer]",
+        "正类。[默认：表示“是”的一类，否则取较少的一类]",
+        Flag("LABEL"),
+    ),
+]
+
 
 def _as_place(value: Any) -> Any:
     """A file alone is short for `{ data = file }`."""
@@ -23,8 +32,8 @@ class TableQuestion(Steps, Question):
     target: Annotated[
         Label | None,
         About(
-            "The column to predict; whole words of its name will do.",
-            "要预测的列，可只写列名中独有的一部分。",
+            "The column to predict or explain; whole words of its name will do.",
+            "要预测或解释的列，可只写列名中独有的一部分。",
             Flag(
                 "COL",
                 names=(
@@ -120,3 +129,12 @@ class TableQuestion(Steps, Question):
 
     def _source_keys(self) -> set[object]:
         return {source_key(source) for source in self.sources()}
+
+
+class GroupedQuestion(TableQuestion):
+    """A question that can be answered for each value of a column."""
+
+    by: Annotated[
+        Label | None,
+        About("Answer for each value of this column.", "按此列的取值分别作答。", Flag("COL")),
+    ] = None

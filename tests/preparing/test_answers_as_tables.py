@@ -133,3 +133,45 @@ def test_one_number_is_one_chapter_and_a_table_is_told_once():
     text = prose(results)
     assert text.count("We keep the rows that meet") == 1 and "As in Question 2: filtering" in text
     assert "针对问题四（2）" in prose(results, "zh")
+
+
+def second_answer(table, first, second, **shared):
+    questions = [{"name": "first", **first}, {"table": "first", **second}]
+    return reportgen.analyze(
+        table, questions=questions, models="linear", jobs=1, **shared
+    ).questions
+
+
+def test_shared_steps_are_not_taken_twice_and_subjects_stay_together():
+    table = synthetic(n=120).assign(pair=np.arange(120) % 60)
+    shared = {"derive": {"size": "size / 10"}, "columns": {"age": {"threshold": 40}}}
+    first, second = second_answer(
+        table, {"target": "y", "group": "pair"}, {"target": "noise"}, **shared
+    )
+    assert second.data.column("size").summary == first.data.column("size").summary
+    assert second.data.column("age").n_distinct == 2
+    assert second.data.group == "pair" and second.split.unit == "subject"
+
+
+def test_an_answer_is_no_feature_for_a_target_made_of_its_inputs_but_they_explain_its_errors():
+    table = synthetic("regression", n=120)
+    second = {"target": "z", "derive": {"z": "size * age"}}
+    assert "prediction" in second_answer(table, {"target": "y"}, second)[1].data.dropped
+    second = {"target": "error", "derive": {"error": "y - prediction"}}
+    features = second_answer(table, {"target": "y"}, second)[1].data.features
+    assert features == ["colour", "size", "age", "noise"]
+
+
+def test_each_question_takes_its_own_log_ratios():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(100 * rng.dirichlet([4, 3, 2], 90), columns=["a", "b", "c"])
+    table = table.assign(y=rng.choice(["yes", "no"], 90), z=rng.choice(["up", "down"], 90))
+    answers = second_answer(table, {"target": "y"}, {"target": "z"}, composition=True)
+    assert answers[1].data.features == ["prediction", "p_yes", "clr(a)", "clr(b)", "clr(c)"]
+
+
+def test_blank_rows_get_an_answer_beside_a_file_to_predict():
+    table = synthetic(n=120)
+    table.loc[:4, "y"] = None
+    first, _ = second_answer(table, {"target": "y", "predict": synthetic(n=7)}, {"target": "noise"})
+    assert len(first.handed_on["p_yes"]) == 127 and None not in first.handed_on["p_yes"]

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reportgen.settings.base import About, Flag, Label, Names, Values
-from reportgen.settings.table import TableQuestion
+from reportgen.settings.base import About, Flag, Names, Values
+from reportgen.settings.table import Positive, TableQuestion
 
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
 
@@ -21,14 +21,7 @@ class PredictQuestion(TableQuestion):
             Flag("TASK"),
         ),
     ] = None
-    positive: Annotated[
-        Label | None,
-        About(
-            "The positive class. [default: the one that says yes, else the rarer]",
-            "正类。[默认：表示“是”的一类，否则取较少的一类]",
-            Flag("LABEL"),
-        ),
-    ] = None
+    positive: Positive = None
     models: Annotated[
         Names,
         About(

@@ -12,12 +12,11 @@ from reportgen.errors import quoted, refusal
 from reportgen.kinds.predict.records.data import Task
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import as_labels, column_type
-from reportgen.portable.text import fold
-from reportgen.reading.names import find_level, natural_key
+from reportgen.preparing.classes import positive_class
+from reportgen.reading.names import natural_key
 from reportgen.settings.columns import ColumnRule
 
 MOST_WHOLE_NUMBER_CLASSES = 10
-YES = ("1", "yes", "y", "true", "是")
 SHARE_NAME = re.compile(r"(?i)%|percent|pct|share|score|率|占比|分数|得分|成绩")
 # Rating scales end at these.
 SCALE_TOPS = (5, 7, 9, 10, 20)
@@ -89,7 +88,7 @@ def read_target(column: pd.Series, question: PredictQuestion, order: list[str]) 
             f"--task binary 要求两个类别，而“{name}”有 {quoted(classes)}。",
         )
     if len(classes) == 2:
-        positive = _positive(labels, question.positive)
+        positive = positive_class(labels, question.positive)
         y = (labels == positive).to_numpy(int)
         negative = classes[0] if classes[1] == positive else classes[1]
         return Target(name, "binary", y, [negative, positive], [0, 1])
@@ -110,17 +109,6 @@ def _is_regression(column: pd.Series, task: str | None) -> bool:
     if task is not None:
         return task == "regression"
     return bool(column.nunique() > MOST_WHOLE_NUMBER_CLASSES or (column % 1).any())
-
-
-def _positive(labels: pd.Series, wanted: str | None) -> str:
-    """The class that the user names; else one that means yes; else the rarer."""
-    counts = labels.value_counts(sort=False)
-    if wanted is not None:
-        return find_level(wanted, counts.index, str(labels.name))
-    for label in counts.index:
-        if fold(label) in YES:
-            return label
-    return counts.idxmin()
 
 
 def possible_range(target: Target, rule: ColumnRule) -> tuple[float | None, float | None]:

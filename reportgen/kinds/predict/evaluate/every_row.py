@@ -6,6 +6,7 @@ import pandas as pd
 from reportgen.kinds.predict.evaluate.intervals import within
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
+from reportgen.kinds.predict.portable.features import to_matrix
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.search.experiment import Choice, Experiment, Part, fit_choice
 from reportgen.preparing.answered import AnsweredRows
@@ -24,8 +25,16 @@ def answered_rows(experiment: Experiment, answer: PredictAnswer, run: Run) -> An
     for train, check in folds:
         part = experiment.part(splitter.sample(train, answer.best.most_rows))
         tasks.append(run.start(_predict, choice, experiment.problem, part, dataset.X[check]))
+    labelled = dataset.prepared.labelled
+    rows = labelled.index[np.concatenate([check for _, check in folds])]
+    blank = dataset.prepared.frame.drop(labelled.index)
+    if len(blank) and not (dataset.unlabelled and dataset.unlabelled.record is None):
+        # These are not the question's rows to predict, so nothing has answered them yet.
+        part = experiment.part(splitter.sample(np.arange(len(dataset.y)), answer.best.most_rows))
+        X = to_matrix(blank, dataset.features)
+        tasks.append(run.start(_predict, choice, experiment.problem, part, X))
+        rows = rows.append(blank.index)
     predicted = Prediction.joined([task.result() for task in tasks])
-    rows = dataset.prepared.labelled.index[np.concatenate([check for _, check in folds])]
     known = pd.DataFrame(_columns(predicted, experiment), rows)
 
     new = None
@@ -34,7 +43,7 @@ def answered_rows(experiment: Experiment, answer: PredictAnswer, run: Run) -> An
         for label, probabilities in answer.predictions.probabilities.items():
             new[f"p_{label}"] = probabilities
     inputs = [*dataset.record.features, answer.target]
-    return AnsweredRows(dataset.prepared, inputs, known, dataset.unlabelled, new)
+    return AnsweredRows(dataset.prepared, answer.data, inputs, known, dataset.unlabelled, new)
 
 
 def _predict(choice: Choice, problem: Problem, rows: Part, X: np.ndarray) -> Prediction:

@@ -8,7 +8,7 @@ from reportgen.kinds.predict.paper.script import script_variables
 from reportgen.kinds.predict.paper.words import PredictWords
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.records.predictions import Predictions
-from reportgen.kinds.protocol import Script, Sheet, SupportingFile
+from reportgen.kinds.protocol import Script, Sheet, SupportingFile, answer_rows
 
 
 def supporting_files(answer: PredictAnswer) -> list[SupportingFile]:
@@ -34,9 +34,7 @@ def prediction_rows(predictions: Predictions) -> list[Sequence[Any]]:
     if predictions.lower:
         answers["lower"] = predictions.lower
         answers["upper"] = predictions.upper
-    names = [f"{name} (input)" if name in answers else name for name in predictions.identifiers]
-    rows = zip(*predictions.identifiers.values(), *answers.values(), strict=True)
-    return [[*names, *answers], *rows]
+    return answer_rows(predictions.identifiers, answers)
 
 
 def rules_text(words: PredictWords) -> str:

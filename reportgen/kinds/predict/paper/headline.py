@@ -7,11 +7,11 @@ from reportgen.kinds.predict.paper.words import PredictWords
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.records.cutoffs import ERROR_METRICS
 from reportgen.kinds.protocol import Headline
+from reportgen.language.brief import left_out
 from reportgen.language.notes import mismatch_note, reading_notes
 from reportgen.language.terms import capital
 
 LEADING_FEATURES = 3
-MOST_LEFT_OUT = 12
 
 
 def headline(words: PredictWords) -> Headline:
@@ -42,7 +42,7 @@ def headline(words: PredictWords) -> Headline:
         task=words.term(f"tasks.{answer.task}"),
         answer=sentence,
         subject=answer.target,
-        details=[_setup(words), *_left_out(words)],
+        details=[_setup(words), *left_out(words)],
         notes=list(_notes(answer)),
         table="models",
         cells=cells,
@@ -69,18 +69,6 @@ def _setup(words: PredictWords) -> str:
         folds=answer.split.folds,
         seed=answer.split.seed,
     )
-
-
-def _left_out(words: PredictWords) -> list[str]:
-    columns = []
-    for name, reason in words.answer.data.dropped.items():
-        columns.append(f"{words.quote(name)} ({words.term(f'reasons.{reason}')})")
-    if not columns:
-        return []
-    shown = "; ".join(columns[:MOST_LEFT_OUT])
-    if len(columns) > MOST_LEFT_OUT:
-        shown += " …"
-    return [words.term("headline.left_out", columns=shown)]
 
 
 def _notes(answer: PredictAnswer) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""The kind `regress`: what is the equation?"""

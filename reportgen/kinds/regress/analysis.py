@@ -1,0 +1,182 @@
+"""The steps of a regression: fit each equation, judge it, compare the groups, and predict."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from reportgen.kinds.regress import predicting
+from reportgen.kinds.regress.checks import overdispersion
+from reportgen.kinds.regress.curve_model import CurveModel
+from reportgen.kinds.regress.judging import Judged, Model, judge
+from reportgen.kinds.regress.methods import Unfittable, not_converged
+from reportgen.kinds.regress.planning import Plan
+from reportgen.kinds.regress.records import Failure, GroupContrast, RegressAnswer
+from reportgen.kinds.regress.settings import Family
+from reportgen.kinds.regress.term_model import TermModel
+from reportgen.portable.columns import subject_numbers
+from reportgen.portable.multiplicity import holm
+from reportgen.preparing.answered import AnsweredRows
+
+# Lenient, since a negative binomial fit of Poisson counts costs little.
+OVERDISPERSED_P = 0.1
+
+
+@dataclass
+class Regression:
+    """A question on its way to its answer."""
+
+    plan: Plan
+    family: Family
+    family_reason: str
+    equations: list[Judged] = field(default_factory=list)
+    failures: dict[str | None, Unfittable] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Regression":
+        """With its equations fitted. Refuses only if there is none at all."""
+        regression = cls(plan, plan.outcome.family, plan.outcome.reason)
+        # Whatever the libraries would warn of is found by the checks of each fit.
+        with warnings.catch_warnings(action="ignore"):
+            regression._fit()
+        return regression
+
+    def _fit(self) -> None:
+        plan = self.plan
+        models = self._models(self.family)
+        dispersions = {}
+        for model in models if self.family == "poisson" else ():
+            assert model.X is not None
+            dispersions[model.by] = overdispersion(model.fit, model.X, model.rows.y)
+        is_overdispersed = any(p * len(models) < OVERDISPERSED_P for _, p in dispersions.values())
+        if is_overdispersed and plan.question.family is None:
+            self.family, self.family_reason = "negative_binomial", "overdispersed"
+            models = self._models(self.family)
+        for model in models:
+            self._add(model, dispersions.get(model.by))
+        if not self.equations:
+            raise next(iter(self.failures.values()))
+
+    def answer(self) -> RegressAnswer:
+        """The record, with the predictions."""
+        with warnings.catch_warnings(action="ignore"):
+            return self._record()
+
+    def _record(self) -> RegressAnswer:
+        plan = self.plan
+        examined = plan.examined
+        rows = examined.prepared.labelled
+        grouped = rows.dropna(subset=examined.by) if examined.by else rows
+        facts = examined.facts(plan.question)
+        uses_rows = any(judged.equation.depends_on_time for judged in self.equations)
+        return RegressAnswer(
+            data=facts,
+            target=plan.outcome.name,
+            family=self.family,
+            family_reason=self.family_reason,
+            classes=plan.outcome.classes,
+            by=examined.by,
+            order=examined.order,
+            row_column=plan.row_column if uses_rows else None,
+            n_subjects=len(np.unique(subject_numbers(rows[examined.group])))
+            if examined.group
+            else None,
+            n_without_target=len(examined.prepared.frame) - len(rows),
+            n_without_by=len(rows) - len(grouped),
+            n_incomplete=int(grouped[plan.inputs].isna().any(axis=1).sum()),
+            is_selected=plan.question.select,
+            coefficients=[item for judged in self.equations for item in judged.coefficients],
+            equations=[judged.equation for judged in self.equations],
+            failures=[
+                Failure(by=str(by), reason=error.reason) for by, error in self.failures.items()
+            ],
+            contrasts=self._contrasts(),
+            predictions=predicting.forecasts(self.equations, plan, facts)
+            if plan.unlabelled
+            else None,
+            prediction_preparation=plan.unlabelled.record if plan.unlabelled else None,
+        )
+
+    def _models(self, family: Family) -> list[Model]:
+        parts = self.plan.parts()
+        models: list[Model] = []
+        self.failures = {}
+        for by, frame in parts:
+            try:
+                if self.plan.question.curve:
+                    models.append(CurveModel(by, frame, self.plan, len(parts)))
+                else:
+                    models.append(TermModel(by, frame, self.plan, family, len(parts)))
+            except Unfittable as error:
+                self.failures[by] = error
+        return models
+
+    def _add(self, model: Model, dispersion: tuple[float, float] | None) -> None:
+        try:
+            judged = judge(model)
+        except np.linalg.LinAlgError:
+            self.failures[model.by] = not_converged()
+            return
+        if dispersion is not None:
+            found = {"dispersion": dispersion[0], "overdispersion_p": dispersion[1]}
+            checks = judged.equation.checks.model_copy(update=found)
+            judged = replace(judged, equation=judged.equation.model_copy(update={"checks": checks}))
+        self.equations.append(judged)
+
+    def _contrasts(self) -> list[GroupContrast]:
+        """Welch's test of each coefficient, if the groups are independent and their equations alike."""
+        equations = self.equations
+        forms = set()
+        for judged in equations:
+            equation = judged.equation
+            shape = equation.curve and equation.curve.shape
+            forms.add(
+                (
+                    tuple(judged.model.names),
+                    tuple(equation.baselines.items()),
+                    shape,
+                    equation.is_exact,
+                )
+            )
+        if (
+            len(equations) < 2
+            or len(forms) > 1
+            or equations[0].equation.is_exact
+            or self.plan.examined.has_crossing_subjects
+        ):
+            return []
+        first = equations[0].model
+        values = np.array([judged.model.fit.values for judged in equations])
+        weights = 1 / np.array([np.diag(judged.spread.covariance) for judged in equations])
+        shares = weights / weights.sum(axis=0)
+        q = (weights * (values - (shares * values).sum(axis=0)) ** 2).sum(axis=0)
+        k = len(equations)
+        df = np.array([judged.spread.df for judged in equations]).clip(max=1e9)
+        unrest = ((1 - shares) ** 2 / df).sum(axis=0)
+        f = q / (k - 1) / (1 + 2 * (k - 2) * unrest / (k**2 - 1))
+        p = special.fdtrc(k - 1, (k**2 - 1) / (3 * unrest), f)
+        places = range(0 if first.X is None else 1, len(first.names))
+        adjusted = holm([p[place] for place in places])
+        found = []
+        for place, raised in zip(places, adjusted, strict=True):
+            found.append(
+                GroupContrast(
+                    term=first.names[place], statistic=f[place], p=p[place], p_adjusted=raised
+                )
+            )
+        return sorted(found, key=lambda item: item.p)
+
+    def rows(self, answer: RegressAnswer) -> AnsweredRows:
+        """The answer for each row, for later questions."""
+        plan = self.plan
+        with warnings.catch_warnings(action="ignore"):
+            known = predicting.for_own_rows(self.equations, plan)
+        new = None
+        if answer.predictions:
+            new = pd.DataFrame(answer.predictions.columns)[list(known)].infer_objects()
+        inputs = [*plan.inputs, plan.outcome.name]
+        return AnsweredRows(
+            plan.examined.prepared, answer.data, inputs, known, plan.unlabelled, new
+        )

@@ -1,0 +1,1 @@
+"""The fits, their errors and their cross-validation, which scripts print."""

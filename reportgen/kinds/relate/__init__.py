@@ -1,0 +1,1 @@
+"""The kind `relate`: is this tied to that, and how strongly?"""

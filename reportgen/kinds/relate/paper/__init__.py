@@ -1,0 +1,1 @@
+"""Words, tables, figures and files, made from the record alone."""

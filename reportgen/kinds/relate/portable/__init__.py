@@ -1,0 +1,1 @@
+"""The tests themselves, which scripts print."""

@@ -1,0 +1,127 @@
+"""A question's table with its roles, its groups and its order in time, for tests and equations."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen import limits
+from reportgen.errors import refusal
+from reportgen.portable.columns import as_labels, column_type, in_time_order
+from reportgen.preparing.composition import compose
+from reportgen.preparing.describe import describe_table
+from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.roles import Reasons, assign_reasons, first_with_role, with_earlier_roles
+from reportgen.preparing.time_order import time_order
+from reportgen.reading.names import find_column, matches, natural_key, split_at_commas
+from reportgen.results.data import TableFacts, TimeOrder
+from reportgen.settings.table import GroupedQuestion
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A prepared table, and what a test must know about its rows."""
+
+    prepared: Prepared
+    reasons: Reasons
+    order: TimeOrder | None
+
+    @property
+    def by(self) -> str | None:
+        """The column for each of whose values the question is answered."""
+        return first_with_role(self.reasons, "by")
+
+    @property
+    def group(self) -> str | None:
+        """The column that marks subjects."""
+        return first_with_role(self.reasons, "group")
+
+    @property
+    def has_crossing_subjects(self) -> bool:
+        """Whether a subject has rows under several values of `by`, which are then not independent."""
+        if self.by is None or self.group is None:
+            return False
+        groups = self.prepared.labelled.groupby(self.group, observed=True)
+        return bool(groups[self.by].nunique().max() > 1)
+
+    def levels(self, name: str) -> list[str]:
+        """A column's values as labels: in the study's order if it gives one, and else sorted."""
+        found = as_labels(self.prepared.labelled[name]).dropna().unique().tolist()
+        stated = [level for level in self.prepared.rule(name).levels if level in found]
+        return stated + sorted(set(found) - set(stated), key=lambda text: (natural_key(text), text))
+
+    def is_ordered(self, name: str) -> bool:
+        """Whether the column is a category whose levels the study orders."""
+        rule = self.prepared.rule(name)
+        is_category = column_type(self.prepared.frame[name]) == "category"
+        return is_category and bool(rule.levels) and not rule.relabel
+
+    def parts(self) -> Iterator[tuple[str | None, pd.DataFrame]]:
+        """The rows of each value of `by`, or else all rows; in order of time, if there is one."""
+        rows = self.prepared.labelled
+        if self.order and self.order.column:
+            rows = in_time_order(rows, self.order.column, self.order.strand)
+        if self.by is None:
+            yield None, rows
+            return
+        positions = rows.groupby(as_labels(rows[self.by]).to_numpy()).indices
+        for level in self.levels(self.by):
+            yield level, rows.iloc[np.asarray(positions[level])]
+
+    def facts(self, question: GroupedQuestion) -> TableFacts:
+        """The table's record."""
+        return describe_table(self.prepared, self.reasons, question)
+
+
+def examine(
+    prepared: Prepared,
+    question: GroupedQuestion,
+    wanted: Sequence[str] = (),
+    controls: Sequence[str] = (),
+    other_targets: Sequence[str] = (),
+) -> Examined:
+    """A column that is `wanted`, or named outright in `features`, is used whatever it looks like."""
+    names = list(prepared.frame)
+    by = find_column(question.by, names) if question.by else None
+    if by is not None:
+        _check_by(by, prepared)
+    dropped = _named_outright(question.drop, names)
+    named = [name for name in _named_outright(question.features, names) if name not in dropped]
+    kept = [*question.keep, *named, *wanted, *controls, *filter(None, [by])]
+    changes = {"keep": kept, "features": [*question.features, *wanted]}
+    question = with_earlier_roles(question.model_copy(update=changes), prepared)
+    reasons, _ = assign_reasons(prepared, question, other_targets)
+    for name in [*named, *wanted]:
+        if reasons[name] == "time":  # It still orders the rows.
+            reasons[name] = "kept"
+    reasons.update(dict.fromkeys(controls, "control"))
+    if by is not None:
+        reasons[by] = "by"
+    roles = dict(reasons)
+    if question.time and matches(question.time, names):
+        roles[find_column(question.time, names)] = "time"
+    order = time_order(prepared.labelled, roles, question, prepared.target)
+    if order and order.column and reasons[order.column] in ("used", "row_number", "not_listed"):
+        reasons[order.column] = "orders_rows"
+    return Examined(compose(prepared, reasons, question), reasons, order)
+
+
+def _named_outright(entries: list[str], names: list[str]) -> list[str]:
+    """Those that are no pattern and no range."""
+    named = []
+    for text in entries:
+        for entry in [text] if matches(text, names) else split_at_commas(text):
+            found = matches(entry, names)
+            if len(found) == 1 and not {"*", "?"} & (set(entry) - set(found[0])):
+                named += found
+    return named
+
+
+def _check_by(by: str, prepared: Prepared) -> None:
+    if by == prepared.target:
+        raise refusal("`by` and the target are the same column.", "by 与目标不能是同一列。")
+    n_values = prepared.labelled[by].nunique()
+    if not n_values:
+        raise refusal(f"“{by}”, the column in `by`, is empty.", f"by 所指的“{by}”是空列。")
+    limits.BY_VALUES.check(n_values)
