@@ -155,10 +155,12 @@ def _choose_errors(model: Model, found: Checks) -> tuple[Errors, Errors | None]:
     tests = model.tests(fit, own, "classical")
     variation = _with_errors(model, own, safer, tests)
     is_unequal = found.equal_variance_p is not None and found.equal_variance_p < LEVEL
-    is_in_doubt = is_unequal or has_clusters or fit.family in ("poisson", "negative_binomial")
+    is_count = fit.family in ("poisson", "negative_binomial")
+    is_in_doubt = is_unequal or has_clusters or is_count or model.method == "serial"
     loses_a_term = any(test.is_significant and test.term in variation.changed for test in tests)
     # A named family, a random intercept and a curve keep their textbook errors while the verdicts hold.
     is_textbook = question.family is not None or model.method in ("mixed", "curve")
+    is_textbook |= model.method == "serial" and not is_unequal
     is_material = variation.largest_change > MATERIAL and not is_textbook
     if fit.family == "poisson" and model.X is not None:
         is_material |= checks.overdispersion(fit, model.X, rows.y)[1] < LEVEL

@@ -172,6 +172,8 @@ class Equation(Record):
     subject_sd: float | None = None
     rho: float | None = None
     alpha: float | None = None
+    widening: float = 1.0
+    """The factor on a likelihood's standard errors, where the coefficients are many for the rows."""
     adjusted_r2: float | None = None
     aic: float | None = None
     is_exact: bool = False

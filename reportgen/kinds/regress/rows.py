@@ -14,7 +14,7 @@ from reportgen.portable.columns import numbers_of, subject_numbers
 LEAST_SUBJECTS = 5
 LEAST_SERIES_ROWS = 8
 # Without a column of time, the target's and a feature's autocorrelations must have this product.
-CLEARLY_SERIAL = 0.3
+CLEARLY_SERIAL = 0.25
 TREND_P = 0.1
 
 
@@ -56,6 +56,13 @@ class Rows:
     def has_trend(self, values: np.ndarray) -> bool:
         """Whether the values rise or fall with the time."""
         return bool(np.ptp(values) and stats.spearmanr(self.times, values).pvalue < TREND_P)
+
+    def has_bend(self, values: np.ndarray) -> bool:
+        """Whether their trend speeds up or slows down."""
+        times = stats.zscore(self.times)
+        pair = np.column_stack([values, times**2])
+        rest = pair - np.polynomial.polynomial.polyval(times, np.polyfit(times, pair, 1)[::-1]).T
+        return bool(stats.pearsonr(*rest.T).pvalue < TREND_P)
 
 
 def rows_of(frame: pd.DataFrame, plan: Plan) -> Rows:

@@ -1,5 +1,6 @@
 """An equation that is a sum of terms."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -80,27 +81,29 @@ class TermModel(Model):
         limits.CELLS.check(len(self.candidates) * len(frame))
         self.all_X = design_matrix(self.candidates, frame)
         check_finite(self.all_X, self.candidates)
-        if rows.time and self._shares_trend():
-            term = column_term(
-                rows.time, self.plan.with_positions(self.plan.examined.prepared.frame), True
-            )
+        degree = self._shared_trend_degree() if rows.time else 0
+        if degree:
+            everything = self.plan.with_positions(self.plan.examined.prepared.frame)
+            term = replace(column_term(str(rows.time), everything, from_start=True), degree=degree)
             self.trend = term.name
             self.terms.append(term)
-            self.candidates += term.regressors({})
-            self.all_X = np.column_stack(
-                [self.all_X, design_matrix(self.candidates[-1:], frame)[:, 1]]
-            )
+            added = term.regressors({})
+            self.candidates += added
+            self.all_X = np.column_stack([self.all_X, design_matrix(added, frame)[:, 1:]])
 
-    def _shares_trend(self) -> bool:
-        """Whether the target and some term both have a trend, and the equation has none of its own."""
+    def _shared_trend_degree(self) -> int:
+        """1 if the target and some term both have a trend, 2 if both bend, and 0 if the equation has its own."""
         rows = self.rows
         columns = [column for column in self.all_X.T if np.ptp(column)]
         if rows.frame[rows.time].isna().any() or rows.time in self.plan.inputs:
-            return False
+            return 0
         if any(abs(np.corrcoef(column, rows.times)[0, 1]) > SAME_AS_TIME for column in columns):
-            return False
-        has_room = len(rows.y) > len(columns) + 4 or self.plan.question.select
-        return has_room and rows.has_trend(rows.y) and any(map(rows.has_trend, columns))
+            return 0
+        n_spare = len(rows.y) - (0 if self.plan.question.select else len(columns))
+        for degree, shows in ((2, rows.has_bend), (1, rows.has_trend)):
+            if n_spare > 5 * degree and shows(rows.y) and any(map(shows, columns)):
+                return degree
+        return 0
 
     def _select(self) -> None:
         """Settles `columns`: the search's choice if there is one, less those that others determine."""
@@ -227,6 +230,7 @@ class TermModel(Model):
             "classes": [self.plan.outcome.classes[int(code)] for code in fit.classes],
             "overall": self._overall(spread) if errors == "classical" else None,
             "trend": self.trend,
+            "widening": 1.0 if fit.family == "linear" else fit.dispersion**0.5,
             "fixed_units": self.fixed_units,
             "candidates": self.candidates if self.plan.question.select else [],
             "search": self.search_blocks() if self.plan.question.select else None,
@@ -250,7 +254,7 @@ class TermModel(Model):
             empty = float(counts @ np.log(counts / len(y)))
         else:
             empty = fit_by(self.method, self.X[:, :1], y, self.rows.units).log_likelihood
-        chi2 = max(2 * (self.fit.log_likelihood - empty), 0)
+        chi2 = max(2 * (self.fit.log_likelihood - empty), 0) / self.fit.dispersion
         p = special.chdtrc(test.df, chi2)
         return TermTest(term="", df=test.df, df_error=None, statistic=chi2, p=p, p_adjusted=p)
 

@@ -28,6 +28,8 @@ class Term:
     name: str
     numbers: tuple[Formula, ...] = ()
     categories: tuple[str, ...] = ()
+    degree: int = 1
+    """2 for a trend that has a square too."""
 
     @property
     def factors(self) -> frozenset[str]:
@@ -54,6 +56,9 @@ class Term:
             name = f"{self.name}[{', '.join(values)}]" if values else self.name
             chosen = dict(zip(self.categories, values, strict=True))
             found.append(Regressor(name=name, term=self.name, number=number, levels=chosen))
+        if self.degree == 2 and number:
+            square = applied("**", number, constant(2.0))
+            found.append(Regressor(name=f"{self.name} ** 2", term=self.name, number=square))
         return found
 
 

@@ -75,7 +75,7 @@ class RegressWords(TableWords):
         if regressor.number is None:
             return []
         if regressor.term in regressor.inputs:
-            return [self.titled(regressor.term)]
+            return [self.titled(regressor.term) + ("" if regressor.name == regressor.term else "²")]
         return [unbracketed(regressor.number, self)]
 
     def coefficient_name(self, equation: Equation, name: str) -> str:

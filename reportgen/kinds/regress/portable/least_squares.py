@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import optimize
 
 from reportgen.kinds.regress.portable.estimates import Estimate
+from reportgen.kinds.regress.portable.uncertainty import classical_errors
 
 
 def squares_fit(Z: np.ndarray, y: np.ndarray, back: np.ndarray, level: float) -> Estimate:
@@ -86,8 +87,12 @@ def serial_fit(Z: np.ndarray, y: np.ndarray, back: np.ndarray, units: np.ndarray
         columns[is_first] = both[is_first] * np.sqrt(1 - rho**2)
         return columns, -is_first.sum() * np.log(1 - rho**2)
 
-    rho = restricted_best(decorrelate, (-0.99, 0.999))
-    columns, _ = decorrelate(rho)
-    return replace(
-        squares_fit(columns[:, :-1], columns[:, -1], back, y.mean()), extras={"rho": rho}
-    )
+    rho = restricted_best(decorrelate, (0, 0.999))
+    fits = []
+    for value in (rho, min(rho + np.sqrt((1 - rho**2) / len(y)), 0.9999)):
+        columns, _ = decorrelate(value)
+        fits.append(squares_fit(columns[:, :-1], columns[:, -1], back, y.mean()))
+    # A coefficient loses degrees of freedom as far as its error depends on ρ (Satterthwaite).
+    variances = [np.diag(classical_errors(fit, units).covariance) for fit in fits]
+    df = 2 / (2 / fits[0].df + np.log(variances[1] / variances[0]) ** 2)
+    return replace(fits[0], df=df.clip(2), extras={"rho": rho})

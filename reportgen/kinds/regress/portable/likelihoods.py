@@ -12,6 +12,12 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from reportgen.kinds.regress.portable.estimates import Estimate
 
 
+def crowding(Z: np.ndarray) -> float:
+    """With many coefficients for the rows, a likelihood understates their variances by about this."""
+    n, width = Z.shape
+    return n / max(n - width, 1) if width > max(n / 20, 5) else 1.0
+
+
 def glm_fit(name: str, family: Any, Z: np.ndarray, y: np.ndarray, back: np.ndarray) -> Estimate:
     """A generalised linear model."""
     result = GLM(y, Z, family).fit(tol=1e-10, maxiter=50)
@@ -25,6 +31,7 @@ def glm_fit(name: str, family: Any, Z: np.ndarray, y: np.ndarray, back: np.ndarr
         residuals=result.resid_pearson,
         log_likelihood=result.llf,
         df=np.full(len(back), np.inf),
+        dispersion=crowding(Z),
         has_converged=bool(result.converged),
     )
 
@@ -88,6 +95,7 @@ def ordinal_fit(Z: np.ndarray, y: np.ndarray, back: np.ndarray, units: np.ndarra
         residuals=-scores[:, n_slopes],
         log_likelihood=result.llf,
         df=np.full(len(back), np.inf),
+        dispersion=crowding(Z),
         classes=tuple(np.unique(y)),
         cuts=tuple(cuts - cuts[0]),
         has_converged=bool(np.abs(scores.mean(axis=0)).max() < 1e-4),

@@ -63,7 +63,7 @@ def correlation_test(sample: Sample, on_ranks: bool) -> Outcome:
         error = jackknife_error(x, y, clusters) * np.sqrt(len(x) / n)
         df = min(df, clusters.max())
         if sample.is_series:
-            inflation = serial_inflation(y - r * x, x)
+            inflation = serial_inflation(sample, y - r * x, x)
             error *= np.sqrt(inflation)
             df = max(df / inflation, 2)
         t = z / error

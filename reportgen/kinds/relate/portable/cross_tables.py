@@ -119,7 +119,7 @@ def score_test(sample: Sample) -> Outcome:
         df_error = min(joint.shape) * (n - 1 - max(joint.shape))
         f = share / max(1 - share, 1e-12) * df_error / df
         if sample.is_series:
-            inflation = serial_inflation(first, second)
+            inflation = serial_inflation(sample, first, second)
             f, df_error = f / inflation, df_error / inflation
     p = special.fdtrc(df, df_error, f)
     low, high = share_interval(special.chdtri(df, max(p, 1e-300)), df, share)

@@ -107,11 +107,20 @@ def apart_from(variable: Variable, controls: np.ndarray) -> np.ndarray:
     return directions[:, lengths > 1e-7]
 
 
-def serial_inflation(first: np.ndarray, second: np.ndarray) -> float:
-    """Bartlett's factor, by which two series' own correlations raise the variance of their joint one."""
+def serial_inflation(sample: Sample, first: np.ndarray, second: np.ndarray) -> float:
+    """Bartlett's factor, by which two series' own correlations raise the variance of their joint one.
+
+    Lags do not take out all of a slow drift, so there is a least factor against lasting categories.
+    """
+    least = 1.0
+    if sample.second.is_category:
+        bases = sample.first.basis, sample.second.basis
+        least += np.prod(
+            [max((basis[1:] * basis[:-1]).sum() / basis.shape[1], 0) for basis in bases]
+        )
     n_lags = min(len(first) // 4, 60)
     total = 1.0
     for lag in range(1, n_lags + 1):
         products = [(part[lag:] * part[:-lag]).sum() / (part**2).sum() for part in (first, second)]
         total += 2 * products[0] * products[1]
-    return max(total, 1.0)
+    return max(total, least)
