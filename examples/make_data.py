@@ -134,10 +134,29 @@ def credit(rng):
     return {"invoices": known, "firms": labels, "new_invoices": new}
 
 
+def plants(rng, n_plants=36, n_weeks=8):
+    plant = np.repeat(np.arange(n_plants), n_weeks)
+    week = np.tile(np.arange(1, n_weeks + 1), n_plants)
+    soil = plant % 3
+    light = rng.uniform(6, 14, n_plants).round(1)[plant]
+    growth = np.array([2.6, 3.6, 2.2])[soil] * week - 0.12 * week**2
+    height = 2 + growth + 0.4 * light + rng.normal(0, 1, n_plants)[plant]
+    return pd.DataFrame(
+        {
+            "plant_id": [f"P{number + 1:02}" for number in plant],
+            "soil": np.array(["clay", "loam", "sand"])[soil],
+            "light": light,
+            "week": week,
+            "height": rng.normal(height, 0.8).round(1),
+            "leaves": rng.poisson(np.exp(0.2 + 0.2 * week + 0.05 * light)),
+        }
+    )
+
+
 def main():
     for name, table in credit(np.random.default_rng(0)).items():
         table.to_csv(HERE / "credit" / f"{name}.csv", index=False, encoding="utf-8-sig")
-    for make in (churn, tea, rent):
+    for make in (churn, tea, rent, plants):
         path = HERE / make.__name__ / f"{make.__name__}.csv"
         make(np.random.default_rng(0)).to_csv(path, index=False, encoding="utf-8-sig")
     with xlsxwriter.Workbook(HERE / "pottery" / "pottery.xlsx") as book:

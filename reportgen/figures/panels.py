@@ -91,7 +91,7 @@ def _paint_series(axes: Axes, series: Series, position: int, look: Look) -> None
     elif series.style == "bins":
         axes.stairs(series.y, series.x, fill=True, color=tint(colour, 0.75))
     elif series.style == "dots":
-        size = 2.4 if len(series.x) > FEW_DOTS else 4
+        size = 2.4 if len(series.x) > FEW_DOTS else 3.6
         axes.plot(series.x, series.y, "o", color=colour, ms=size, mew=0, alpha=0.6)
     else:
         marker = MARKERS[position % len(MARKERS)] if series.style == "marked" else ""

@@ -58,6 +58,24 @@ class Regression:
             self._add(model, dispersions.get(model.by))
         if not self.equations:
             raise next(iter(self.failures.values()))
+        if self._has_one_test:
+            self._adjust_across_groups()
+
+    @property
+    def _has_one_test(self) -> bool:
+        return bool(self.plan.question.curve) or len(self.plan.terms) == 1
+
+    def _adjust_across_groups(self) -> None:
+        """With one test in each equation, Holm's method can run across them all."""
+        places = [
+            (judged.equation.tests, at)
+            for judged in self.equations
+            for at, test in enumerate(judged.equation.tests)
+            if test.term not in (judged.equation.trend, judged.equation.fixed_units)
+        ]
+        raised = holm([tests[at].p_adjusted for tests, at in places])
+        for (tests, at), p in zip(places, raised, strict=True):
+            tests[at] = tests[at].model_copy(update={"p_adjusted": p})
 
     def answer(self) -> RegressAnswer:
         """The record, with the predictions."""
@@ -101,14 +119,15 @@ class Regression:
 
     def _models(self, family: Family) -> list[Model]:
         parts = self.plan.parts()
+        n_parts = 1 if self._has_one_test else len(parts)
         models: list[Model] = []
         self.failures = {}
         for by, frame in parts:
             try:
                 if self.plan.question.curve:
-                    models.append(CurveModel(by, frame, self.plan, len(parts)))
+                    models.append(CurveModel(by, frame, self.plan))
                 else:
-                    models.append(TermModel(by, frame, self.plan, family, len(parts)))
+                    models.append(TermModel(by, frame, self.plan, family, n_parts))
             except Unfittable as error:
                 self.failures[by] = error
         return models

@@ -48,11 +48,10 @@ def best_fit(form: Form, frame: pd.DataFrame, y: np.ndarray) -> Estimate | None:
 class CurveModel(Model):
     """Fits a form to some rows."""
 
-    def __init__(self, by: str | None, frame: pd.DataFrame, plan: Plan, n_parts: int) -> None:
+    def __init__(self, by: str | None, frame: pd.DataFrame, plan: Plan) -> None:
         check_outcomes(frame, plan)
         super().__init__(by, rows_of(frame, plan), plan)
         self.method = "curve"
-        self.n_parts = n_parts
         y = self.rows.y
         forms = [plan.form] if plan.form else []
         if not plan.form and frame[plan.inputs[0]].nunique() > 1:
@@ -108,15 +107,17 @@ class CurveModel(Model):
     def tests(self, fit: Estimate, spread: Spread, errors: Errors) -> list[TermTest]:
         """The whole curve against a constant. Errors wider than the model's own shrink F alike."""
         n_parameters = len(self.names)
-        # Under a constant, a parameter that is not linear is free to chase the noise.
-        df = max(n_parameters - (len(self.form.linear) == n_parameters), 1)
+        # Under a constant, a parameter that is not linear is free to chase the noise. Among
+        # shapes, the adjustment for their number covers that.
+        is_counted = self.form.shape or len(self.form.linear) == n_parameters
+        df = max(n_parameters - bool(is_counted), 1)
         n = len(fit.residuals)
         explained = self.rows.y.var() * n - fit.residuals @ fit.residuals
         own = ERRORS["classical"](fit, np.zeros(n))
         widening = max((np.diag(spread.covariance) / np.diag(own.covariance)).max(), 1)
         f = max(explained, 0) / df / fit.dispersion / widening
         p = special.fdtrc(df, spread.df.min(), f)
-        adjusted = min(p * len(self.tried) * self.n_parts, 1)
+        adjusted = min(p * len(self.tried), 1)
         name = ", ".join(self.form.inputs)
         statistic = None if self.is_exact else f
         return [

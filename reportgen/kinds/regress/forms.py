@@ -132,9 +132,7 @@ def usual_forms(name: str, x: np.ndarray) -> list[Form]:
     """The shapes that these values allow, the simplest first."""
     forms = []
     for shape, text in SHAPES.items():
-        if (shape in ("power", "logarithm") and x.min() <= 0) or (
-            shape == "saturation" and x.min() < 0
-        ):
+        if shape in ("power", "logarithm", "saturation") and not _starts_near_zero(shape, x):
             continue
         form = stated_form(text, pd.DataFrame({"x": x[:0]}), {})
         # A shape needs two rows more than it has parameters, and one more value of x.
@@ -147,6 +145,12 @@ def usual_forms(name: str, x: np.ndarray) -> list[Form]:
         leaves = {old: Formula(operation="column", value=new) for old, new in names.items()}
         forms.append(Form(_with_leaves(form.formula, leaves), parameters, [name], shape=shape))
     return forms
+
+
+def _starts_near_zero(shape: str, x: np.ndarray) -> bool:
+    """Far from 0, these shapes only imitate a line or an exponential, with unreadable numbers."""
+    is_defined = x.min() >= 0 if shape == "saturation" else x.min() > 0
+    return bool(is_defined and x.max() >= 2 * x.min())
 
 
 def first_guesses(form: Form, rows: pd.DataFrame, y: np.ndarray, count: int) -> list[np.ndarray]:

@@ -29,7 +29,7 @@ def curves(words: RegressWords) -> Chart | None:
     panels = []
     for equation, curve in drawn[:MOST_CURVES]:
         title = "" if equation.by is None else words.level(str(answer.by), equation.by)
-        series = [_dots(curve.points), _dots(curve.line, "line")]
+        series = [_dots(curve.line, "line"), _dots(curve.points)]
         panels.append(Plot("" if is_small else x, "" if is_small else y, series, title=title))
     caption = words.term("figures.curves", x=x, y=y)
     if len(drawn) > MOST_CURVES:

@@ -12,7 +12,9 @@ CORRELATION = (
 def worked_formula(test: Test, numbers: Numbers) -> str | None:
     """LaTeX; None for a test whose formula would tell a reader little."""
     statistic = in_latex(numbers.number(test.statistic))
-    effect = numbers.fixed(test.effect)
+    # In braces, a minus is a sign and not an operator.
+    statistic = f"{{{statistic}}}"
+    effect = f"{{{numbers.fixed(test.effect)}}}"
     sizes = [group.n for group in test.groups]
     if test.test == "chi2" and test.table:
         smaller_side = min(len(test.table.rows), len(test.table.columns))
