@@ -177,6 +177,56 @@ def summary(scratch, count=1_000_000):
         )
 
 
+PAIRS_IN_SCIPY = """
+import itertools, sys, numpy as np, pandas as pd
+from scipy import stats
+table = pd.read_csv(sys.argv[1])
+is_normal = {name: stats.shapiro(column).pvalue > 0.05 for name, column in table.items()}
+rows = []
+for a, b in itertools.combinations(table, 2):
+    test = stats.pearsonr if is_normal[a] and is_normal[b] else stats.spearmanr
+    r, p = test(table[a].to_numpy(), table[b].to_numpy())
+    rows.append((a, b, r, p, *np.tanh(np.arctanh(r) + np.array([-1.96, 1.96]) / np.sqrt(len(table) - 3))))
+found = pd.DataFrame(rows).sort_values(3)
+found["holm"] = (found[3] * np.arange(len(found), 0, -1)).cummax().clip(upper=1)
+found.to_csv(sys.argv[2])
+"""
+MIXED_IN_STATSMODELS = """
+import sys, pandas as pd, statsmodels.formula.api as smf
+table = pd.read_csv(sys.argv[1])
+fit = smf.mixedlm("y ~ a + b + c + arm", table, groups="subject_id").fit()
+fit.summary().tables[1].to_csv(sys.argv[2])
+"""
+
+
+def inference(scratch):
+    rng = np.random.default_rng(0)
+    wide = pd.DataFrame(rng.normal(size=(1_000, 100)) + rng.normal(size=(1_000, 1))).add_prefix("x")
+    wide.iloc[:, ::2] = np.exp(wide.iloc[:, ::2])
+    who = rng.integers(2_000, size=20_000)
+    visits = pd.DataFrame(rng.normal(size=(20_000, 3)), columns=["a", "b", "c"])
+    visits["arm"] = np.array(["one", "two", "three"])[who % 3]
+    visits["y"] = rng.normal(visits.a + rng.normal(size=2_000)[who])
+    visits["subject_id"] = [f"S{at}" for at in who]
+    cases = [
+        ("every pair of 100 columns", wide, PAIRS_IN_SCIPY, ["--kind", "relate"]),
+        (
+            "a mixed model on 20000 rows",
+            visits,
+            MIXED_IN_STATSMODELS,
+            ["--kind", "regress", "-t", "y"],
+        ),
+    ]
+    for name, frame, script, flags in cases:
+        path = saved(frame.round(4), scratch / "table.csv")
+        theirs = measure(sys.executable, "-c", script, path, scratch / "found.csv").seconds
+        for command in ("analyze", "run"):
+            ours = measure(
+                *REPORTGEN, command, path, *flags, "-o", scratch / f"{command} {name}"
+            ).seconds
+            print(f"{command}, {name}: {ours / theirs:.2f} × the script, {ours - theirs:+.1f} s")
+
+
 def batch(scratch):
     files = [saved(table(300, 10, seed=seed), scratch / f"t{seed}.csv") for seed in range(12)]
     command = [*REPORTGEN, "batch", "--target", "y", "--format", "pdf", "-o"]
@@ -189,7 +239,10 @@ def batch(scratch):
     )
 
 
-CASES = {case.__name__: case for case in (rows, reading, shapes, uses, workbook, summary, batch)}
+CASES = {
+    case.__name__: case
+    for case in (rows, reading, shapes, uses, workbook, summary, inference, batch)
+}
 for case in sys.argv[1:] or CASES:
     with tempfile.TemporaryDirectory() as folder:
         CASES[case](Path(folder))

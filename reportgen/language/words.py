@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from reportgen.language.formulas import unbracketed
 from reportgen.language.numbers import clock_time, day
 from reportgen.language.terms import Terms
-from reportgen.results.answer import Answer, TableAnswer
+from reportgen.results.answer import Answer, GroupedAnswer, TableAnswer
 from reportgen.results.conditions import Condition
 from reportgen.results.data import Naming
 from reportgen.results.preparation import Derived, Filtered
@@ -194,3 +194,21 @@ class TableWords(Words):
             return last
         comma = self.term(f"conditions.{form}.comma")
         return self.joined(comma.join(firsts), self.term(f"conditions.{form}.and"), last)
+
+
+@dataclass(frozen=True)
+class GroupedWords(TableWords):
+    """For a question that may be answered for each value of a column."""
+
+    answer: GroupedAnswer
+
+    def by_name(self, by: str | None) -> str:
+        """A value of the question's `by`, in quotation marks."""
+        level = self.level(str(self.answer.by), by)
+        # A code such as A or 2 says nothing without its column.
+        is_code = len(level) < 3 and level.isascii()
+        return self.quote(f"{self.plain_name(str(self.answer.by))} = {level}" if is_code else level)
+
+    def part_name(self, column: str) -> str:
+        """The part whose log-ratio the column is."""
+        return self.name(self._naming(column).log_ratio_of or column)

@@ -2,21 +2,33 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import refusal
-from reportgen.portable.columns import as_labels, column_type, in_time_order
+from reportgen.portable.columns import as_labels, column_type, in_time_order, subject_numbers
 from reportgen.preparing.composition import compose
 from reportgen.preparing.describe import describe_table
+from reportgen.preparing.identifiers import is_named_id
 from reportgen.preparing.prepared import Prepared
-from reportgen.preparing.roles import Reasons, assign_reasons, first_with_role, with_earlier_roles
-from reportgen.preparing.time_order import time_order
+from reportgen.preparing.roles import (
+    Reasons,
+    assign_reasons,
+    first_with_role,
+    with_earlier_roles,
+    with_role,
+)
+from reportgen.preparing.time_order import is_calendar, time_order
 from reportgen.reading.names import find_column, matches, natural_key, split_at_commas
 from reportgen.results.data import TableFacts, TimeOrder
 from reportgen.settings.table import GroupedQuestion
+
+LEAST_NUMBERED_SUBJECTS = 5
+# The reasons of a column of time that the study gives no use.
+UNCLAIMED = ("used", "row_number", "not_listed", "orders_rows")
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,19 @@ class Examined:
         for level in self.levels(self.by):
             yield level, rows.iloc[np.asarray(positions[level])]
 
+    def shared_fields(self, question: GroupedQuestion) -> dict[str, Any]:
+        """The fields of a `GroupedAnswer`."""
+        rows = self.prepared.labelled
+        subjects = subject_numbers(rows[self.group]) if self.group else None
+        return {
+            "data": self.facts(question),
+            "by": self.by,
+            "order": self.order,
+            "n_subjects": None if subjects is None else len(np.unique(subjects)),
+            "n_without_target": len(self.prepared.frame) - len(rows),
+            "n_without_by": int(rows[self.by].isna().sum()) if self.by else 0,
+        }
+
     def facts(self, question: GroupedQuestion) -> TableFacts:
         """The table's record."""
         return describe_table(self.prepared, self.reasons, question)
@@ -98,13 +123,35 @@ def examine(
     reasons.update(dict.fromkeys(controls, "control"))
     if by is not None:
         reasons[by] = "by"
+    if question.group is None:
+        _find_numbered_subjects(reasons, prepared)
     roles = dict(reasons)
     if question.time and matches(question.time, names):
         roles[find_column(question.time, names)] = "time"
     order = time_order(prepared.labelled, roles, question, prepared.target)
-    if order and order.column and reasons[order.column] in ("used", "row_number", "not_listed"):
+    if order and order.column and reasons[order.column] in UNCLAIMED:
         reasons[order.column] = "orders_rows"
+        if not question.features and _is_asked_about(order.column, reasons, prepared):
+            reasons[order.column] = "used"
     return Examined(compose(prepared, reasons, question), reasons, order)
+
+
+def _find_numbered_subjects(reasons: Reasons, prepared: Prepared) -> None:
+    """An ID that runs 1 to 10 under one treatment, and again under the next, marks ten subjects."""
+    for name, reason in reasons.items():
+        is_counter = reason in ("row_number", "not_listed") and is_named_id(name)
+        sizes = prepared.labelled[name].value_counts() if is_counter else pd.Series([1])
+        is_balanced = sizes.min() == sizes.max() > 1 and len(sizes) >= LEAST_NUMBERED_SUBJECTS
+        if is_balanced and first_with_role(reasons, "group") is None:
+            reasons[name] = "subject"
+
+
+def _is_asked_about(time: str, reasons: Reasons, prepared: Prepared) -> bool:
+    """The time is a feature if there is no other, or if it is each subject's own, as an age is."""
+    if prepared.target is None:
+        return False
+    column = prepared.labelled[time]
+    return not with_role(reasons, "feature") or (not column.is_unique and not is_calendar(column))
 
 
 def _named_outright(entries: list[str], names: list[str]) -> list[str]:

@@ -41,9 +41,15 @@ def time_order(
             return TimeOrder(column=name, strand=strand if has_series else None)
         if strand or stated:
             return TimeOrder(column=name)
-    if group or any(_explains_order(frame[name], reason) for name, reason in reasons.items()):
+    rows = frame if by is None else frame[frame[by] == frame[by].mode().iloc[0]]
+    if group or any(_explains_order(rows[name], reason) for name, reason in reasons.items()):
         return None
     return TimeOrder(column=None)
+
+
+def is_calendar(column: pd.Series) -> bool:
+    """Whether it holds dates or years, and not the time since some start."""
+    return column_type(column) == "date" or could_be_years(column.min(), column.max())
 
 
 def _candidates(frame: pd.DataFrame, target: str | None) -> list[str]:
@@ -85,6 +91,9 @@ def _explains_order(column: pd.Series, reason: str) -> bool:
     if role_of(reason) == "by" or column.nunique() < 2:
         return False
     known = column.dropna()
+    if column_type(column) == "category" and known.is_unique:
+        # Rows with names of their own are things, such as cars or cities, and not times.
+        return not known.astype("str").str.contains(r"\d").all()
     if column_type(column) != "category":
         steps = known.diff().dropna()
         if reason in ("row_number", "identifier") or (

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from reportgen.results.data import TableFacts
+from reportgen.results.data import TableFacts, TimeOrder
 from reportgen.results.record import Record, Text, Value
 
 
@@ -56,3 +56,14 @@ class TableAnswer(Answer):
     """The answer to a question about a table."""
 
     data: TableFacts
+
+
+class GroupedAnswer(TableAnswer):
+    """The answer to a question that tests or fits, for all rows or for each value of `by`."""
+
+    by: str | None
+    order: TimeOrder | None = None
+    n_subjects: int | None = None
+    n_without_target: int = 0
+    n_without_by: int = 0
+    """Rows that are left out for a gap in `by`."""

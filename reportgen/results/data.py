@@ -298,7 +298,7 @@ class TableFacts(Record):
     @property
     def unexpectedly_dropped(self) -> dict[str, list[str]]:
         """The same without those that the study does not ask for, or that have another use."""
-        other_uses = ("not_listed", "part_of_whole", "subject", "time", "orders_rows")
+        other_uses = ("not_listed", "part_of_whole", "subject", "time", "orders_rows", "counts")
         return {
             key: names for key, names in self.dropped_by_reason.items() if key not in other_uses
         }

@@ -16,7 +16,6 @@ from reportgen.kinds.regress.planning import Plan
 from reportgen.kinds.regress.records import Failure, GroupContrast, RegressAnswer
 from reportgen.kinds.regress.settings import Family
 from reportgen.kinds.regress.term_model import TermModel
-from reportgen.portable.columns import subject_numbers
 from reportgen.portable.multiplicity import holm
 from reportgen.preparing.answered import AnsweredRows
 
@@ -87,22 +86,15 @@ class Regression:
         examined = plan.examined
         rows = examined.prepared.labelled
         grouped = rows.dropna(subset=examined.by) if examined.by else rows
-        facts = examined.facts(plan.question)
+        fields = examined.shared_fields(plan.question)
         uses_rows = any(judged.equation.depends_on_time for judged in self.equations)
         return RegressAnswer(
-            data=facts,
+            **fields,
             target=plan.outcome.name,
             family=self.family,
             family_reason=self.family_reason,
             classes=plan.outcome.classes,
-            by=examined.by,
-            order=examined.order,
             row_column=plan.row_column if uses_rows else None,
-            n_subjects=len(np.unique(subject_numbers(rows[examined.group])))
-            if examined.group
-            else None,
-            n_without_target=len(examined.prepared.frame) - len(rows),
-            n_without_by=len(rows) - len(grouped),
             n_incomplete=int(grouped[plan.inputs].isna().any(axis=1).sum()),
             is_selected=plan.question.select,
             coefficients=[item for judged in self.equations for item in judged.coefficients],
@@ -111,7 +103,7 @@ class Regression:
                 Failure(by=str(by), reason=error.reason) for by, error in self.failures.items()
             ],
             contrasts=self._contrasts(),
-            predictions=predicting.forecasts(self.equations, plan, facts)
+            predictions=predicting.forecasts(self.equations, plan, fields["data"])
             if plan.unlabelled
             else None,
             prediction_preparation=plan.unlabelled.record if plan.unlabelled else None,
@@ -147,44 +139,30 @@ class Regression:
     def _contrasts(self) -> list[GroupContrast]:
         """Welch's test of each coefficient, if the groups are independent and their equations alike."""
         equations = self.equations
-        forms = set()
-        for judged in equations:
-            equation = judged.equation
-            shape = equation.curve and equation.curve.shape
-            forms.add(
-                (
-                    tuple(judged.model.names),
-                    tuple(equation.baselines.items()),
-                    shape,
-                    equation.is_exact,
-                )
-            )
+        shapes = {judged.equation.curve and judged.equation.curve.shape for judged in equations}
+        is_exact = any(judged.equation.is_exact for judged in equations)
         if (
             len(equations) < 2
-            or len(forms) > 1
-            or equations[0].equation.is_exact
+            or len(shapes) > 1
+            or is_exact
             or self.plan.examined.has_crossing_subjects
         ):
             return []
-        first = equations[0].model
-        values = np.array([judged.model.fit.values for judged in equations])
-        weights = 1 / np.array([np.diag(judged.spread.covariance) for judged in equations])
+        names = _comparable(equations)
+        places = [list(map(judged.model.names.index, names)) for judged in equations]
+        pairs = list(zip(equations, places, strict=True))
+        values = np.array([judged.model.fit.values[own] for judged, own in pairs])
+        weights = 1 / np.array([np.diag(judged.spread.covariance)[own] for judged, own in pairs])
         shares = weights / weights.sum(axis=0)
         q = (weights * (values - (shares * values).sum(axis=0)) ** 2).sum(axis=0)
         k = len(equations)
-        df = np.array([judged.spread.df for judged in equations]).clip(max=1e9)
+        df = np.array([judged.spread.df[own] for judged, own in pairs]).clip(max=1e9)
         unrest = ((1 - shares) ** 2 / df).sum(axis=0)
         f = q / (k - 1) / (1 + 2 * (k - 2) * unrest / (k**2 - 1))
         p = special.fdtrc(k - 1, (k**2 - 1) / (3 * unrest), f)
-        places = range(0 if first.X is None else 1, len(first.names))
-        adjusted = holm([p[place] for place in places])
         found = []
-        for place, raised in zip(places, adjusted, strict=True):
-            found.append(
-                GroupContrast(
-                    term=first.names[place], statistic=f[place], p=p[place], p_adjusted=raised
-                )
-            )
+        for name, statistic, raw, raised in zip(names, f, p, holm(list(p)), strict=True):
+            found.append(GroupContrast(term=name, statistic=statistic, p=raw, p_adjusted=raised))
         return sorted(found, key=lambda item: item.p)
 
     def rows(self, answer: RegressAnswer) -> AnsweredRows:
@@ -199,3 +177,20 @@ class Regression:
         return AnsweredRows(
             plan.examined.prepared, answer.data, inputs, known, plan.unlabelled, new
         )
+
+
+def _comparable(equations: list[Judged]) -> list[str]:
+    """The coefficients that every equation has, and that mean the same in all of them."""
+    first = equations[0].equation
+    if first.curve:
+        return first.curve.parameters
+    unlike = set()
+    for judged in equations:
+        baselines = judged.equation.baselines
+        unlike |= {name for name, level in first.baselines.items() if baselines.get(name) != level}
+    # A number's own slope is that of the first level of any category that it is multiplied by.
+    for regressor in first.regressors:
+        if unlike & set(regressor.levels):
+            unlike |= set(regressor.inputs)
+    names = [item.name for item in first.regressors if not unlike & set(item.inputs)]
+    return [name for name in names if all(name in judged.model.names for judged in equations)]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from reportgen.kinds.regress.forms import Form, first_guesses, usual_forms
+from reportgen.kinds.regress.forms import Form, first_guesses, improved, usual_forms
 from reportgen.kinds.regress.judging import Model
 from reportgen.kinds.regress.methods import ERRORS, Unfittable, not_converged
 from reportgen.kinds.regress.planning import Plan
@@ -18,20 +18,22 @@ from reportgen.kinds.regress.rows import rows_of
 from reportgen.kinds.regress.term_model import check_outcomes
 from reportgen.portable.thinning import thinned
 
-N_STARTS = 12
+STARTS_PER_PARAMETER = 10
 N_DRAWN = 61
 MOST_POINTS = 400
-# A turn that takes back less than this share of the curve's range does not change its course.
+# A turn that takes back less than this share of the curve's range does not change its course,
+# unless it is more than the residuals' standard deviation.
 SLIGHT_TURN = 0.05
 
 
 def best_fit(form: Form, frame: pd.DataFrame, y: np.ndarray) -> Estimate | None:
     """The lowest minimum from several starts; None if a fit that did not converge went lower."""
     curve = form.on(frame)
+    n_starts = STARTS_PER_PARAMETER * (len(form.parameters) - len(form.linear)) + 1
     fits = []
-    for guess in first_guesses(form, frame, y, 1 if form.shape else N_STARTS):
+    for guess in first_guesses(form, frame, y, 1 if form.shape else n_starts):
         try:
-            fits.append(curve_estimate(curve, y, guess))
+            fits.append(curve_estimate(curve, y, improved(form, curve, guess, y)))
         except (np.linalg.LinAlgError, ValueError):
             continue
     good = [fit for fit in fits if fit.has_converged]
@@ -166,7 +168,7 @@ class CurveModel(Model):
             "points": points,
             "line": list(zip(grid[::step], line[::step], strict=True)),
         }
-        slight = SLIGHT_TURN * np.ptp(line)
+        slight = min(SLIGHT_TURN * np.ptp(line), np.sqrt(self.fit.dispersion))
         facts["course"] = "other"
         for sign, steady, turning in ((1, "rising", "peak"), (-1, "falling", "valley")):
             top = int((sign * line).argmax())

@@ -21,7 +21,9 @@ Evidence = dict[str, Any] | None
 
 
 def _terms_found(equation: Equation) -> Evidence:
-    return {"terms": [test.term for test in equation.significant]} if equation.significant else None
+    terms = [item.column for item in equation.clearly_settled]
+    terms += [test.term for test in equation.significant]
+    return {"terms": list(dict.fromkeys(terms))} if terms else None
 
 
 def _jointly(equation: Equation) -> Evidence:
@@ -114,7 +116,13 @@ def _good(equation: Equation) -> Evidence:
 
 
 def _overfit(equation: Equation) -> Evidence:
-    if not equation.validated or equation.n < LEAST_VALIDATED or _poor(equation):
+    # Going forward, R² is taken against the smaller spread of the later rows.
+    if (
+        not equation.validated
+        or equation.n < LEAST_VALIDATED
+        or equation.is_forward
+        or _poor(equation)
+    ):
         return None
     scores = _scores(equation)
     return scores if scores["fit"] - scores["validated"] > OVERFIT else None

@@ -8,18 +8,21 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy import optimize
 
 from reportgen import limits
 from reportgen.errors import choose
 from reportgen.portable.columns import column_type
 from reportgen.preparing.expressions import Translator, parsed
 from reportgen.reading.names import matches
-from reportgen.results.formulas import CURVE_OPERATIONS, Formula, constant
+from reportgen.results.formulas import CURVE_OPERATIONS, Formula, applied, constant
 
 # A name such as b or b1 is a parameter, although it may be a word of some column's name.
 SHORT_NAME = re.compile(r"[^\W\d_\u3400-\u9fff]_?\d*")
 N_GUESSES = 1_500
 SEARCHED_ROWS = 300
+# Values that start so many ranges above 0, as years do, are counted from their first.
+FAR_FROM_ZERO = 5
 SHAPES = {
     "line": "a + b * x",
     "exponential": "a * exp(b * x)",
@@ -143,6 +146,8 @@ def usual_forms(name: str, x: np.ndarray) -> list[Form]:
         parameters = [key + "_" if key == name else key for key in form.parameters]
         names = {"x": name, **dict(zip(form.parameters, parameters, strict=True))}
         leaves = {old: Formula(operation="column", value=new) for old, new in names.items()}
+        if x.min() > FAR_FROM_ZERO * np.ptp(x) and shape != "logistic":
+            leaves["x"] = applied("-", leaves["x"], constant(float(x.min())))
         forms.append(Form(_with_leaves(form.formula, leaves), parameters, [name], shape=shape))
     return forms
 
@@ -160,19 +165,45 @@ def first_guesses(form: Form, rows: pd.DataFrame, y: np.ndarray, count: int) -> 
     linear = form.linear
     ranked = []
     for guess in _guesses(form, rows, y):
-        guess[linear] = 0
-        rest = curve(guess)
-        columns = np.array([curve(guess + np.eye(len(guess))[place]) - rest for place in linear]).T
-        if not (np.isfinite(rest).all() and np.isfinite(columns).all()):
-            continue
-        if linear:
-            scales = np.abs(columns).max(axis=0).clip(1e-300)
-            guess[linear] = np.linalg.lstsq(columns / scales, y[chosen] - rest)[0] / scales
-        squares = ((curve(guess) - y[chosen]) ** 2).sum()
+        solved = _with_linear_solved(curve, guess, linear, y[chosen])
+        squares = ((curve(solved) - y[chosen]) ** 2).sum()
         if np.isfinite(squares):
-            ranked.append((squares, guess))
+            ranked.append((squares, solved))
     ranked.sort(key=lambda pair: pair[0])
     return [guess for _, guess in ranked[:count]]
+
+
+def _with_linear_solved(
+    curve: Curve, guess: np.ndarray, linear: list[int], y: np.ndarray
+) -> np.ndarray:
+    solved = guess.copy()
+    solved[linear] = 0
+    rest = curve(solved)
+    columns = np.array([curve(solved + np.eye(len(guess))[place]) - rest for place in linear]).T
+    if linear and np.isfinite(rest).all() and np.isfinite(columns).all():
+        scales = np.abs(columns).max(axis=0).clip(1e-300)
+        solved[linear] = np.linalg.lstsq(columns / scales, y - rest)[0] / scales
+    return solved
+
+
+def improved(form: Form, curve: Curve, guess: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Searches the other parameters alone, which crosses long valleys such as that of exp(b * year)."""
+    linear = form.linear
+    others = [place for place in range(len(guess)) if place not in linear]
+
+    def completed(factors: np.ndarray) -> np.ndarray:
+        values = guess.copy()
+        values[others] *= factors
+        return _with_linear_solved(curve, values, linear, y)
+
+    def errors(factors: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(curve(completed(factors)) - y, nan=1e100).clip(-1e100, 1e100)
+
+    if not linear or not others:
+        return guess
+    return completed(
+        optimize.least_squares(errors, np.ones(len(others)), method="lm", max_nfev=200).x
+    )
 
 
 def _guesses(form: Form, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
@@ -191,7 +222,7 @@ def _guesses(form: Form, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     for name in form.inputs:
         x = rows[name].to_numpy(float)
         width = np.ptp(x) or 1.0
-        sizes += [1 / width, 5 / width, 1 / width**2, width / 10, width / 3]
+        sizes += [1 / width, 5 / width, 1 / width**2, width / 20, width / 8, width / 3]
         places += list(np.quantile(x, np.linspace(0, 1, 21)))
     rng = np.random.default_rng(0)
     shape = N_GUESSES, len(free)

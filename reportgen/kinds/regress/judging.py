@@ -160,6 +160,7 @@ def _choose_errors(model: Model, found: Checks) -> tuple[Errors, Errors | None]:
     loses_a_term = any(test.is_significant and test.term in variation.changed for test in tests)
     # A named family, a random intercept and a curve keep their textbook errors while the verdicts hold.
     is_textbook = question.family is not None or model.method in ("mixed", "curve")
+    is_textbook |= not any(term.numbers for term in model.plan.terms)  # An analysis of variance.
     is_textbook |= model.method == "serial" and not is_unequal
     is_material = variation.largest_change > MATERIAL and not is_textbook
     if fit.family == "poisson" and model.X is not None:
@@ -246,7 +247,8 @@ def _scores(
     if model.plan.outcome.classes:
         facts["baseline_accuracy"] = np.unique(y, return_counts=True)[1].max() / n
     if fit.family == "linear":
-        facts["sigma"] = 0.0 if model.is_exact else np.sqrt(fit.dispersion)
+        is_zero = model.is_exact and model.method != "curve"
+        facts["sigma"] = 0.0 if is_zero else np.sqrt(fit.dispersion)
     if model.method in ("linear", "curve"):
         facts["adjusted_r2"] = 1 - (1 - facts["fit"]["r2"]) * (n - 1) / max(n - width, 1)
     if model.method not in ("mixed", "serial") and not model.is_exact:

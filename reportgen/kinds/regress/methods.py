@@ -1,5 +1,6 @@
 """The fits and the standard errors, by the names that results record."""
 
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 
@@ -32,9 +33,10 @@ def not_converged() -> Unfittable:
     return Unfittable(
         "not_converged",
         "The fit does not converge, so there is no equation to print. Use fewer terms, or merge rare "
-        "values. For a curve, give first guesses as `start`, and check that no parameter can stand in for another.",
+        "values. For a curve, give first guesses as `start`, "
+        "count years from the first, as in (year - 2000), and check that no parameter can stand in for another.",
         "拟合不收敛，因此没有可用的方程。请减少项数或合并罕见的取值；"
-        "拟合曲线时，可用 start 给出初始值，并检查各参数是否可以相互替代。",
+        "拟合曲线时，可用 start 给出初始值，把年份改写为 (year - 2000) 等形式，并检查各参数是否可以相互替代。",
     )
 
 
@@ -48,6 +50,8 @@ def fit_by(
         module = import_module("reportgen.kinds.regress.portable.likelihoods")
     Z, back = whitened(X, parts)
     try:
-        return getattr(module, f"{method}_fit")(Z, y, back, units)
+        # Importing statsmodels switches its warnings on again.
+        with warnings.catch_warnings(action="ignore"):
+            return getattr(module, f"{method}_fit")(Z, y, back, units)
     except (np.linalg.LinAlgError, ValueError) as error:
         raise not_converged() from error

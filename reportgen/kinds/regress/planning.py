@@ -48,9 +48,9 @@ class Plan:
 
     @property
     def row_column(self) -> str | None:
-        """A name for the rows' position, where only that stands for time."""
+        """A name for the rows' position, where only that stands for time. A curve's points often come in sweeps."""
         order = self.examined.order
-        if order is None or order.column is not None:
+        if order is None or order.column is not None or self.question.curve:
             return None
         return numbered_apart([*self.examined.prepared.frame, "(row)"])[-1]
 

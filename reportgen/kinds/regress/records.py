@@ -3,8 +3,7 @@
 from typing import Literal
 
 from reportgen.kinds.regress.settings import Family
-from reportgen.results.answer import TableAnswer
-from reportgen.results.data import TimeOrder
+from reportgen.results.answer import GroupedAnswer
 from reportgen.results.formulas import Formula, applied, constant
 from reportgen.results.preparation import Preparation
 from reportgen.results.record import Record
@@ -115,6 +114,8 @@ class Settled(Record):
     level: str
     outcome: float
     n_rows: int
+    p_adjusted: float
+    """The chance of that by accident, for any level of any term. Subjects count once."""
 
 
 class Checks(Record):
@@ -212,6 +213,16 @@ class Equation(Record):
         return sorted((test for test in own if test.is_significant), key=lambda test: test.p)
 
     @property
+    def has_products(self) -> bool:
+        """Whether a term is made of several columns."""
+        return any(len(regressor.inputs) > 1 for regressor in self.regressors)
+
+    @property
+    def clearly_settled(self) -> list[Settled]:
+        """The levels whose one outcome is no accident."""
+        return [item for item in self.settled if item.p_adjusted < LEVEL]
+
+    @property
     def depends_on_time(self) -> bool:
         """Whether the rows' order changed the fit or its errors."""
         return bool(self.trend) or "serial" in (self.method, self.errors)
@@ -256,7 +267,7 @@ class Forecasts(Record):
         return [value for value in self.columns["prediction"] if value is not None]
 
 
-class RegressAnswer(TableAnswer):
+class RegressAnswer(GroupedAnswer):
     """The equation of a target."""
 
     WARNINGS = (
@@ -270,13 +281,8 @@ class RegressAnswer(TableAnswer):
     family_reason: str
     classes: list[str] = []
     """Negative then positive, or from low to high."""
-    by: str | None
-    order: TimeOrder | None = None
     row_column: str | None = None
     """The name of the rows' position, where that stands for time."""
-    n_subjects: int | None = None
-    n_without_target: int = 0
-    n_without_by: int = 0
     n_incomplete: int = 0
     """Rows that are left out for a gap in some feature."""
     is_selected: bool = False
@@ -299,6 +305,11 @@ class RegressAnswer(TableAnswer):
     def first(self) -> Equation:
         """The only equation, or the first group's."""
         return self.equations[0]
+
+    @property
+    def has_common_baselines(self) -> bool:
+        """Whether every equation compares a category with the same level."""
+        return all(equation.baselines == self.first.baselines for equation in self.equations)
 
     @property
     def n_settled(self) -> int:

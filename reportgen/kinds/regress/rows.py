@@ -97,7 +97,9 @@ def rows_of(frame: pd.DataFrame, plan: Plan) -> Rows:
 
 def _looks_like_series(frame: pd.DataFrame, y: np.ndarray, plan: Plan) -> bool:
     numbers = frame[plan.inputs].select_dtypes("float")
-    if len(frame) < 10 or numbers.empty:
+    # Classes and grades are often typed in blocks, but measurements are not.
+    numbers = numbers.loc[:, numbers.nunique() >= len(frame) / 2]
+    if len(frame) < 10 or numbers.empty or len(np.unique(y)) < len(y) / 2:
         return False
     most = max(autocorrelation(stats.rankdata(column)) for _, column in numbers.items())
     return most > 0 and most * autocorrelation(stats.rankdata(y)) > CLEARLY_SERIAL

@@ -30,7 +30,7 @@ def without_settled(frame: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, list
     while len(frame):
         y = pd.Series(plan.outcome.values(frame))
         extremes = [y.min(), y.max()] if plan.outcome.classes else [0]
-        found = _first_settled(frame, y, list(dict.fromkeys(names)), extremes)
+        found = _first_settled(frame, y, list(dict.fromkeys(names)), extremes, plan)
         if found is None:
             break
         settled.append(found)
@@ -41,13 +41,22 @@ def without_settled(frame: pd.DataFrame, plan: Plan) -> tuple[pd.DataFrame, list
 
 
 def _first_settled(
-    frame: pd.DataFrame, y: pd.Series, names: list[str], extremes: list[float]
+    frame: pd.DataFrame, y: pd.Series, names: list[str], extremes: list[float], plan: Plan
 ) -> Settled | None:
     for name in names:
         groups = y.groupby(as_labels(frame[name]).to_numpy()).agg(["min", "max", "size"])
         for level, (low, high, size) in groups.iterrows():
             if len(groups) > 1 and low == high and low in extremes:
-                return Settled(column=name, level=level, outcome=low, n_rows=int(size))
+                count = size
+                if plan.examined.group:
+                    count = frame.loc[
+                        as_labels(frame[name]) == level, plan.examined.group
+                    ].nunique()
+                n_tries = len(groups) * len(extremes) * len(plan.terms)
+                p = min((y == low).mean() ** max(count, 1) * n_tries, 1)
+                return Settled(
+                    column=name, level=level, outcome=low, n_rows=int(size), p_adjusted=p
+                )
     return None
 
 

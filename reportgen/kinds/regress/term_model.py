@@ -13,7 +13,7 @@ from reportgen.kinds.regress.judging import Model, is_serial
 from reportgen.kinds.regress.methods import Unfittable, fit_by, not_converged
 from reportgen.kinds.regress.planning import Plan
 from reportgen.kinds.regress.portable.estimates import Estimate
-from reportgen.kinds.regress.portable.uncertainty import Spread
+from reportgen.kinds.regress.portable.uncertainty import Spread, classical_errors
 from reportgen.kinds.regress.portable.validating import selected_columns
 from reportgen.kinds.regress.records import INTERCEPT, Errors, Regressor, TermTest
 from reportgen.kinds.regress.rows import rows_of
@@ -57,6 +57,10 @@ class TermModel(Model):
         if self.method == "linear" and not self.is_exact and is_serial(self.fit, self.rows):
             self.method = "serial"
             self.fit = self.refit(np.arange(len(frame)))
+        if self.is_exact:
+            errors = np.sqrt(np.diag(classical_errors(self.fit, self.rows.units).covariance))
+            is_rounding = np.abs(self.fit.values) < errors
+            self.fit = replace(self.fit, values=np.where(is_rounding, 0.0, self.fit.values))
         separation.check_separation(self.fit, self.X, self.rows.y, self.regressors)
         if not self.fit.has_converged or separation.has_run_away(self.fit):
             raise not_converged()

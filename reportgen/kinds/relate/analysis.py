@@ -17,7 +17,6 @@ from reportgen.kinds.relate.portable.group_tests import subject_table
 from reportgen.kinds.relate.portable.samples import Outcome, Sample
 from reportgen.kinds.relate.portable.single import grey_grades
 from reportgen.kinds.relate.records import (
-    LEVEL,
     Difference,
     Distribution,
     GreyGrades,
@@ -26,7 +25,7 @@ from reportgen.kinds.relate.records import (
     Untested,
     importance,
 )
-from reportgen.portable.columns import column_type, subject_numbers
+from reportgen.portable.columns import column_type
 from reportgen.portable.multiplicity import holm
 
 # So many tests, the most important first, get their groups or cross table, and a second opinion.
@@ -37,7 +36,7 @@ LEAST_GREY_ROWS = 3
 MEASURES = {
     **dict.fromkeys(("chi2", "yates", "fisher"), "v"),
     **dict.fromkeys(("welch", "student", "paired_t"), "d"),
-    **dict.fromkeys(("welch_anova", "anova", "kruskal", "score"), "eta2"),
+    **dict.fromkeys(("welch_anova", "anova", "kruskal", "score", "curved"), "eta2"),
     **dict.fromkeys(("wilcoxon", "biserial"), "biserial"),
     "mann_whitney": "delta",
     "friedman": "w",
@@ -88,6 +87,9 @@ class Testing:
         sample = choice.sample
         names = (b, a) if choice.is_swapped else (a, b)
         facts: dict[str, Any] = {"steps": choice.steps, "is_doubtful": choice.is_doubtful}
+        facts["counts_as"] = choice.counts_as
+        if choice.steps == ["by_subjects"] and not (sample.second.is_category or sample.controls):
+            facts["within_subjects"] = details.within_subjects(sample)
         if "side_by_side" not in choice.steps:
             pair = zip(names, (sample.first, sample.second), strict=True)
             facts["categories"] = [name for name, variable in pair if variable.is_category]
@@ -165,10 +167,12 @@ class Testing:
         for place, test in enumerate(tests):
             families["pairs" if test.b is not None else test.test].append(place)
         for places in families.values():
-            for place, p in zip(places, self.adjusted([tests[at].p for at in places]), strict=True):
+            for place, p in zip(
+                places, self.adjusted([_counted(tests[at]) for at in places]), strict=True
+            ):
                 tests[place] = tests[place].model_copy(update={"p_adjusted": p})
         leading = sorted(families["pairs"], key=lambda place: importance(tests[place]))
-        p_values = [tests[place].p for place in leading]
+        p_values = [_counted(tests[place]) for place in leading]
         for rank, place in enumerate(leading[:MOST_DESCRIBED]):
             tests[place] = self._detailed(tests[place], rank, p_values)
         return tests
@@ -182,12 +186,13 @@ class Testing:
         if rank >= MOST_CHECKED:
             return test
 
-        def is_significant(p: float) -> bool:
-            return self.adjusted([*p_values[:rank], p, *p_values[rank + 1 :]])[rank] < LEVEL
+        def adjusted(p: float) -> float:
+            p = min(p * test.counts_as, 1)
+            return self.adjusted([*p_values[:rank], p, *p_values[rank + 1 :]])[rank]
 
         changes = {
             "contrasts": details.contrasts(test, choice, self.plan) if test.is_significant else [],
-            "second_opinion": details.second_opinion(test, choice, is_significant),
+            "second_opinion": details.second_opinion(test, choice, adjusted),
         }
         return test.model_copy(update=changes)
 
@@ -217,6 +222,10 @@ class Testing:
         return sorted(found, key=lambda item: item.p)
 
 
+def _counted(test: Test) -> float:
+    return min(test.p * test.counts_as, 1.0)
+
+
 def analyse(plan: Plan) -> RelateAnswer:
     """Run every test that the question asks for."""
     examined = plan.examined
@@ -234,19 +243,14 @@ def analyse(plan: Plan) -> RelateAnswer:
     _check_names_were_used(testing)
     rows = examined.prepared.labelled
     return RelateAnswer(
-        data=examined.facts(plan.question),
+        **examined.shared_fields(plan.question),
         target=plan.target,
-        by=examined.by,
         by_levels=[by for by in testing.parts if by is not None],
-        n_without_by=int(rows[examined.by].isna().sum()) if examined.by else 0,
-        n_without_target=len(examined.prepared.frame) - len(rows),
+        counts=plan.counts,
+        n_cases=int(rows[plan.counts].sum()) if plan.counts else len(rows),
         controls=plan.controls,
         levels=plan.levels,
         scales=[name for name in plan.levels if examined.is_ordered(name)],
-        order=examined.order,
-        n_subjects=len(np.unique(subject_numbers(rows[examined.group])))
-        if examined.group
-        else None,
         adjust=plan.question.adjust,
         tests=testing.finished_tests(),
         untested=testing.untested,

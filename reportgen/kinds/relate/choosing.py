@@ -1,9 +1,9 @@
 """Chooses the test for two columns: from their types, their shapes, and how the rows hang together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from reportgen.kinds.relate.methods import STEPS, Untestable
 from reportgen.kinds.relate.portable.cross_tables import cross_counts
@@ -24,6 +24,13 @@ SMALL_CELLS = 0.2
 CURVED = 0.1
 # Without a column of time, the product of two columns' autocorrelations must be so high.
 CLEARLY_SERIAL = 0.3
+
+# Another shape must explain this many times as much as a steady rise, and be this clear.
+BETTER = 1.5
+OTHER_SHAPE_P = 0.005
+OTHER_SHAPE_COUNTS = 10
+LEAST_FOR_SHAPES = 12
+MOST_CODES = 12
 
 TABLE_TESTS = ("chi2", "yates", "fisher")
 GROUP_TESTS = ("welch", "student", "anova", "mann_whitney", "kruskal")
@@ -48,6 +55,8 @@ class Choice:
     steps: list[str] = field(default_factory=list)
     test: str = ""
     reason: str = ""
+    counts_as: int = 1
+    """How many tests it is worth in the adjustment, if it was chosen for its result."""
     is_doubtful: bool = False
     """Whether the data speak against a test that the study names."""
 
@@ -83,6 +92,8 @@ class Chooser:
         choice.test, choice.reason = self._usual_test(choice.sample, is_paired, is_adjusted)
         if named:
             _follow_name(choice, named, is_paired, is_adjusted)
+        elif choice.test in CORRELATIONS and not is_adjusted:
+            _look_for_other_shapes(choice)
         return choice
 
     def choose_paired(self, sample: Sample) -> Choice:
@@ -144,6 +155,9 @@ class Chooser:
         pair = sample.first, sample.second
         if self.has_time_column:
             return all(self.shapes.follows(variable, sample.times) for variable in pair)
+        # Classes and grades are often typed in blocks, but measurements are not.
+        if any(len(variable.distinct) < len(variable.values) / 2 for variable in pair):
+            return False
         first, second = map(self.shapes.autocorrelation, pair)
         is_long = len(sample.first.values) >= LEAST_MOMENTS
         return is_long and first > 0 and first * second > CLEARLY_SERIAL
@@ -259,6 +273,35 @@ def _follow_name(choice: Choice, named: str, is_paired: bool, is_adjusted: bool)
         needs_normal and choice.reason in ("not_normal", "not_straight", "other_differences")
     )
     choice.test, choice.reason = named, "named"
+
+
+def _look_for_other_shapes(choice: Choice) -> None:
+    """A correlation misses codes such as four diets, and a U. Another test takes over if it sees far more."""
+    sample = choice.sample
+    n = len(sample.first.values)
+    if n < LEAST_FOR_SHAPES:
+        return
+    straight = (sample.first.ranked.basis[:, 0] @ sample.second.ranked.basis[:, 0]) ** 2
+    # The column with fewer values may hold the codes; a bend is sought in either.
+    sizes = [len(sample.first.distinct), len(sample.second.distinct)]
+    for is_swapped in (False, True):
+        y, x = (sample.second, sample.first) if is_swapped else (sample.first, sample.second)
+        size = len(x.distinct)
+        is_coded = size <= MOST_CODES and size == min(sizes) and np.bincount(x.codes).min() >= 2
+        basis = Variable(x.values, is_category=True).basis if is_coded else x.bent
+        share = ((y.ranked.basis.T @ basis) ** 2).sum()
+        df = basis.shape[1]
+        if df < 2 or share < BETTER * straight:
+            continue
+        f = (share - straight) / (df - 1) / (max(1 - share, 1e-12) / (n - df - 1))
+        if special.fdtrc(df - 1, n - df - 1, f) < OTHER_SHAPE_P:
+            choice.is_swapped = is_swapped
+            choice.sample = replace(sample, first=y, second=replace(x, is_category=is_coded))
+            choice.test, choice.reason = "kruskal" if is_coded else "curved", "not_monotone"
+            choice.counts_as = OTHER_SHAPE_COUNTS
+            if is_swapped and not is_coded:
+                choice.steps.append("exchanged")
+            return
 
 
 def _has_large_counts(sample: Sample) -> bool:

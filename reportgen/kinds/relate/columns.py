@@ -13,12 +13,14 @@ from reportgen.kinds.relate.portable.samples import Sample, Variable, variable_o
 from reportgen.kinds.relate.settings import RelateQuestion
 from reportgen.portable.columns import column_type, numbers_of, subject_numbers
 from reportgen.preparing.examining import Examined, examine
-from reportgen.preparing.prepared import refuse_unsettled
-from reportgen.preparing.roles import with_role
+from reportgen.preparing.prepared import Prepared, refuse_unsettled
+from reportgen.preparing.roles import NO_COLUMN, with_role
 from reportgen.preparing.steps import prepare
-from reportgen.reading.names import pick_columns
+from reportgen.reading.names import find_column, name_key, pick_columns
 from reportgen.results.reshaping import MOSTLY_ZERO
 from reportgen.settings.workspace import Workspace
+
+FREQUENCY_NAMES = ("freq", "frequency", "count", "n", "频数", "频次", "人数", "例数")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Plan:
     names: list[str]
     """The target, if there is one, then the features."""
     controls: list[str]
+    counts: str | None
+    """In a table of frequencies, their column."""
 
     @property
     def target(self) -> str | None:
@@ -61,6 +65,8 @@ class Part:
     def __init__(self, plan: Plan, by: str | None, rows: pd.DataFrame) -> None:
         examined = plan.examined
         self.by = by
+        if plan.counts:
+            rows = rows.loc[rows.index.repeat(rows[plan.counts])]
         self.rows = rows
         self.variables = {}
         for name in (*plan.names, *plan.controls):
@@ -99,12 +105,47 @@ def make_plan(question: RelateQuestion, workspace: Workspace) -> Plan:
     controls = pick_columns(question.control, prepared.frame)
     if prepared.target in controls:
         raise refusal("The target cannot be a `control` too.", "目标不能同时是 control。")
+    counts = _counts_column(prepared, question)
+    if counts:
+        question = question.model_copy(update={"group": "none", "time": "none"})
     examined = examine(prepared, question, controls=controls)
+    if counts:
+        examined.reasons[counts] = "counts"
     names = [*with_role(examined.reasons, "target"), *with_role(examined.reasons, "feature")]
     refuse_unsettled(examined.prepared.unsettled_points(examined.facts(question).used))
-    plan = Plan(question, examined, names, controls)
+    plan = Plan(question, examined, names, controls, counts)
     _check(plan)
     return plan
+
+
+def _counts_column(prepared: Prepared, question: RelateQuestion) -> str | None:
+    """Unless the study names it: a column called so, beside categories that never repeat together."""
+    rows = prepared.labelled
+    if question.counts is not None:
+        if question.counts.lower() in NO_COLUMN and question.counts not in rows:
+            return None
+        name = find_column(question.counts, rows)
+    else:
+        numbers = [name for name in rows if column_type(rows[name]) != "category"]
+        if len(numbers) != 1 or name_key(numbers[0]) not in FREQUENCY_NAMES or rows.shape[1] < 3:
+            return None
+        name = numbers[0]
+        is_wanted = name == prepared.target or name in pick_columns(question.features, rows)
+        if is_wanted or rows.drop(columns=name).duplicated().any():
+            return None
+    column = rows[name]
+    if (
+        column_type(column) != "number"
+        or name == prepared.target
+        or not ((column % 1 == 0) & (column >= 0)).all()
+    ):
+        raise refusal(
+            f"As `counts`, “{name}” needs a whole number in every row, and cannot be the target. "
+            'If it is no frequency, set counts = "none".',
+            f'作为频数列，“{name}”的每一行都须是非负整数，且不能是目标。若它不是频数，请设置 counts = "none"。',
+        )
+    limits.ROWS.check(column.sum())
+    return name
 
 
 def _check(plan: Plan) -> None:

@@ -15,6 +15,7 @@ from reportgen.kinds.relate.portable.cross_tables import cross_counts
 from reportgen.kinds.relate.portable.group_tests import subject_table
 from reportgen.kinds.relate.portable.samples import Sample, Variable
 from reportgen.kinds.relate.records import (
+    LEVEL,
     Contrast,
     CrossTable,
     Distribution,
@@ -31,6 +32,7 @@ MOST_POINTS = 500
 MOST_BEYOND = 20
 MOST_CONTRASTED = 8
 MOST_BINS = 25
+LEAST_REPEATS = 20
 # These change which rows are compared. The other steps change only how.
 ROW_STEPS = ("per_subject", "per_moment", "without_lone_groups", "side_by_side")
 FOR_TWO_GROUPS = {
@@ -111,7 +113,7 @@ def with_description(test: Test, choice: Choice, part: Part, plan: Plan, points:
 
 
 def _as_compared(sample: Sample, choice: Choice) -> Sample:
-    if choice.is_swapped:
+    if choice.is_swapped and "exchanged" not in choice.steps:
         sample = replace(sample, first=sample.second, second=sample.first)
     for step in choice.steps:
         if step in ROW_STEPS:
@@ -162,6 +164,19 @@ def _groups(shown: Sample, test: Test, choice: Choice, part: Part, plan: Plan) -
     ]
 
 
+def within_subjects(sample: Sample) -> float | None:
+    """The correlation of the ranks, each taken from its subject's mean."""
+    assert sample.subjects is not None
+    codes = sample.subjects.codes
+    rests = []
+    for variable in (sample.first, sample.second):
+        ranks = variable.ranked.values
+        rests.append(ranks - (np.bincount(codes, ranks) / np.bincount(codes))[codes])
+    size = np.linalg.norm(rests[0]) * np.linalg.norm(rests[1])
+    has_repeats = len(codes) - len(sample.subjects.distinct) >= LEAST_REPEATS
+    return float(rests[0] @ rests[1] / size) if size and has_repeats else None
+
+
 def contrasts(test: Test, choice: Choice, plan: Plan) -> list[Contrast]:
     """Each two of a few groups, by the overall test's own method and with Holm's adjustment."""
     sample = choice.sample
@@ -189,9 +204,9 @@ def contrasts(test: Test, choice: Choice, plan: Plan) -> list[Contrast]:
 
 
 def second_opinion(
-    test: Test, choice: Choice, judge: Callable[[float], bool]
+    test: Test, choice: Choice, adjusted: Callable[[float], float]
 ) -> SecondOpinion | None:
-    """`judge` says whether a p-value in this test's place would be significant."""
+    """`adjusted` adjusts a p-value as though it stood in this test's place."""
     other: Any = OTHER_ASSUMPTIONS.get(test.test)
     if other is None:
         return None
@@ -199,7 +214,8 @@ def second_opinion(
         outcome = carry_out(other, choice.sample)
     except Untestable:
         return None
-    is_significant = judge(outcome.p)
+    p = adjusted(outcome.p)
+    is_significant = p < LEVEL
     has_turned = is_significant and (outcome.effect or 0) * (test.effect or 0) < 0
     agrees = is_significant == test.is_significant and not has_turned
-    return SecondOpinion(test=other, p=outcome.p, agrees=agrees)
+    return SecondOpinion(test=other, p_adjusted=p, agrees=agrees)

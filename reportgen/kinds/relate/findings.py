@@ -61,6 +61,9 @@ def _about_methods(answer: RelateAnswer, tests: list[Test]) -> Iterator[Finding]
 def _about_rows(answer: RelateAnswer, tests: list[Test]) -> Iterator[Finding]:
     if answer.n_subjects and answer.n_subjects < answer.data.n_rows:
         yield from _finding("subjects_respected", "strength", tests, n_subjects=answer.n_subjects)
+    yield from _finding(
+        "reverses_within", "weakness", [test for test in tests if test.reverses_within]
+    )
     in_time = [test for test in tests if test.holds_time_fixed or "as_series" in test.steps]
     if answer.order and answer.order.column is None:
         yield from _finding("order_taken_as_time", "note", in_time)
@@ -71,7 +74,7 @@ def _about_rows(answer: RelateAnswer, tests: list[Test]) -> Iterator[Finding]:
     if gone:
         yield from _finding("shared_trend", "note", gone, unadjusted=gone[0].unadjusted)
     if not answer.by:
-        n_rows = answer.data.n_rows
+        n_rows = answer.n_cases
         short = [test for test in tests if test.n_rows < (1 - MANY_GAPS) * n_rows]
         short.sort(key=lambda test: test.n_rows)
         if short:

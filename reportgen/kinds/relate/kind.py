@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 LEADING_TESTS = 3
 SHEET_COLUMNS = (
     *("a", "b", "by", "test", "n", "statistic", "p", "p_adjusted"),
-    *("measure", "effect", "low", "high"),
+    *("measure", "effect", "low", "high", "counts_as"),
 )
 
 

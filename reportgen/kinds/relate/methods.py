@@ -20,7 +20,7 @@ STEPS: dict[str, Callable[[Sample], Sample]] = {
         *(dependence.per_subject, dependence.by_subjects, dependence.side_by_side),
         *(dependence.per_moment, dependence.by_moments, dependence.beside_time),
         *(dependence.as_series, dependence.beyond_past, dependence.within_strands),
-        dependence.without_lone_groups,
+        *(dependence.without_lone_groups, dependence.exchanged),
     )
 }
 TESTS: dict[str, Callable[[Sample], Outcome]] = {
@@ -40,6 +40,7 @@ TESTS: dict[str, Callable[[Sample], Outcome]] = {
     "pearson": correlations.pearson_test,
     "spearman": correlations.spearman_test,
     "kendall": correlations.kendall_test,
+    "curved": correlations.curved_test,
     "biserial": correlations.biserial_test,
     "shapiro": single.shapiro_test,
     "equal_shares": single.equal_shares_test,

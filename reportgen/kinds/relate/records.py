@@ -3,8 +3,7 @@
 from collections import Counter
 from typing import Literal, get_args
 
-from reportgen.results.answer import TableAnswer
-from reportgen.results.data import TimeOrder
+from reportgen.results.answer import GroupedAnswer
 from reportgen.results.record import Record
 
 LEVEL = 0.05
@@ -12,12 +11,12 @@ TestKey = Literal[
     "chi2", "yates", "fisher", "score",
     "welch", "student", "welch_anova", "anova", "mann_whitney", "kruskal", "biserial",
     "paired_t", "wilcoxon", "friedman",
-    "pearson", "spearman", "kendall",
+    "pearson", "spearman", "kendall", "curved",
     "shapiro", "equal_shares", "runs",
 ]  # fmt: skip
 Step = Literal[
     "per_subject", "by_subjects", "side_by_side", "per_moment", "by_moments", "beside_time",
-    "as_series", "beyond_past", "within_strands", "without_lone_groups",
+    "as_series", "beyond_past", "within_strands", "without_lone_groups", "exchanged",
 ]  # fmt: skip
 Measure = Literal["r", "rho", "tau", "v", "d", "delta", "biserial", "eta2", "w", "runs"]
 # Where a small, a medium and a large effect begin: Cohen's marks, and their equivalents.
@@ -28,6 +27,7 @@ MARKS = dict.fromkeys(get_args(Measure), (0.1, 0.3, 0.5)) | {
     "eta2": (0.01, 0.06, 0.14),
 }
 SIZES = ("slight", "small", "medium", "large")
+REVERSED = 0.2
 TIME_STEPS = ("beside_time", "beyond_past")
 
 
@@ -84,7 +84,7 @@ class SecondOpinion(Record):
     """The same pair under a test with other assumptions."""
 
     test: TestKey
-    p: float
+    p_adjusted: float
     agrees: bool
     """Whether the verdict would be the same, with the same adjustment."""
 
@@ -119,6 +119,10 @@ class Test(Record):
     is_doubtful: bool = False
     """Whether the data speak against the conditions of a test that the study names."""
     is_simulated: bool = False
+    counts_as: int = 1
+    """A test that was chosen for its result has its p multiplied by this before the adjustment."""
+    within_subjects: float | None = None
+    """For a correlation over repeated subjects: that of the ranks around each subject's own mean."""
     z_error: float | None = None
     """A correlation's standard error on Fisher's z scale."""
     unadjusted: float | None = None
@@ -160,6 +164,12 @@ class Test(Record):
     def is_on_ranks(self) -> bool:
         """Whether medians describe its groups better than means."""
         return self.test not in ("welch", "student", "welch_anova", "anova", "paired_t")
+
+    @property
+    def reverses_within(self) -> bool:
+        """Whether it is significant, but points the other way inside the subjects."""
+        within = self.within_subjects or 0
+        return self.is_significant and abs(within) >= REVERSED and within * (self.effect or 0) < 0
 
     @property
     def holds_time_fixed(self) -> bool:
@@ -230,25 +240,29 @@ class GreyGrades(Record):
     grades: dict[str, float]
 
 
-class RelateAnswer(TableAnswer):
+class RelateAnswer(GroupedAnswer):
     """Which columns are tied to which, and how strongly."""
 
-    WARNINGS = ("untested_pairs", "named_test_doubtful", "named_test_unfit", "order_taken_as_time")
+    WARNINGS = (
+        "untested_pairs",
+        "named_test_doubtful",
+        "named_test_unfit",
+        "order_taken_as_time",
+        "shared_trend",
+        "reverses_within",
+    )
 
     kind: Literal["relate"] = "relate"
     target: str | None
-    by: str | None
     by_levels: list[str] = []
-    n_without_by: int = 0
-    """Rows that are left out for a gap in `by`."""
-    n_without_target: int = 0
+    counts: str | None = None
+    """The column that says how many cases each row stands for."""
+    n_cases: int
     controls: list[str] = []
     levels: dict[str, list[str]] = {}
     """Those of each column that has some, in the order that the tests take them."""
     scales: list[str] = []
     """The columns whose levels the study orders, which makes ranks of them."""
-    order: TimeOrder | None = None
-    n_subjects: int | None = None
     adjust: Literal["holm", "fdr"]
     tests: list[Test]
     untested: list[Untested] = []

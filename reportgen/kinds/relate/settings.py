@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from reportgen.settings.base import About, Flag, Labels, comma_separated
+from reportgen.settings.base import About, Flag, Label, Labels, comma_separated
 from reportgen.settings.table import GroupedQuestion
 
 TestName = Literal[
@@ -34,6 +34,14 @@ class RelateQuestion(GroupedQuestion):
             Flag("COLS", type=list[str]),
         ),
     ] = []
+    counts: Annotated[
+        Label | None,
+        About(
+            "relate: the column that says how many cases each row stands for; none to disable.",
+            "relate：频数列，即每一行代表多少个样本；none 表示没有。",
+            Flag("COL"),
+        ),
+    ] = None
     paired: Annotated[
         bool,
         About(

@@ -16,9 +16,10 @@ KIND_WORDS = {
     *("province", "region", "state", "county", "district", "city", "country", "zone", "site"),
     *("type", "category", "industry", "sector", "occupation", "department", "brand", "race"),
     *("ethnicity", "religion", "species", "variety"),
+    *("diet", "treatment", "block", "arm", "method"),
 }
 CHINESE_KIND_NAME = re.compile(
-    "(省份?|地区|区域|城市|区县|国家|类型|类别|种类|品类|行业|职业|民族|部门|品牌|品种)$"
+    "(省份?|地区|区域|城市|区县|国家|类型|类别|种类|品类|行业|职业|民族|部门|品牌|品种|组别|区组|方案)$"
 )
 # GB/T 2260.
 PROVINCES = {

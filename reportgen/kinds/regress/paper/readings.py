@@ -22,7 +22,7 @@ class Reading(NamedTuple):
     """How the target changes with one term."""
 
     form: str
-    """step, flag, level, doubling, part, peak, valley; or other, which gives no number."""
+    """step, flag, level, doubling, part, slope, peak, valley; or other, which gives no number."""
     column: str = ""
     step: float = 1.0
     level: str = ""
@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     """With its 95% interval: a difference in a linear equation, and else a ratio."""
     rises: bool = True
     turn: float = 0.0
+    category: str = ""
+    """For a slope, the column whose `level` changes it."""
 
 
 def ratio(value: float) -> float:
@@ -41,9 +43,13 @@ def ratio(value: float) -> float:
 def reading_of(test: TermTest, equation: Equation, answer: RegressAnswer) -> Reading:
     """A coefficient is read only where its column can change while the other terms stay."""
     own = [item for item in equation.regressors if item.term == test.term]
-    if not own or len(own[0].inputs) != 1 or test.inflation > COLLINEAR:
+    if not own or len(own[0].inputs) > 2 or test.inflation > COLLINEAR:
         return Reading("other")
     coefficients = answer.coefficients_of(equation)
+    if len(own[0].inputs) == 2:
+        return _steeper(
+            min(own, key=lambda item: coefficients[item.name].p), equation, coefficients
+        )
     (column,) = own[0].inputs
     kin = [item for item in equation.regressors if column in item.inputs]
     if len(kin) > len(own):
@@ -85,6 +91,28 @@ def _form(regressor: Regressor, column: str, equation: Equation, answer: Regress
     if 0.5 <= regressor.sd < 30 or (answer.data.column(column).whole and step < 1):
         step = 1.0
     return Reading("step", column, step)
+
+
+def _steeper(
+    regressor: Regressor, equation: Equation, coefficients: dict[str, Coefficient]
+) -> Reading:
+    """A number times a level is the difference between that level's slope and the first level's."""
+    number = regressor.number
+    if number is None or number.operation != "column" or len(regressor.levels) != 1:
+        return Reading("other")
+    column = str(number.value)
+    ((category, level),) = regressor.levels.items()
+    kin = [item for item in equation.regressors if column in item.inputs]
+    has_own_slope = any(item.number == number and not item.levels for item in kin)
+    is_only_product = {item.term for item in kin if category in item.inputs} == {regressor.term}
+    item = coefficients[regressor.name]
+    if not (has_own_slope and is_only_product) or item.p >= LEVEL or equation.aliased:
+        return Reading("other")
+    change = item.estimate, item.low, item.high
+    baseline = equation.baselines[category]
+    return Reading(
+        "slope", column, 1, level, baseline, change, item.estimate > 0, category=category
+    )
 
 
 def _turn(kin: list[Regressor], column: str, coefficients: dict[str, Coefficient]) -> Reading:

@@ -1,5 +1,6 @@
 """The words for a regression."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,12 @@ from reportgen.kinds.regress.paper.readings import Reading, reading_of
 from reportgen.kinds.regress.records import INTERCEPT, Equation, RegressAnswer, Regressor, TermTest
 from reportgen.language.formulas import unbracketed
 from reportgen.language.numbers import Numbers, day
-from reportgen.language.words import TableWords
+from reportgen.language.words import GroupedWords
 from reportgen.results.formulas import Formula
 
 
 @dataclass(frozen=True)
-class RegressWords(TableWords):
+class RegressWords(GroupedWords):
     """Equations, terms and scores as text."""
 
     answer: RegressAnswer
@@ -36,10 +37,6 @@ class RegressWords(TableWords):
         """Such as "logistic regression"; by default the first equation's."""
         return self.term(f"methods.{(equation or self.answer.first).method}")
 
-    def by_name(self, by: str | None) -> str:
-        """A value of the question's `by`, in quotation marks."""
-        return self.quote(self.level(str(self.answer.by), by))
-
     def equation_latex(self, equation: Equation, may_break: bool = True) -> str:
         """The equation with its numbers."""
         return self._notation.latex(equation, may_break)
@@ -47,6 +44,11 @@ class RegressWords(TableWords):
     def equation_text(self, equation: Equation) -> str:
         """The same as plain text."""
         return self._notation.text(equation)
+
+    def curve_form(self) -> str:
+        """The first curve's form, with its parameters' names."""
+        curve = self.answer.first.curve
+        return self.quote(unbracketed(curve.formula, self)) if curve else ""
 
     def legend(self, latex: bool = True) -> list[tuple[str, str]]:
         """Each symbol of the equations, with what it stands for."""
@@ -76,7 +78,8 @@ class RegressWords(TableWords):
             return []
         if regressor.term in regressor.inputs:
             return [self.titled(regressor.term) + ("" if regressor.name == regressor.term else "²")]
-        return [unbracketed(regressor.number, self)]
+        text = re.sub(r"\^2(?![\d.])", "²", unbracketed(regressor.number, self))
+        return [text]
 
     def coefficient_name(self, equation: Equation, name: str) -> str:
         """What a coefficient multiplies, for a table."""

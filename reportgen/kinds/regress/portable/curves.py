@@ -36,6 +36,8 @@ def curve_estimate(
     squares = max(residuals @ residuals, 1e-300)
     # At the minimum no parameter can explain any more, and each has an effect of its own.
     is_lowest = ((roots.T @ residuals) ** 2).sum() <= 1e-6 * squares + 1e-26 * (y @ y)
+    # Beyond these sizes, a parameter's variance is no number any more.
+    is_in_range = scales.min() > 1e-140 and scales.max() < 1e140 and squares < 1e100
     return Estimate(
         "linear",
         result.x,
@@ -46,5 +48,5 @@ def curve_estimate(
         log_likelihood=-len(y) / 2 * (np.log(2 * np.pi * squares / len(y)) + 1),
         df=np.full(len(start), float(df)),
         dispersion=squares / df,
-        has_converged=bool(is_lowest and lengths[-1] > 1e-9 and squares < 1e100),
+        has_converged=bool(is_lowest and lengths[-1] > 1e-9 and is_in_range),
     )

@@ -31,7 +31,7 @@ class Estimate:
         return np.diff(below, axis=1, prepend=0, append=1)
 
     def expected(self, X: np.ndarray) -> np.ndarray:
-        """Each row's mean, probability or middle class."""
+        """Each row's mean, probability or likeliest class."""
         return self.from_predictor(X @ self.values)
 
     def from_predictor(self, linear: np.ndarray) -> np.ndarray:
@@ -41,7 +41,7 @@ class Estimate:
         if self.family == "logistic":
             return special.expit(linear)
         if self.family == "ordinal":
-            return np.array(self.classes)[np.searchsorted(self.cuts, linear)]
+            return np.array(self.classes)[self.chances(linear).argmax(axis=1)]
         return np.exp(linear.clip(max=100))
 
 

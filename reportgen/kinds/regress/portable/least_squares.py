@@ -16,7 +16,7 @@ def squares_fit(Z: np.ndarray, y: np.ndarray, back: np.ndarray, level: float) ->
     own = np.linalg.lstsq(Z, y)[0]
     residuals = y - Z @ own
     n, df = len(y), max(len(y) - Z.shape[1], 1)
-    squares = max(residuals @ residuals, 1e-300)
+    squares = max(residuals @ residuals, 1e-22 * (y @ y))  # Less than that is rounding.
     return Estimate(
         "linear",
         back @ own + back[:, 0] * level,

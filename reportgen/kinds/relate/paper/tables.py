@@ -212,10 +212,13 @@ def opinions(words: RelateWords) -> Table | None:
         other = test.second_opinion
         if other and not other.agrees:
             row = [_by(words, test.by), _pair(words, test.a, test.b)]
-            for key, p in ((test.test, test.p), (other.test, other.p)):
+            for key, p in ((test.test, test.p_adjusted), (other.test, other.p_adjusted)):
                 row += [words.term(f"short_tests.{key}"), words.numbers.p_cell(p)]
             rows.append(row)
-    header = [_by_label(words), *_labels(words, "columns", "method", "p", "other_method", "p")]
+    header = [
+        _by_label(words),
+        *_labels(words, "columns", "method", "p_adjusted", "other_method", "p_adjusted"),
+    ]
     return _table(words, "opinions", header, rows)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportgen.kinds.relate.paper.worked import worked_formula
 from reportgen.kinds.relate.records import LEVEL, Contrast, Group, RelateAnswer, Test
 from reportgen.language.numbers import ABSENT
-from reportgen.language.words import TableWords
+from reportgen.language.words import GroupedWords
 
 
 class Extremes(NamedTuple):
@@ -30,7 +30,7 @@ class Standout(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RelateWords(TableWords):
+class RelateWords(GroupedWords):
     """Tests as phrases."""
 
     answer: RelateAnswer
@@ -44,22 +44,24 @@ class RelateWords(TableWords):
         text = self.name(a) if b is None else self.listing([self.name(a), self.name(b)])
         return text if by is None else self.term("words.pair_by", pair=text, by=self.by_name(by))
 
-    def by_name(self, by: str | None) -> str:
-        """A value of the question's `by`, in quotation marks."""
-        return self.quote(self.level(str(self.answer.by), by))
-
-    def effect(self, test: Test) -> str:
-        """Such as `V = 0.34`."""
+    def effect(self, test: Test, as_told: bool = False) -> str:
+        """Such as `V = 0.34`. A sentence names the higher group first, so `as_told` has no minus then."""
         if test.effect is None:
             return ABSENT
-        return f"{self.term(f'measures.{test.measure}')} = {self.numbers.fixed(test.effect, 2)}"
+        effect = abs(test.effect) if as_told and test.groups else test.effect
+        digits = 3 if 0.995 <= abs(effect) < 1 else 2
+        return f"{self.term(f'measures.{test.measure}')} = {self.numbers.fixed(effect, digits)}"
 
-    def effect_span(self, test: Test) -> str:
+    def effect_span(self, test: Test, as_told: bool = False) -> str:
         """The effect's interval."""
-        if test.low is None:
+        if test.low is None or test.high is None:
             return ABSENT
-        low, high = self.numbers.fixed(test.low, 2), self.numbers.fixed(test.high, 2)
-        return self.term("words.span", low=low, high=high)
+        ends = test.low, test.high
+        if as_told and test.groups and (test.effect or 0) < 0:
+            ends = -test.high, -test.low
+        return self.term(
+            "words.span", low=self.numbers.fixed(ends[0], 2), high=self.numbers.fixed(ends[1], 2)
+        )
 
     def adjusted_p(self, test: Test) -> str:
         """The p-value that the verdict rests on. It says so if it is adjusted."""
@@ -76,10 +78,6 @@ class RelateWords(TableWords):
         if test.is_side_by_side:
             return self.name(level)
         return self.quote(self.level(str(test.grouped_by), level))
-
-    def part_name(self, column: str) -> str:
-        """The part whose log-ratio the column is."""
-        return self.name(self._naming(column).log_ratio_of or column)
 
     def extremes(self, test: Test) -> Extremes | None:
         """For a test of groups. Of two groups, the higher is the one that the effect says."""

@@ -69,6 +69,8 @@ def correlation_test(sample: Sample, on_ranks: bool) -> Outcome:
         t = z / error
         quantile = special.stdtrit(df, 0.975)
     p = 2 * special.stdtr(df, -abs(t))
+    if on_ranks:
+        p = max(p, 2 * np.exp(-special.gammaln(len(x) + 1)))  # No order is rarer than this.
     if on_ranks and len(x) <= 8 and not (n_controls or sample.clusters or sample.is_series):
         p = np.mean(np.abs(y[all_orders(len(x))] @ x) >= abs(r) - 1e-9)  # Exact.
     if abs(r) == 1:
@@ -90,6 +92,14 @@ def spearman_test(sample: Sample) -> Outcome:
 def biserial_test(sample: Sample) -> Outcome:
     """The ranks' correlation with being in the first of two groups."""
     return correlation_test(sample, on_ranks=True)
+
+
+def curved_test(sample: Sample) -> Outcome:
+    """How much of the first variable's ranks a parabola in the second's explains."""
+    share = min(((sample.first.ranked.basis.T @ sample.second.bent) ** 2).sum(), 1 - 1e-12)
+    df = len(sample.first.values) - 3
+    f = share / 2 / ((1 - share) / df)
+    return Outcome(f, (2, df), special.fdtrc(2, df, f), share)
 
 
 def kendall_test(sample: Sample) -> Outcome:

@@ -20,10 +20,15 @@ def cross_counts(sample: Sample) -> np.ndarray:
 def noncentrality(share_below: Callable[[float], float], guess: float) -> np.ndarray:
     """The two noncentralities under which the observed statistic is just plausible."""
 
+    def excess(size: float, share: float) -> float:
+        below = share_below(size)
+        # Far out in a tail, scipy gives NaN for what is 0 or 1.
+        return (float(size < guess) if np.isnan(below) else below) - share
+
     def end(share: float) -> float:
-        if share_below(0) <= share:
-            return 0.0
-        return optimize.brentq(lambda size: share_below(size) - share, 0, 20 * guess + 100)
+        return (
+            optimize.brentq(excess, 0, 20 * guess + 100, (share,)) if excess(0, share) > 0 else 0.0
+        )
 
     return np.array([end(0.975), end(0.025)])
 

@@ -98,6 +98,11 @@ def side_by_side(sample: Sample) -> Sample:
     )
 
 
+def exchanged(sample: Sample) -> Sample:
+    """The variables change places."""
+    return replace(sample, first=sample.second, second=sample.first)
+
+
 def apart_from(variable: Variable, controls: np.ndarray) -> np.ndarray:
     """What the controls, which are orthonormal, leave of a variable, as orthonormal columns."""
     left = variable.basis - controls @ (controls.T @ variable.basis)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -51,6 +51,11 @@ class Variable:
         """The same, centred and made orthonormal."""
         return unit_columns(self.columns)
 
+    @cached_property
+    def bent(self) -> np.ndarray:
+        """The same for its ranks and their square."""
+        return unit_columns(self.ranked.basis ** np.array([1, 2]))
+
     def at(self, rows: np.ndarray) -> "Variable":
         """Only these rows."""
         return replace(self, values=self.values[rows])
@@ -87,10 +92,10 @@ class Sample:
 
     def changed(self, change: Callable[[Variable], Variable]) -> "Sample":
         """The sample with the same change made to each of its variables."""
-        fields = {
+        fields: dict[str, Any] = {
             name: change(item) for name, item in vars(self).items() if isinstance(item, Variable)
         }
-        return replace(self, controls=tuple(map(change, self.controls)), **fields)  # type: ignore[arg-type]
+        return replace(self, controls=tuple(map(change, self.controls)), **fields)
 
     def at(self, rows: np.ndarray) -> "Sample":
         """Only the rows that are marked."""
