@@ -33,8 +33,8 @@ class Groups:
         if order:
             numbers = numbers.loc[table.sort_values(order, kind="stable").index]
         self.numbers = numbers[numbers >= 0]
-        firsts = self.numbers.drop_duplicates().sort_values()
-        self.keys = table.loc[firsts.index, by].reset_index(drop=True)
+        self.first_rows = self.numbers.drop_duplicates().sort_values().index
+        self.keys = table.loc[self.first_rows, by].reset_index(drop=True)
 
     def of(self, values: pd.Series) -> Any:
         """A column, in order and grouped."""

@@ -72,7 +72,7 @@ class Summarizing:
 
     def _gives_numbers(self, formula: Formula, expression: str) -> bool:
         """One row of each group is enough to show the type."""
-        firsts = self.rows.loc[self.groups.numbers.drop_duplicates().index]
+        firsts = self.rows.loc[self.groups.first_rows]
         context = {"groups": Groups(firsts, self.by, []), "summary": self.frame}
         return evaluate(formula, firsts, expression, context).dtype.kind in "biuf"
 

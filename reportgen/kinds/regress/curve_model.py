@@ -20,6 +20,8 @@ from reportgen.portable.thinning import thinned
 
 STARTS_PER_PARAMETER = 10
 N_DRAWN = 61
+# So many shapes have more than two parameters, and each has its chance to win by luck.
+WIDER_SHAPES = 3
 MOST_POINTS = 400
 # A turn that takes back less than this share of the curve's range does not change its course,
 # unless it is more than the residuals' standard deviation.
@@ -85,7 +87,7 @@ class CurveModel(Model):
                     / df
                     / wider.dispersion
                 )
-                if special.fdtrc(df, wider.df[0], max(f, 0)) < LEVEL:
+                if special.fdtrc(df, wider.df[0], max(f, 0)) < LEVEL / WIDER_SHAPES:
                     form, fit = wider_form, wider
         return form, fit
 

@@ -71,7 +71,7 @@ def as_series(sample: Sample) -> Sample:
 def beyond_past(sample: Sample) -> Sample:
     """Holds the trend and each number's own last values fixed, which leaves what is new in a row."""
     n_rows = len(sample.first.values)
-    controls = [*sample.controls, *time_curve(sample.times, min(1 + n_rows // 20, 3))]
+    controls = [*sample.controls, *time_curve(sample.times, min(1 + n_rows // 15, 3))]
     strands = np.zeros(n_rows) if sample.strands is None else sample.strands.values
     for variable in (sample.first, sample.second):
         if not variable.is_category:
