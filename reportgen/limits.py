@@ -105,3 +105,10 @@ GRADES = Limit(
     "Use the family linear.",
     "请改用 linear。",
 )
+OPTIMIZED_ROWS = Limit(
+    5_000,
+    "rows to optimize one by one",
+    "需要逐行优化的行数",
+    "Choose fewer with `rows`.",
+    "请用 rows 选出一部分。",
+)

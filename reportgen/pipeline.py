@@ -47,7 +47,7 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     workspace = study.workspace()
     plans = {}
     for position, question in enumerate(study.questions):
-        if not workspace.answers_behind(question):
+        if not (workspace.answers_behind(question) or workspace.models_behind(question)):
             plans[position] = kind_named(question.kind).plan(question, workspace)
     if folder is not None:
         stage_tables(tables_of_files(workspace), workspace, folder)
@@ -79,6 +79,9 @@ def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> An
         rows = kind.rows(plan, answer, run)
         offer_table(question.name, rows.as_table(question.name), workspace)
         labels["handed_on"] = rows.values()
+    if question.name and question.name in workspace.used_models:
+        judged_answer = answer.model_copy(update={"findings": kind.findings(answer)})
+        workspace.models[question.name] = kind.model(plan, judged_answer, run)
     return answer.model_copy(update=labels)
 
 

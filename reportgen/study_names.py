@@ -20,7 +20,9 @@ def check_names(questions: Sequence[Question], tables: dict[str, Steps]) -> None
     workspace = Workspace(questions, tables)
     answered: set[str | None] = set()
     for question in questions:
-        for name in sorted(workspace.answers_behind(question) - answered):
+        for name in sorted(
+            {*workspace.answers_behind(question), *workspace.models_behind(question)} - answered
+        ):
             raise refusal(
                 f"The answer of “{name}” is used before that question is answered. "
                 "Put a question above those that use it.",

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from reportgen.errors import refusal
 from reportgen.figures.charts import Chart
 from reportgen.language.tables import Table
 from reportgen.language.words import Words
@@ -17,6 +18,7 @@ from reportgen.settings.workspace import Workspace
 
 if TYPE_CHECKING:
     from reportgen.preparing.answered import AnsweredRows
+    from reportgen.preparing.row_models import RowModel
 
 QuestionT = TypeVar("QuestionT", bound=Question)
 PlanT = TypeVar("PlanT")
@@ -79,7 +81,7 @@ SupportingFile = Script | TextFile | Sheet
 
 
 class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
-    """A kind subclasses this. Only `plan`, `answer` and `rows` may touch data or import pandas."""
+    """A kind subclasses this. Only `plan`, `answer`, `rows` and `model` may touch data or import pandas."""
 
     name: str
     settings: type[QuestionT]
@@ -120,6 +122,13 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
     def rows(self, plan: PlanT, answer: AnswerT, run: Run) -> "AnsweredRows":
         """The answer for each row. It is asked for only if a later table or question takes it."""
         raise TypeError(f"The kind {self.name} has no answer for each row.")
+
+    def model(self, plan: PlanT, answer: AnswerT, run: Run) -> "RowModel":
+        """The fitted model. It is asked for only if a later question searches its inputs."""
+        raise refusal(
+            f"A question of the kind {self.name} has no model whose inputs could be varied.",
+            f"{self.name} 类型的问题没有可供优化的模型。",
+        )
 
     def findings(self, answer: AnswerT) -> list[Finding]:
         """Judge the facts."""

@@ -101,6 +101,10 @@ class Question(Settings):
         """The files that the answer is made from."""
         return []
 
+    def expressions_of_models(self) -> list[str]:
+        """Those in which an earlier question's name stands for its model."""
+        return []
+
     def tables_used(self) -> list[str]:
         """The names of the tables and earlier questions that it is made from."""
         return []

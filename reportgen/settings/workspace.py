@@ -1,5 +1,6 @@
 """What the questions of one study share while they are read."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,8 @@ class Workspace:
 
     questions: Sequence[Question] = ()
     tables: Mapping[str, Steps] = field(default_factory=dict)
+    models: dict[str, Any] = field(default_factory=dict)
+    """The `RowModel` of each answered question that a later one asks."""
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
     _file_numbers: dict[Hashable, int] = field(default_factory=dict)
 
@@ -57,6 +60,20 @@ class Workspace:
         """The names of the questions whose rows some table or question takes."""
         users: list[Question | Steps] = [*self.questions, *self.tables.values()]
         return {name for user in users for name in self.answers_behind(user)}
+
+    def models_behind(self, question: Question) -> list[str]:
+        """The names of the questions whose models this one asks."""
+        text = " ".join(question.expressions_of_models())
+        return [
+            name
+            for name in self.named_questions
+            if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)
+        ]
+
+    @property
+    def used_models(self) -> set[str]:
+        """The same for all questions."""
+        return {name for question in self.questions for name in self.models_behind(question)}
 
     def file_number(self, source: Any) -> int:
         """The study's files and DataFrames count from 0, in the order in which they are read."""

@@ -45,9 +45,8 @@ def test_it_has_the_same_files_and_terms_in_both_languages(name):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_it_has_a_sample_with_a_headline(name):
-    answers = [
-        results.questions[0] for results in sample_results() if results.questions[0].kind == name
-    ]
+    answers = [answer for results in sample_results() for answer in results.questions]
+    answers = [answer for answer in answers if answer.kind == name]
     assert answers
     for lang in ("zh", "en"):
         headline = KINDS[name].headline(edition(lang).words(answers[0]))

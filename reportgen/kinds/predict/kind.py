@@ -19,6 +19,7 @@ from reportgen.settings.workspace import Workspace
 if TYPE_CHECKING:
     from reportgen.kinds.predict.search.experiment import Experiment
     from reportgen.preparing.answered import AnsweredRows
+    from reportgen.preparing.row_models import RowModel
 
 FIGURES = {
     describe.__name__: describe
@@ -73,6 +74,11 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
         from reportgen.kinds.predict.evaluate.every_row import answered_rows
 
         return answered_rows(plan, answer, run)
+
+    def model(self, plan: "Experiment", answer: PredictAnswer, run: Run) -> "RowModel":
+        from reportgen.kinds.predict.evaluate.row_model import row_model
+
+        return row_model(plan, answer, run)
 
     def findings(self, answer: PredictAnswer) -> list[Finding]:
         return judge(answer)

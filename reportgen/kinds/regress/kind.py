@@ -28,6 +28,7 @@ from reportgen.settings.workspace import Workspace
 if TYPE_CHECKING:
     from reportgen.kinds.regress.analysis import Regression
     from reportgen.preparing.answered import AnsweredRows
+    from reportgen.preparing.row_models import RowModel
 
 LEADING_TERMS = 3
 MOST_PRINTED = 8
@@ -59,6 +60,11 @@ class Regress(Kind[RegressQuestion, "Regression", RegressAnswer, RegressWords]):
 
     def rows(self, plan: "Regression", answer: RegressAnswer, run: Run) -> "AnsweredRows":
         return plan.rows(answer)
+
+    def model(self, plan: "Regression", answer: RegressAnswer, run: Run) -> "RowModel":
+        from reportgen.kinds.regress.row_model import row_model
+
+        return row_model(plan.equations, plan.plan, answer)
 
     def findings(self, answer: RegressAnswer) -> list[Finding]:
         return judge(answer)

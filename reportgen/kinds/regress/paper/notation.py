@@ -95,7 +95,7 @@ class Notation:
         return f"{LEFT_SIDES[self.answer.family][1]} = {' '.join(pieces)}".replace("-", "−")
 
     def latex(self, equation: Equation, may_break: bool = True) -> str:
-        """A long sum is broken into aligned lines."""
+        """A long sum is broken into lines."""
         formula = right_side(self.answer, equation)
         pieces = Printer(self, equation.digits, latex=True).pieces(formula)
         widths = map(len, Printer(self, equation.digits, latex=False).pieces(formula))
@@ -110,8 +110,9 @@ class Notation:
         left = LEFT_SIDES[self.answer.family][0]
         if len(lines) == 1:
             return f"{left} ={lines[0]}"
-        body = r" \\ & \quad".join(lines)
-        return rf"\begin{{aligned}} {left} & ={body} \end{{aligned}}"
+        # Not aligned, since LibreOffice prints the marks of alignment.
+        body = r" \\".join(lines)
+        return rf"\begin{{gathered}} {left} ={body} \end{{gathered}}"
 
 
 @dataclass(frozen=True)

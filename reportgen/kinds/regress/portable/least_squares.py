@@ -92,7 +92,7 @@ def serial_fit(Z: np.ndarray, y: np.ndarray, back: np.ndarray, units: np.ndarray
     for value in (rho, min(rho + np.sqrt((1 - rho**2) / len(y)), 0.9999)):
         columns, _ = decorrelate(value)
         fits.append(squares_fit(columns[:, :-1], columns[:, -1], back, y.mean()))
-    # A coefficient loses degrees of freedom as far as its error depends on ρ (Satterthwaite).
+    # A coefficient loses degrees of freedom as far as its error depends on rho (Satterthwaite).
     variances = [np.diag(classical_errors(fit, units).covariance) for fit in fits]
     df = 2 / (2 / fits[0].df + np.log(variances[1] / variances[0]) ** 2)
     return replace(fits[0], df=df.clip(2), extras={"rho": rho})

@@ -47,7 +47,7 @@ def poisson_fit(Z: np.ndarray, y: np.ndarray, back: np.ndarray, units: np.ndarra
 
 
 def likeliest_alpha(y: np.ndarray, means: np.ndarray) -> float:
-    """The α of counts whose variance is μ + αμ²."""
+    """The alpha of counts whose variance is mean + alpha * mean**2."""
 
     def deviance(log_alpha: float) -> float:
         size = np.exp(-log_alpha)
@@ -59,7 +59,7 @@ def likeliest_alpha(y: np.ndarray, means: np.ndarray) -> float:
 def negative_binomial_fit(
     Z: np.ndarray, y: np.ndarray, back: np.ndarray, units: np.ndarray
 ) -> Estimate:
-    """For counts that vary more. The coefficients and α are improved in turn."""
+    """For counts that vary more. The coefficients and alpha are improved in turn."""
     same = np.eye(Z.shape[1])
     fit = poisson_fit(Z, y, same, units)
     alpha = 0.0
@@ -68,7 +68,7 @@ def negative_binomial_fit(
         fit = glm_fit("negative_binomial", families.NegativeBinomial(alpha=alpha), Z, y, same)
         if abs(alpha - earlier) < 1e-6 * (1 + alpha):
             break
-    # α is estimated, as a linear fit's variance is, so the tests are t tests.
+    # alpha is estimated, as a linear fit's variance is, so the tests are t tests.
     df = np.full(len(back), float(max(len(y) - len(same), 1)))
     return replace(fit, values=back @ fit.values, back=back, df=df, extras={"alpha": alpha})
 

@@ -34,7 +34,7 @@ def noncentrality(share_below: Callable[[float], float], guess: float) -> np.nda
 
 
 def share_interval(chi2: float, df: float, share: float) -> tuple[float, float]:
-    """The 95% interval of a share that is in proportion to a χ² statistic."""
+    """The 95% interval of a share that is in proportion to a chi-square statistic."""
     if chi2 < 1e-9:
         return 0.0, share
     low, high = share / chi2 * noncentrality(lambda size: special.chndtr(chi2, df, size), chi2)
@@ -42,7 +42,7 @@ def share_interval(chi2: float, df: float, share: float) -> tuple[float, float]:
 
 
 def chi2_test(sample: Sample) -> Outcome:
-    """Pearson's χ², with Cramér's V."""
+    """Pearson's chi-square, with Cramér's V."""
     counts = cross_counts(sample)
     chi2, p, df, _ = stats.chi2_contingency(counts, correction=False)
     share = chi2 / (counts.sum() * (min(counts.shape) - 1))
@@ -104,7 +104,7 @@ def simulated_p(counts: np.ndarray, observed: float) -> float:
 
 
 def score_test(sample: Sample) -> Outcome:
-    """χ² for any two variables, after any controls, with Rao and Scott's correction for clusters."""
+    """chi-square for any two variables, after any controls, with Rao and Scott's correction for clusters."""
     first, second, n_controls = unexplained(sample, on_ranks=True)
     n = len(first) - n_controls
     joint = first.T @ second

@@ -31,7 +31,7 @@ def student_test(sample: Sample) -> Outcome:
 
 
 def anova_test(sample: Sample) -> Outcome:
-    """The analysis of variance, with η², the share of the variance that lies between the groups."""
+    """The analysis of variance, with eta squared, the share of the variance that lies between the groups."""
     groups = sample.split()
     n = len(sample.first.values)
     df, df_error = len(groups) - 1, n - len(groups)
@@ -67,7 +67,7 @@ def dominance_interval(delta: float, variance: float, df: int) -> tuple[float, f
 
 
 def mann_whitney_test(sample: Sample) -> Outcome:
-    """Two groups' ranks, with Cliff's δ: how much more often the first has the greater value."""
+    """Two groups' ranks, with Cliff's delta: how much more often the first has the greater value."""
     a, b = sample.split()
     u, p = stats.mannwhitneyu(a, b)
     delta = 2 * u / (len(a) * len(b)) - 1
@@ -80,7 +80,7 @@ def mann_whitney_test(sample: Sample) -> Outcome:
 
 
 def kruskal_test(sample: Sample) -> Outcome:
-    """Several groups' ranks, with the η² of the ranks."""
+    """Several groups' ranks, with the eta squared of the ranks."""
     groups = sample.split()
     h, p = stats.kruskal(*groups)
     of_ranks = anova_test(Sample(sample.first.ranked, sample.second))

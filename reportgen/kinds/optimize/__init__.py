@@ -1,0 +1,1 @@
+"""The kind `optimize`: which inputs give the best outcome?"""
