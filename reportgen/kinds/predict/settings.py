@@ -25,8 +25,8 @@ class PredictQuestion(TableQuestion):
     models: Annotated[
         Names,
         About(
-            "From linear,tree,forest,boosting (the default),id3,c45,lightgbm,xgboost.",
-            "可选 linear,tree,forest,boosting（默认）,id3,c45,lightgbm,xgboost。",
+            "From linear,tree,forest,boosting (the default), lasso,svm,knn,bayes,mlp, id3,c45,lightgbm,xgboost.",
+            "可选 linear,tree,forest,boosting（默认）、lasso,svm,knn,bayes,mlp、id3,c45,lightgbm,xgboost。",
             Flag("A,B"),
         ),
     ] = list(DEFAULT_MODELS)

@@ -40,17 +40,7 @@ def recipe_spec():
     return names["added"]["knn"]
 
 
-# Models that are not built in. Their prefix keeps them from replacing one that is added to SPECS.
-STRANGERS = {
-    "stranger_bayes": Spec("sklearn.naive_bayes", "GaussianNB", None, standardised=True),
-    "stranger_knn": recipe_spec(),
-}
-
-
-def require(name, task, monkeypatch):
-    if name in STRANGERS:
-        assert name not in MODELS, "this name is kept for the tests"
-        monkeypatch.setitem(SPECS, name, STRANGERS[name])
+def require(name, task):
     spec = SPECS[name]
     if spec.package and not importlib.util.find_spec(spec.package) and not os.environ.get("CI"):
         pytest.skip(f"needs {spec.package}")
@@ -71,9 +61,9 @@ def smallest_space(name, table):
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
-@pytest.mark.parametrize("name", [*MODELS, *STRANGERS])
-def test_it_is_fitted_written_up_and_reproduced(tmp_path, monkeypatch, name, task):
-    require(name, task, monkeypatch)
+@pytest.mark.parametrize("name", MODELS)
+def test_it_is_fitted_written_up_and_reproduced(tmp_path, name, task):
+    require(name, task)
     table = synthetic(task, 200)
     table.loc[195:, "y"] = None
     path = csv_file(tmp_path, table)
@@ -88,9 +78,9 @@ def test_it_is_fitted_written_up_and_reproduced(tmp_path, monkeypatch, name, tas
         assert "None" not in prose(results, lang, length="full")
 
 
-@pytest.mark.parametrize("name", [*MODELS, *STRANGERS])
-def test_class_weights_give_the_rare_class_more_say(monkeypatch, name):
-    require(name, "binary", monkeypatch)
+@pytest.mark.parametrize("name", MODELS)
+def test_class_weights_give_the_rare_class_more_say(name):
+    require(name, "binary")
     check_weights(name)
 
 
@@ -112,10 +102,10 @@ def check_weights(name):
     )
 
 
-@pytest.mark.parametrize("name", [*MODELS, *STRANGERS])
-def test_it_can_be_searched_on_a_tiny_table(monkeypatch, name):
-    task = "binary" if (SPECS | STRANGERS)[name].classifier else "regression"
-    require(name, task, monkeypatch)
+@pytest.mark.parametrize("name", MODELS)
+def test_it_can_be_searched_on_a_tiny_table(name):
+    task = "binary" if SPECS[name].classifier else "regression"
+    require(name, task)
     table = synthetic(task, 14, seed=3)
     # The whole space, except for the ensembles, which would take long.
     space = smallest_space(name, table) if SPECS[name].family in ("forest", "booster") else {}
@@ -160,8 +150,8 @@ def learned(name, table, params=None):
 
 @pytest.mark.parametrize("task", ["binary", "regression"])
 @pytest.mark.parametrize("name", MODELS)
-def test_its_solver_converges(monkeypatch, name, task):
-    require(name, task, monkeypatch)
+def test_its_solver_converges(name, task):
+    require(name, task)
     loaded = dataset(synthetic(task, 100))
     problem = make_problem(loaded, PredictQuestion())
     space = search_space(name, problem, PredictQuestion())
@@ -192,9 +182,8 @@ def test_the_recipe_is_written_up_in_both_languages(tmp_path, monkeypatch):
         assert f"{title} Model" in markdown(results, "en", templates=folder)
 
 
-def test_a_fit_on_few_rows_lowers_a_count_of_rows(monkeypatch):
-    require("stranger_knn", "binary", monkeypatch)
-    model, loaded = learned("stranger_knn", synthetic("binary", 30), {"n_neighbors": 45})
+def test_a_fit_on_few_rows_lowers_a_count_of_rows():
+    model, loaded = learned("knn", synthetic("binary", 30), {"n_neighbors": 45})
     assert model.core.n_neighbors == len(model.predict(loaded.X).values)
 
 

@@ -94,6 +94,40 @@ def _c45_space(_: Problem) -> Space:
     return {"confidence": [0.05, 0.25], "min_cases": [10, 2]}
 
 
+def _lasso_fixed(problem: Problem) -> Params:
+    if problem.classifies:
+        return {"l1_ratio": 1.0, "solver": "saga", "max_iter": 5000, **_seeded(problem)}
+    return {"max_iter": 20_000}
+
+
+def _lasso_space(problem: Problem) -> Space:
+    if problem.classifies:
+        return {"C": [0.03, 0.1, 0.3, 1.0, 3.0]}
+    return {"alpha": [0.1, 0.03, 0.01, 0.003, 0.001]}
+
+
+def _svm_space(_: Problem) -> Space:
+    return {"C": [0.3, 1.0, 3.0, 10.0], "gamma": [0.01, "scale"]}
+
+
+def _knn_space(problem: Problem) -> Space:
+    # A fit inside the search of a small table sees few of its rows.
+    counts = [count for count in (45, 25, 11, 5) if count <= problem.n_rows // 4]
+    return {"n_neighbors": counts or [1]}
+
+
+def _bayes_space(_: Problem) -> Space:
+    return {"var_smoothing": [1.0, 0.1, 0.001]}
+
+
+def _mlp_fixed(problem: Problem) -> Params:
+    return {"learning_rate_init": 0.01, "max_iter": 2000, **_seeded(problem)}
+
+
+def _mlp_space(_: Problem) -> Space:
+    return {"hidden_layer_sizes": [8, 32], "alpha": [3.0, 0.3, 0.03]}
+
+
 BASELINE = "baseline"
 QUINLAN = "reportgen.kinds.predict.portable.quinlan"
 UNKNOWN = Spec("", None, None)
@@ -173,6 +207,45 @@ SPECS = {
         most_rows=50_000,
         complexity=2,
         family="tree",
+    ),
+    "lasso": Spec(
+        "sklearn.linear_model",
+        "LogisticRegression",
+        "Lasso",
+        fixed=_lasso_fixed,
+        space=_lasso_space,
+        standardised=True,
+        most_rows=50_000,
+        complexity=1,
+    ),
+    "svm": Spec(
+        "reportgen.kinds.predict.portable.support_vectors",
+        "CalibratedSVC",
+        "SVR",
+        space=_svm_space,
+        standardised=True,
+        class_weight=None,
+        # Its time grows with the square of the rows.
+        most_rows=5_000,
+        parameter_terms={"C": "error_cost"},
+    ),
+    "knn": Spec(
+        "sklearn.neighbors",
+        "KNeighborsClassifier",
+        "KNeighborsRegressor",
+        space=_knn_space,
+        standardised=True,
+        most_rows=20_000,
+    ),
+    "bayes": Spec("sklearn.naive_bayes", "GaussianNB", None, space=_bayes_space, standardised=True),
+    "mlp": Spec(
+        "sklearn.neural_network",
+        "MLPClassifier",
+        "MLPRegressor",
+        fixed=_mlp_fixed,
+        space=_mlp_space,
+        standardised=True,
+        most_rows=20_000,
     ),
     "lightgbm": Spec(
         "lightgbm",
