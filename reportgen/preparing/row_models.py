@@ -30,6 +30,12 @@ class RowModel:
     """Whether it predicts unseen rows poorly all the same."""
     error: float | None
     """The root mean squared error on rows that it had not seen; None for a probability."""
-    is_probability: bool
+    positive: str | None
+    """The class whose probability it gives."""
     has_steps: bool = False
     """Whether it is made of trees, and so is flat between its thresholds."""
+
+    @property
+    def is_probability(self) -> bool:
+        """Otherwise it predicts the target itself."""
+        return self.positive is not None

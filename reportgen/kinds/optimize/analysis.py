@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.errors import refusal
 from reportgen.kinds.optimize import trusting
 from reportgen.kinds.optimize.planning import Plan
 from reportgen.kinds.optimize.portable import search
@@ -49,10 +50,10 @@ def scenario_of(plan: Plan, version: int | None = None) -> Scenario:
 
 def analyse(plan: Plan) -> OptimizeAnswer:
     """Without a sound model or a feasible setting, the answer has no points."""
-    found: dict[str, Any] = {}
+    found: dict[str, Any] = {"n_problems": len(plan.base) if plan.is_by_row else 0}
     if all(model.is_sound for model in plan.models.values()):
         with np.errstate(all="ignore"):
-            found = _for_each_row(plan) if plan.is_by_row else _for_one(plan)
+            found |= _for_each_row(plan) if plan.is_by_row else _for_one(plan)
     models = []
     for name, model in plan.models.items():
         keys = ("is_sound", "is_weak", "is_probability", "has_steps", "error")
@@ -62,26 +63,27 @@ def analyse(plan: Plan) -> OptimizeAnswer:
                 name=name, position=plan.positions[name], target=str(model.prepared.target), **facts
             )
         )
-    moving = {item.name for item in plan.varied} | set(plan.following)
-    held = [
-        name
-        for name in plan.base
-        if name not in moving and (name in plan.stated or not plan.is_by_row)
-    ]
     return OptimizeAnswer(
         data=_facts(plan),
         models=models,
         objectives=plan.objectives,
         constraints=plan.constraints,
         varied=plan.varied,
-        held={name: _plain(plan.base[name]) for name in held},
+        held={name: _plain(plan.base[name]) for name in _held(plan)},
         stated=list(plan.stated),
         following=plan.following,
         row_condition=plan.row_condition,
         label_column=_label_column(plan),
-        n_problems=len(plan.base) if plan.is_by_row else 0,
         **found,
     )
+
+
+def _held(plan: Plan) -> list[str]:
+    """The inputs that have one fixed value."""
+    if plan.is_by_row:
+        return list(plan.stated)
+    moving = {item.name for item in plan.varied} | set(plan.following)
+    return [name for name in plan.base if name not in moving]
 
 
 def _plain(column: pd.Series) -> Setting:
@@ -102,9 +104,9 @@ def _facts(plan: Plan) -> TableFacts:
         if name not in plan.frame:
             target = str(model.prepared.target)
             own = naming.get(target, Naming())
-            naming[name] = Naming(
-                name=own.name or target, unit=None if model.is_probability else own.unit
-            )
+            naming[name] = Naming(name=own.name or target, unit=own.unit)
+        if model.is_probability:
+            naming[name] = Naming(name=f"P({model.prepared.target} = {model.positive})")
     return first.model_copy(update={"columns": list(columns.values()), "naming": naming})
 
 
@@ -112,7 +114,7 @@ def _label_column(plan: Plan) -> str | None:
     facts = next(iter(plan.models.values())).facts
     for role in ("identifier", "group", "by"):
         for column in facts.columns:
-            if column.role == role:
+            if column.role == role and plan.frame[column.name].is_unique:
                 return column.name
     return None
 
@@ -170,6 +172,8 @@ def _for_one(plan: Plan) -> dict[str, Any]:
     sign = 1 if plan.objectives[0].is_maximized else -1
     row = table.iloc[[chosen]]
     distance, usual = trusting.distances(plan, row)
+    # Beyond its last threshold a tree is flat, so a wider range promises nothing.
+    has_steps = any(model.has_steps for model in plan.models.values())
     is_single = len(plan.objectives) == 1
     trust = Trust(
         low=np.nanmin(sign * values),
@@ -180,7 +184,7 @@ def _for_one(plan: Plan) -> dict[str, Any]:
         distance=distance[0],
         usual_distance=usual,
         outside=trusting.outside_range(plan, row),
-        at_limit=trusting.at_limit(scenario.dials, best),
+        at_limit=[] if has_steps else trusting.at_limit(scenario.dials, best),
     )
     near = pool[0, is_allowed & (pool_gains[:, 0] >= pool_gains[0, 0] - tolerance)]
     return {
@@ -193,7 +197,7 @@ def _for_one(plan: Plan) -> dict[str, Any]:
 
 
 def _best_observed(plan: Plan, scenario: Scenario) -> Point | None:
-    """Among the rows that lie within the ranges and meet the constraints, by their actual values."""
+    """Among the rows with the held inputs that meet the ranges and the constraints, by their actual values."""
     if any(model.is_probability for model in plan.models.values()):
         return None
     actual = {name: plan.frame[model.prepared.target] for name, model in plan.models.items()}
@@ -203,6 +207,8 @@ def _best_observed(plan: Plan, scenario: Scenario) -> Point | None:
     is_allowed = (
         (missed == 0) & ~np.isnan(positions).any(axis=1) & table[list(actual)].notna().all(axis=1)
     )
+    for name in _held(plan):
+        is_allowed &= table[name] == plan.base[name].iloc[0]
     if not is_allowed.any():
         return None
     best = [int(np.where(is_allowed, gains[:, 0], -np.inf).argmax())]
@@ -216,10 +222,24 @@ def _for_each_row(plan: Plan) -> dict[str, Any]:
     positions = search.best_for_each(scenario)
     table = scenario.table(positions)
     gains, missed = scenario.judge(table)
-    before = _gain_as_it_is(scenario)
-    is_found = (missed == 0) & np.isfinite(before)
+    unchanged = _as_they_are(plan, scenario)
+    is_complete = unchanged[list(plan.models)].notna().all(axis=1).to_numpy()
+    own_gains, own_missed = scenario.judge(unchanged)
+    before = own_gains[:, 0]
+    is_complete = is_complete & np.isfinite(before)
+    if not is_complete.any():
+        raise refusal(
+            "None of the chosen `rows` has all the inputs of the models.",
+            "rows 选出的各行都缺少模型所需的输入。",
+        )
+    is_found = (missed == 0) & is_complete
+    counts = {
+        "n_problems": is_complete.sum(),
+        "n_incomplete": (~is_complete).sum(),
+        "n_breaking": (is_found & (own_missed > 0)).sum(),
+    }
     if not is_found.any():
-        return {}
+        return counts
     sign = 1 if plan.objectives[0].is_maximized else -1
     points = []
     labels = _labels(plan, plan.base.index[is_found])
@@ -232,7 +252,8 @@ def _for_each_row(plan: Plan) -> dict[str, Any]:
     for version in range(N_VERSIONS):
         other = scenario_of(plan, version)
         other_gains, other_missed = other.judge(other.table(positions))
-        mean_gains.append(np.nanmean((other_gains[:, 0] - _gain_as_it_is(other))[is_found]))
+        other_before, _ = other.judge(_as_they_are(plan, other))
+        mean_gains.append(np.nanmean((other_gains - other_before)[is_found, 0]))
         holding.append((other_missed == 0)[is_found].mean())
     distance, usual = trusting.distances(plan, table[is_found])
     trust = Trust(
@@ -244,11 +265,12 @@ def _for_each_row(plan: Plan) -> dict[str, Any]:
         outside=trusting.outside_range(plan, table[is_found]),
         at_limit=[],
     )
-    return {"points": points, "trust": trust}
+    return {"points": points, "trust": trust, **counts}
 
 
-def _gain_as_it_is(scenario: Scenario) -> np.ndarray:
-    table = scenario.base.reset_index(drop=True)
+def _as_they_are(plan: Plan, scenario: Scenario) -> pd.DataFrame:
+    """The chosen rows with their predictions, before anything is varied or held."""
+    table = plan.frame.loc[plan.base.index, plan.base.columns].reset_index(drop=True).copy()
     for name, compute in scenario.computed.items():
         table[name] = compute(table)
-    return scenario.judge(table)[0][:, 0]
+    return table

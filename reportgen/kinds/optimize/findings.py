@@ -9,6 +9,8 @@ from reportgen.results.answer import Finding
 # Shares of the models' other versions.
 MOSTLY = 0.75
 HALF = 0.5
+# In standard deviations. This close is near, however densely the rows lie.
+NEAR = 0.25
 
 
 def judge(answer: OptimizeAnswer) -> list[Finding]:
@@ -24,7 +26,7 @@ def judge(answer: OptimizeAnswer) -> list[Finding]:
 def _codes(answer: OptimizeAnswer, trust: Trust) -> Iterator[tuple[str, Any]]:
     if any(model.is_weak for model in answer.models):
         yield "weak_model", "weakness"
-    if trust.outside or trust.distance > trust.usual_distance:
+    if trust.outside or trust.distance > max(trust.usual_distance, NEAR):
         yield "far_from_data", "weakness"
     else:
         yield "near_data", "strength"

@@ -30,11 +30,9 @@ class OptimizeWords(TableWords):
     def goal(self, place: int = 0) -> str:
         """An objective in running text."""
         formula = self.answer.objectives[place].formula
-        chances = [model.name for model in self.answer.models if model.is_probability]
         if formula.operation != "column":
             return self.quote(self.formula(formula))
-        name = self.name(str(formula.value))
-        return self.term("words.chance_of", name=name) if formula.value in chances else name
+        return self.name(str(formula.value))
 
     def settings(self, values: dict[str, Setting]) -> str:
         """Such as "temperature at 350 and loading at 2". A long list is cut short."""

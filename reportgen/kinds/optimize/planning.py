@@ -72,6 +72,7 @@ def make_plan(question: OptimizeQuestion, workspace: Workspace) -> Plan:
     following = _following(models, {*varied, *stated}, set(needed))
     needed += [name for step in following for name in step.inputs]
     _check_effect([*varied, *stated], needed, varied.keys() & stated.keys())
+    _check_equalities(constraints, varied, {*models, *(step.name for step in following)})
     columns = [name for name in frame if name in needed and name not in models]
     base, condition = _base(frame, columns, question.rows)
     names = [other.name for other in workspace.questions]
@@ -210,6 +211,13 @@ def _following(models: dict[str, RowModel], changed: set[str], needed: set[str])
         if step.name in needed:
             needed = needed | set(step.inputs)
     following = [step for step in following if step.name in needed]
+    for step in steps.values():
+        sources = (set(step.inputs) - {step.name}) & needed
+        if step.name in changed and sources and not step.looks_at_other_rows:
+            raise refusal(
+                f"“{step.name}” is made of {quoted(sources)}, which the models also use. Set those, and it follows.",
+                f"“{step.name}”由 {quoted(sources)} 算出，而模型也用到了后者。请改为调整后者，它会随之更新。",
+            )
     for step in following:
         if step.looks_at_other_rows or step.reading or recoded & {step.name, *step.inputs}:
             raise refusal(
@@ -218,6 +226,22 @@ def _following(models: dict[str, RowModel], changed: set[str], needed: set[str])
                 f"“{step.name}”依赖其他行或经过重新编码，无法随设定值更新。请直接在 vary 或 hold 中给出它。",
             )
     return following
+
+
+def _check_equalities(
+    constraints: list[Constraint], varied: dict[str, Varied], computed: set[str]
+) -> None:
+    """A search among real numbers never meets an equation exactly."""
+    smooth = {name for name, item in varied.items() if not item.choices and not item.is_whole}
+    for constraint in constraints:
+        for equation in constraint.formula.using("==", "in"):
+            names = {part.value for part in equation.using("column")}
+            if smooth and names & (smooth | computed):
+                raise refusal(
+                    "A search cannot meet `==` exactly among decimal numbers. Write `<=` or `>=`, "
+                    "or allow a margin: `abs(a + b - 1) <= 0.01`.",
+                    "连续变量无法恰好满足 == 约束。请改用 <= 或 >=，或留出容差，如 abs(a + b - 1) <= 0.01。",
+                )
 
 
 def _check_effect(changed: list[str], needed: list[str], both: set[str]) -> None:

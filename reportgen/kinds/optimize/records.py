@@ -119,6 +119,10 @@ class OptimizeAnswer(TableAnswer):
     label_column: str | None = None
     n_problems: int = 0
     """Row by row: how many rows there are. Otherwise 0."""
+    n_incomplete: int = 0
+    """Further rows, which are left out because a gap leaves them without a prediction."""
+    n_breaking: int = 0
+    """Rows with a setting that break a constraint as they are."""
     points: list[Point] = []
     """The optimum; the trade-off of two objectives; or each row's, where it has one."""
     chosen: int = 0

@@ -86,7 +86,10 @@ class Model(ABC):
 def is_serial(fit: Estimate, rows: Rows) -> bool:
     """Whether the residuals of a series carry over from row to row. Fitting pulls the measure down."""
     n, width = fit.roots.shape
-    return rows.is_series and (autocorrelation(fit.residuals) + width / n) * np.sqrt(n) > SERIAL_Z
+    found = autocorrelation(fit.residuals)
+    if fit.family != "linear":  # Chance can hide it at one step, and not at the next.
+        found = max(found, autocorrelation(fit.residuals, lag=2))
+    return rows.is_series and (found + width / n) * np.sqrt(n) > SERIAL_Z
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def row_model(equations: list[Judged], plan: Plan, answer: RegressAnswer) -> Row
         is_sound=answer.finding("no_term_shown") is None,
         is_weak=answer.finding("predicts_poorly") is not None,
         error=float(np.sqrt(np.mean(np.square(known)))) if known else None,
-        is_probability=bool(answer.classes),
+        positive=answer.classes[-1] if answer.classes else None,
     )
 
 

@@ -18,10 +18,10 @@ CLEARLY_SERIAL = 0.25
 TREND_P = 0.1
 
 
-def autocorrelation(values: np.ndarray) -> float:
-    """How much each value resembles the one before."""
+def autocorrelation(values: np.ndarray, lag: int = 1) -> float:
+    """How much each value resembles the one so many rows before."""
     centred = values - values.mean()
-    return float(centred[1:] @ centred[:-1] / (centred @ centred or 1))
+    return float(centred[lag:] @ centred[:-lag] / (centred @ centred or 1))
 
 
 @dataclass(frozen=True)

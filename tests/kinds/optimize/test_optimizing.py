@@ -107,6 +107,45 @@ def test_no_recommendation_without_a_feasible_point_or_a_sound_model():
     assert answer.finding_codes == ["unsound_model"] and not answer.points
 
 
+def test_an_equation_with_a_margin_is_met_at_its_best_point():
+    _, answer = optimized(maximize="gain", vary=BOTH, subject_to="abs(a + b - 13) <= 0.01")
+    assert answer.optimum.settings == approx({"a": 4.5, "b": 8.5}, abs=0.03)
+
+
+def test_the_best_observed_row_has_the_held_inputs():
+    hold = {"mix": "p", "batch_size": 2}
+    _, answer = optimized(maximize="gain", vary=BOTH, hold=hold)
+    best = trials().query("mix == 'p' and batch_size == 2").y.max()
+    assert answer.best_observed.objectives == approx([best])
+
+
+def test_rows_are_compared_with_themselves_and_gaps_are_not_infeasible():
+    table = trials()
+    table.loc[:9, "b"] = None
+    _, answer = optimized(
+        table, maximize="gain", vary={"a": [0, 10]}, rows="all", hold={"batch_size": 1}
+    )
+    assert (answer.n_problems, answer.n_incomplete, len(answer.points)) == (190, 10, 190)
+    assert answer.mean_before == approx(table.y[10:].mean(), abs=0.01)
+
+
+def test_a_probability_is_named_by_its_class_and_must_be_a_real_one():
+    table = trials()
+    table = table.assign(state=np.where(table.a + 3 * table.junk > 5, "left", "stayed"))
+    model = {"name": "p", "target": "state", "features": "a", "models": "linear"}
+    search = {"maximize": "p", "vary": {"a": "observed"}}
+    results, answer = optimized(table, [model | {"positive": "stayed"}], **search)
+    assert answer.optimum.settings["a"] < 1 and "P(state = stayed)" in clean_prose(results)[0]
+    with pytest.raises(InputError, match="not real ones"):
+        optimized(table, [model | {"class_weight": "balanced"}], **search)
+
+
+def test_a_derived_column_cannot_part_from_its_sources():
+    model = COST | {"derive": {"ab": "a * b"}, "features": "a,b,ab"}
+    with pytest.raises(InputError, match="Set those"):
+        optimized(models=[model], maximize="cost", vary={"ab": "observed"})
+
+
 def test_a_weak_model_is_named():
     table = trials(400)
     model = {"name": "faint", "kind": "regress", "target": "z", "features": "a"}
@@ -127,6 +166,7 @@ def test_settings_beyond_the_data_are_said_to_be():
         ({"maximize": "cost", "vary": {"junk": "observed"}}, "No model uses"),
         ({"maximize": "gain", "vary": {"mix": ["z"]}}, "has no value"),
         ({"maximize": "gain", "vary": BOTH, "hold": {"a": 1}}, "both varied and held"),
+        ({"maximize": "gain", "vary": BOTH, "subject_to": "a + b == 6"}, "allow a margin"),
         ({"vary": BOTH, "subject_to": "cost < 1"}, "one objective"),
     ],
 )

@@ -254,3 +254,14 @@ def test_a_correlation_that_reverses_within_subjects_says_so():
     results = relate(table, "y", features="x")
     assert "reverses_within" in results.warnings
     assert "within them, the correlation is −" in clean_prose(results)[0]
+
+
+def test_growing_series_are_compared_by_their_shares():
+    rng = np.random.default_rng(1)
+    common = rng.normal(0.08, 0.04, 60)
+    logs = pd.DataFrame({name: (common + rng.normal(0, 0.04, 60)).cumsum() for name in "xy"})
+    tests = [
+        relate(table.assign(year=range(1950, 2010)), target="y").questions[0].tests[0]
+        for table in (np.exp(logs), logs - 1)
+    ]
+    assert "beyond_past" in tests[0].steps and tests[0].p == pytest.approx(tests[1].p)

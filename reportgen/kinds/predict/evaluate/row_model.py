@@ -26,6 +26,12 @@ def row_model(experiment: Experiment, answer: PredictAnswer, run: Run) -> RowMod
             "Merge them into two with `relabel`.",
             f"“{answer.target}”有多个类别，没有单一的数值可供优化。请用 relabel 合并为两类。",
         )
+    if answer.balanced:
+        raise refusal(
+            f"The classes of “{answer.target}” are weighted, so its probabilities are not real ones. "
+            'To optimize it, give that question `class_weight = "none"`.',
+            f'“{answer.target}”的模型作了类别加权，其概率不是真实的概率。要用于优化，请为该问题设置 class_weight = "none"。',
+        )
     rows = experiment.plan.splitter.sample(np.arange(len(dataset.y)), answer.best.most_rows)
     members = list(pd.Series(rows).groupby(dataset.units[rows]).indices.values())
     rng = np.random.default_rng(answer.split.seed)
@@ -52,7 +58,7 @@ def row_model(experiment: Experiment, answer: PredictAnswer, run: Run) -> RowMod
         is_sound=answer.finding("beats_baseline") is not None,
         is_weak=answer.finding("weak_fit") is not None,
         error=answer.best.test.get("rmse"),
-        is_probability=bool(answer.classes),
+        positive=answer.positive,
         has_steps=answer.best_model in answer.models_of("tree", "forest", "booster"),
     )
 

@@ -49,7 +49,13 @@ def from_shifts(fit: Estimate, shifts: np.ndarray, codes: np.ndarray) -> Spread:
 
 def robust_errors(fit: Estimate, units: np.ndarray) -> Spread:
     """HC3, which lets each row have its own variance."""
-    return from_shifts(fit, row_shifts(fit), np.arange(len(units)))
+    shifts = row_shifts(fit)
+    spread = from_shifts(fit, shifts, np.arange(len(units)))
+    # A variance that a few large errors make up is known poorly (Satterthwaite).
+    shares = (shifts @ fit.back.T) ** 2
+    shares /= shares.sum(axis=0).clip(1e-300)
+    df = 3 / (shares**2).sum(axis=0).clip(1e-300)
+    return Spread(spread.covariance, np.minimum(spread.df, df))
 
 
 def clustered_errors(fit: Estimate, units: np.ndarray) -> Spread:
@@ -71,6 +77,8 @@ def carry_over(fit: Estimate) -> float:
     """The residuals' correlation with their predecessors, less the bias that fitting gives it."""
     e = fit.residuals
     found = e[1:] @ e[:-1] / (e @ e)
+    # The chance in a count hides how long its level lasts, which shows two rows back.
+    found = max(found, np.sqrt(max(e[2:] @ e[:-2] / (e @ e), 0)))
     return float(np.clip(found + (fit.roots.shape[1] + 1 + 4 * found) / len(e), 0, 0.99))
 
 

@@ -68,8 +68,17 @@ def as_series(sample: Sample) -> Sample:
     return replace(sample, is_series=True)
 
 
+def in_proportion(variable: Variable) -> Variable:
+    """A positive series that spans a factor of four moves by shares, so its logarithm is taken."""
+    values = variable.values
+    if variable.is_category or not 0 < 4 * values.min() < values.max():
+        return variable
+    return Variable(np.log(values))
+
+
 def beyond_past(sample: Sample) -> Sample:
     """Holds the trend and each number's own last values fixed, which leaves what is new in a row."""
+    sample = replace(sample, first=in_proportion(sample.first), second=in_proportion(sample.second))
     n_rows = len(sample.first.values)
     controls = [*sample.controls, *time_curve(sample.times, min(1 + n_rows // 15, 3))]
     strands = np.zeros(n_rows) if sample.strands is None else sample.strands.values
