@@ -55,6 +55,7 @@ def series(rng, n, shape, named=True):
     t = np.arange(n)
     makers = {
         "walks": lambda: (rng.normal(size=n) + rng.normal(0, 0.3)).cumsum(),
+        "totals": lambda: rng.gamma(2, size=n).cumsum(),
         "lines": lambda: rng.choice([-1, 1]) * 6 * t / n + rng.normal(size=n),
         "AR": lambda: 3 * t / n + signal.lfilter([1], [1, -0.8], rng.normal(size=n)),
         "growth": lambda: np.exp((rng.normal(0.06, 0.04, n)).cumsum()),
@@ -109,6 +110,7 @@ for kind in ("relate", "regress"):
         "series, lines without a time": lambda rng: series(rng, 60, "lines", named=False),
         "series, AR of 60": lambda rng: series(rng, 60, "AR"),
         "series, growth of 40": lambda rng: series(rng, 40, "growth"),
+        "series, running totals of 40": lambda rng: series(rng, 40, "totals"),
         "series, counts of 80": lambda rng: as_count(series(rng, 80, "AR"), rng),
         "series of 4 cities": lambda rng: panel(rng, 4, 25),
         "series of 20 cities": lambda rng: panel(rng, 20, 15),

@@ -105,9 +105,11 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
         inherited = _without(shared, for_others)
         if "data" in table:
             inherited.pop("table", None)
+        own_flags = _without(question_flags, for_others)
         if _takes_earlier_rows(table, questions, named_tables):
             inherited = _without(inherited, DONE_BY_EARLIER)
-        merged = layered(inherited, table, _without(question_flags, for_others))
+            own_flags = _without(own_flags, DONE_BY_EARLIER)
+        merged = layered(inherited, table, own_flags)
         questions.append(validated(model, merged))
     check_names(questions, named_tables)
     return Study(questions, rendering, named_tables)

@@ -79,7 +79,7 @@ def test_a_template_typo_leaves_the_previous_output(tmp_path):
 
 def test_help_and_messages_follow_a_chinese_locale(tmp_path):
     chinese = {"REPORTGEN_LANG": "", "LC_ALL": "zh_CN.UTF-8", "PYTHONUTF8": "1"}
-    assert "要预测的列" in cli("run", "--help", **chinese).stdout
+    assert "要预测或解释的列" in cli("run", "--help", **chinese).stdout
     assert "找不到文件" in cli("inspect", tmp_path / "x.csv", **chinese).stderr
 
 

@@ -35,6 +35,7 @@ def statuses(done):
     return {outcome.name: outcome.status for outcome in done.outcomes}
 
 
+@pytest.mark.slow
 def test_a_batch_equals_single_runs_names_its_failure_and_resumes(tmp_path):
     files = [csv_file(tmp_path / task, synthetic(task)) for task in ("binary", "regression")]
     text_file(tmp_path / "binary", "a,y\n1,2\n3\n4,5\n6,7\n", "broken.csv")

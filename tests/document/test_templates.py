@@ -128,6 +128,7 @@ def test_a_misspelt_style_value_is_named(tmp_path):
         Library(override(tmp_path, "[text]\nline_hight = 2", "styles/mcm/style.toml")).style("mcm")
 
 
+@pytest.mark.slow
 def test_copy_never_overwrites_and_check_finds_a_mistake_of_one_task_type(tmp_path):
     (copied,), _ = copy_templates(tmp_path, ["en/abstract"])
     assert try_templates(tmp_path) == 6

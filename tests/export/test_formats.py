@@ -76,6 +76,7 @@ def test_typst_takes_over_where_pango_is_missing(tmp_path, monkeypatch, lang, st
 
 
 @needs_pango
+@pytest.mark.slow
 def test_weasyprint_needs_no_system_font_no_dot_and_no_scikit_learn(tmp_path):
     stored("multiclass").save(tmp_path)
     script = f"""

@@ -167,7 +167,7 @@ def test_each_question_takes_its_own_log_ratios():
     table = pd.DataFrame(100 * rng.dirichlet([4, 3, 2], 90), columns=["a", "b", "c"])
     table = table.assign(y=rng.choice(["yes", "no"], 90), z=rng.choice(["up", "down"], 90))
     answers = second_answer(table, {"target": "y"}, {"target": "z"}, composition=True)
-    assert answers[1].data.features == ["prediction", "p_yes", "clr(a)", "clr(b)", "clr(c)"]
+    assert answers[1].data.features == ["prediction", "p_no", "p_yes", "clr(a)", "clr(b)", "clr(c)"]
 
 
 def test_blank_rows_get_an_answer_beside_a_file_to_predict():

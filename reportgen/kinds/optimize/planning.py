@@ -211,13 +211,7 @@ def _following(models: dict[str, RowModel], changed: set[str], needed: set[str])
         if step.name in needed:
             needed = needed | set(step.inputs)
     following = [step for step in following if step.name in needed]
-    for step in steps.values():
-        sources = (set(step.inputs) - {step.name}) & needed
-        if step.name in changed and sources and not step.looks_at_other_rows:
-            raise refusal(
-                f"“{step.name}” is made of {quoted(sources)}, which the models also use. Set those, and it follows.",
-                f"“{step.name}”由 {quoted(sources)} 算出，而模型也用到了后者。请改为调整后者，它会随之更新。",
-            )
+    _check_sources(list(steps.values()), changed, needed)
     for step in following:
         if step.looks_at_other_rows or step.reading or recoded & {step.name, *step.inputs}:
             raise refusal(
@@ -226,6 +220,17 @@ def _following(models: dict[str, RowModel], changed: set[str], needed: set[str])
                 f"“{step.name}”依赖其他行或经过重新编码，无法随设定值更新。请直接在 vary 或 hold 中给出它。",
             )
     return following
+
+
+def _check_sources(steps: list[Derived], changed: set[str], needed: set[str]) -> None:
+    """A derived column that is set by itself would contradict the columns that it is made of."""
+    for step in steps:
+        sources = (set(step.inputs) - {step.name}) & needed
+        if step.name in changed and sources and not step.looks_at_other_rows:
+            raise refusal(
+                f"“{step.name}” is made of {quoted(sources)}, which the models also use. Set those, and it follows.",
+                f"“{step.name}”由 {quoted(sources)} 算出，而模型也用到了后者。请改为调整后者，它会随之更新。",
+            )
 
 
 def _check_equalities(

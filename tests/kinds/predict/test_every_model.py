@@ -60,7 +60,9 @@ def smallest_space(name, table):
     return space
 
 
-@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize(
+    "task", ["binary", pytest.param("multiclass", marks=pytest.mark.slow), "regression"]
+)
 @pytest.mark.parametrize("name", MODELS)
 def test_it_is_fitted_written_up_and_reproduced(tmp_path, name, task):
     require(name, task)

@@ -138,6 +138,7 @@ def test_a_strong_relation_in_a_sparse_table_can_survive_many_tests():
     assert outcome.is_simulated and outcome.p < 1e-10
 
 
+@pytest.mark.slow
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=9))
 def test_holm_agrees_with_statsmodels(p_values):
     sorted_p = np.sort(p_values)

@@ -30,7 +30,8 @@ def row_model(experiment: Experiment, answer: PredictAnswer, run: Run) -> RowMod
         raise refusal(
             f"The classes of “{answer.target}” are weighted, so its probabilities are not real ones. "
             'To optimize it, give that question `class_weight = "none"`.',
-            f'“{answer.target}”的模型作了类别加权，其概率不是真实的概率。要用于优化，请为该问题设置 class_weight = "none"。',
+            f"“{answer.target}”的模型作了类别加权，其概率不是真实的概率。"
+            '要用于优化，请为该问题设置 class_weight = "none"。',
         )
     rows = experiment.plan.splitter.sample(np.arange(len(dataset.y)), answer.best.most_rows)
     members = list(pd.Series(rows).groupby(dataset.units[rows]).indices.values())

@@ -3,7 +3,9 @@
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.svm import SVC, SVR  # noqa: F401 - a spec takes both estimators from one module
+from sklearn.svm import SVC, SVR
+
+__all__ = ["SVR", "CalibratedSVC"]
 
 
 class CalibratedSVC(ClassifierMixin, BaseEstimator):

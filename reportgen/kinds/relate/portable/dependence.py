@@ -69,11 +69,14 @@ def as_series(sample: Sample) -> Sample:
 
 
 def in_proportion(variable: Variable) -> Variable:
-    """A positive series that spans a factor of four moves by shares, so its logarithm is taken."""
+    """Its logarithm, if it spans a factor of four and its steps are more even as shares."""
     values = variable.values
     if variable.is_category or not 0 < 4 * values.min() < values.max():
         return variable
-    return Variable(np.log(values))
+    logs = np.log(values)
+    # The geometric mean puts both kinds of step in one unit.
+    is_more_even = np.diff(logs).std() * np.exp(logs.mean()) < np.diff(values).std()
+    return Variable(logs) if is_more_even else variable
 
 
 def beyond_past(sample: Sample) -> Sample:
