@@ -248,7 +248,8 @@ def outcome(name, seed):
         if answer.kind == "relate"
         else [item for item in answer.coefficients if item.term in ("x0", "b")]
     )
-    return found[0].low <= truth[0] <= found[0].high
+    # A test without an interval counts as a miss.
+    return found[0].low is not None and found[0].low <= truth[0] <= found[0].high
 
 
 if __name__ == "__main__":

@@ -161,8 +161,8 @@ def _choose_errors(model: Model, found: Checks) -> tuple[Errors, Errors | None]:
     is_count = fit.family in ("poisson", "negative_binomial")
     is_in_doubt = is_unequal or has_clusters or is_count or model.method == "serial"
     loses_a_term = any(test.is_significant and test.term in variation.changed for test in tests)
-    # A named family, a random intercept and a curve keep their textbook errors while the verdicts hold.
-    is_textbook = question.family is not None or model.method in ("mixed", "curve")
+    # A named family and a curve keep their textbook errors while the verdicts hold.
+    is_textbook = question.family is not None or model.method == "curve"
     is_textbook |= not any(term.numbers for term in model.plan.terms)  # An analysis of variance.
     is_textbook |= model.method == "serial" and not is_unequal
     is_material = variation.largest_change > MATERIAL and not is_textbook

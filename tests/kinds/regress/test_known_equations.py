@@ -52,11 +52,16 @@ def test_wine_as_in_r():
 
 
 def test_sleepstudy_as_in_lme4():
-    results = regress(r_table("lme4", "sleepstudy"), "Reaction", features="Days")
+    results = regress(r_table("lme4", "sleepstudy"), "Reaction", features="Days", family="linear")
     days = results.coefficients[1]
     found = days.estimate, days.se, results.first.subject_sd, results.first.sigma
     assert found == approx((10.46729, 0.80422, 37.124, 30.991), rel=2e-5)
     assert "narrow_intervals" in results.finding_codes
+
+
+def test_subjects_own_slopes_widen_the_error_to_that_of_lme4s_random_slope():
+    results = regress(r_table("lme4", "sleepstudy"), "Reaction", features="Days")
+    assert results.coefficients[1].se == approx(1.5458, rel=1e-4)
 
 
 def test_nist_longley():
