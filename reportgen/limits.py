@@ -105,6 +105,20 @@ GRADES = Limit(
     "Use the family linear.",
     "请改用 linear。",
 )
+SCALE_GRADES = Limit(
+    101,
+    "grades on the target's scale",
+    "目标的等级数",
+    "Use --task regression.",
+    "请改用 --task regression。",
+)
+PREDICTION_PARTS = Limit(
+    40,
+    "targets and groups to fit a model for",
+    "需要分别建模的目标和分组数",
+    "Merge values of `by` with `relabel`, or leave `by` out, so that its column is a feature.",
+    "请用 relabel 合并 by 的取值，或去掉 by，让该列作为特征。",
+)
 OPTIMIZED_ROWS = Limit(
     5_000,
     "rows to optimize one by one",

@@ -7,12 +7,13 @@ import numpy as np
 from reportgen.errors import choose, refusal
 from reportgen.kinds.predict.data.dataset import Dataset
 from reportgen.kinds.predict.evaluate.evaluation import HeldOutPredictions, evaluate
-from reportgen.kinds.predict.evaluate.prediction import predict_unlabelled
+from reportgen.kinds.predict.evaluate.prediction import PredictedRows, predict_unlabelled
 from reportgen.kinds.predict.evaluate.retraining import forward_score, learning_curve
 from reportgen.kinds.predict.evaluate.separation import find_separation
 from reportgen.kinds.predict.evaluate.significance import HeldOutEvidence
 from reportgen.kinds.predict.explain.criteria import split_criteria, target_impurity
 from reportgen.kinds.predict.explain.dependence import start_dependence
+from reportgen.kinds.predict.explain.equation import write_out
 from reportgen.kinds.predict.explain.importance import rank_features
 from reportgen.kinds.predict.explain.rules import SplitRows, extract_rules
 from reportgen.kinds.predict.explain.segments import worst_segment
@@ -24,6 +25,7 @@ from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import make_problem
 from reportgen.kinds.predict.models.specs import BASELINE, SPECS, spec_of
 from reportgen.kinds.predict.records.answer import PredictAnswer
+from reportgen.kinds.predict.records.equation import LinearEquation
 from reportgen.kinds.predict.records.importances import Screening, Shap
 from reportgen.kinds.predict.search.choosing import best_of, by_mean
 from reportgen.kinds.predict.search.experiment import Experiment, Trained
@@ -87,6 +89,7 @@ def analyse(experiment: Experiment, run: Run) -> PredictAnswer:
         models={name: model.record for name, model in trained.items()},
         best_model=chosen.fitted.name,
         top_model=None if top == chosen.fitted.name else top,
+        equation=_equation(dataset, chosen, answered),
         learning_curve=learning_curve(experiment, chosen, run),
         separation=find_separation(experiment, chosen, run),
         forward=forward_score(experiment, chosen, baseline, run),
@@ -134,6 +137,16 @@ def held_out_predictions(
         folds=folds,
         n_settings=n_settings,
     )
+
+
+def _equation(
+    dataset: Dataset, chosen: Trained, answered: PredictedRows | None
+) -> LinearEquation | None:
+    """That of the model which gives the answers, so that a reader can repeat them."""
+    if answered is None:
+        return write_out(chosen.fitted, dataset.target, dataset.X, chosen.record.n_fitted)
+    X = np.concatenate([dataset.X, answered.X])
+    return write_out(answered.fitted, dataset.target, X, answered.record.n_fitted)
 
 
 def _impurity_model(trained: dict[str, Trained]) -> Fitted | None:

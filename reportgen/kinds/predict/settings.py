@@ -4,20 +4,31 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reportgen.settings.base import About, Flag, Names, Values
+from reportgen.settings.base import About, Flag, Names, Settings, Values
 from reportgen.settings.table import Positive, TableQuestion
 
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
+
+
+class Costs(Settings):
+    """What each of the two kinds of mistake costs, in any one unit."""
+
+    miss: Annotated[float, About("Missing a positive row.", "漏判一个正类样本的代价。")] = Field(
+        gt=0
+    )
+    false_alarm: Annotated[
+        float, About("Taking a negative row for positive.", "把负类误判为正类的代价。")
+    ] = Field(default=1, gt=0)
 
 
 class PredictQuestion(TableQuestion):
     """One table, one target and how to model it."""
 
     task: Annotated[
-        Literal["binary", "multiclass", "classification", "regression"] | None,
+        Literal["binary", "multiclass", "classification", "regression", "ordinal"] | None,
         About(
-            "binary, multiclass, classification or regression.",
-            "binary、multiclass、classification 或 regression。",
+            "binary, multiclass, classification, regression, or ordinal for grades.",
+            "binary、multiclass、classification、regression，或用于等级的 ordinal。",
             Flag("TASK"),
         ),
     ] = None
@@ -33,8 +44,8 @@ class PredictQuestion(TableQuestion):
     metric: Annotated[
         str | None,
         About(
-            "What to tune for. [default: roc_auc, f1_macro or r2]",
-            "调参指标。[默认：roc_auc、f1_macro 或 r2]",
+            "What to tune for. [default: roc_auc, f1_macro, r2 or kappa]",
+            "调参指标。[默认：roc_auc、f1_macro、r2 或 kappa]",
             Flag("NAME"),
         ),
     ] = None
@@ -78,6 +89,21 @@ class PredictQuestion(TableQuestion):
             "Tune the decision threshold on training folds. [default: from classes of 2:1]",
             "在训练折上调整判定阈值。[默认：两类之比达到 2:1 时]",
             Flag(type=bool, names=("--tune-threshold/--no-tune-threshold",)),
+        ),
+    ] = None
+    costs: Annotated[
+        Costs | None,
+        About(
+            "The costs of mistakes, which then choose the threshold.",
+            "两类错误的代价，据以确定判定阈值。",
+        ),
+    ] = None
+    log_target: Annotated[
+        bool | None,
+        About(
+            "Fit the target's logarithm. [default: tried if it is skewed]",
+            "对目标取对数后建模。[默认：右偏时由交叉验证决定]",
+            Flag(type=bool, names=("--log-target/--no-log-target",)),
         ),
     ] = None
     screen: Annotated[

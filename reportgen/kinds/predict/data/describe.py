@@ -1,13 +1,17 @@
 """The record of a prediction's table: its target's distribution, and how its features are held."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from reportgen.kinds.predict.data.features import safe_units
+from reportgen.kinds.predict.data.grades import looks_ordinal
 from reportgen.kinds.predict.data.target import Target, possible_range
 from reportgen.kinds.predict.portable.features import Feature
-from reportgen.kinds.predict.records.data import Correlation, Data, Histogram
+from reportgen.kinds.predict.records.data import Correlation, Data, Grade, Histogram
 from reportgen.kinds.predict.settings import PredictQuestion
+from reportgen.portable.columns import as_labels
 from reportgen.portable.thinning import thinned
 from reportgen.preparing.describe import describe_table
 from reportgen.preparing.prepared import Prepared
@@ -27,7 +31,7 @@ def describe(
     question: PredictQuestion,
 ) -> Data:
     """What any table's record holds, and what a prediction adds to it."""
-    facts = describe_table(prepared, reasons, question)
+    facts = describe_table(_with_numbered_grades(prepared, target), reasons, question)
     by_name = {feature.name: feature for feature in features}
     columns = [_as_feature(column, by_name.get(column.name)) for column in facts.columns]
     is_regression = target.task == "regression"
@@ -35,11 +39,28 @@ def describe(
         **dict(facts.model_copy(update={"columns": columns})),
         n_unlabelled=len(prepared.frame) - len(prepared.labelled),
         class_counts={target.classes[code]: int((target.y == code).sum()) for code in target.shown},
+        grades=[
+            Grade(label=label, number=number, n_rows=int((target.y == number).sum()))
+            for label, number in target.scale.items()
+        ],
+        looks_ordinal=question.task is None
+        and target.task == "multiclass"
+        and looks_ordinal(prepared.labelled[target.name], prepared.rule(target.name).levels),
         histogram=_histogram(target.y) if is_regression else None,
         correlation=_correlation(prepared.labelled, features, target),
         target_scale=safe_units(target.name, target.y)[1] if is_regression else 1.0,
         target_bounds=possible_range(target, prepared.rule(target.name)),
     )
+
+
+def _with_numbered_grades(prepared: Prepared, target: Target) -> Prepared:
+    """The paper's means and errors of grades are in the numbers that models take them for."""
+    if all(label == str(number) for label, number in target.scale.items()):
+        return prepared
+    frame = prepared.frame.copy()
+    frame[target.name] = as_labels(frame[target.name]).map(target.scale).astype(float)
+    rule = prepared.rule(target.name).model_copy(update={"unit": None})
+    return replace(prepared, frame=frame, rules=prepared.rules | {target.name: rule})
 
 
 def _as_feature(column: Column, feature: Feature | None) -> Column:

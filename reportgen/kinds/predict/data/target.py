@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import quoted, refusal
+from reportgen.kinds.predict.data.grades import scale_of
 from reportgen.kinds.predict.records.data import Task
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import as_labels, column_type
@@ -40,6 +41,8 @@ class Target:
     """By code: negative then positive, or as first seen, so that renaming changes no fit."""
     shown: list[int] = field(default_factory=list)
     """The codes in the order that the paper lists them."""
+    scale: dict[str, int] = field(default_factory=dict)
+    """For grades: each one's number in `y`, from low to high."""
 
     @property
     def positive(self) -> str | None:
@@ -77,6 +80,9 @@ def read_target(column: pd.Series, question: PredictQuestion, order: list[str]) 
             f"“{name}” has the one value {value}, so there is nothing to predict.",
             f"“{name}”只有 {value} 一个取值，无法建模。",
         )
+    if question.task == "ordinal":
+        scale = scale_of(column, order)
+        return Target(name, "ordinal", as_labels(column).map(scale).to_numpy(float), scale=scale)
     if _is_regression(column, question.task):
         return Target(name, "regression", column.to_numpy(float))
     limits.CLASSES.check(column.nunique())
@@ -113,6 +119,8 @@ def _is_regression(column: pd.Series, task: str | None) -> bool:
 
 def possible_range(target: Target, rule: ColumnRule) -> tuple[float | None, float | None]:
     """What a numeric target can be, as far as its values show; None for an open end."""
+    if target.scale:
+        return float(min(target.scale.values())), float(max(target.scale.values()))
     if target.task != "regression":
         return None, None
     if rule.bounds is not None:

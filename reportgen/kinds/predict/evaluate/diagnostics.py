@@ -64,14 +64,15 @@ def class_curves(
         label = target.classes[code]
         chance = predicted.values[:, code]
         false_alarms, found, _ = roc_curve(positive, chance)
-        roc.append(_curve(label, false_alarms, found, area_under_roc(positive, chance)))
+        roc.append(thinned_curve(label, false_alarms, found, area_under_roc(positive, chance)))
         precision, recall, _ = precision_recall_curve(positive, chance)
         area = average_precision(positive, chance)
-        precision_recall.append(_curve(label, recall, precision, area))
+        precision_recall.append(thinned_curve(label, recall, precision, area))
     return roc, precision_recall
 
 
-def _curve(label: str, x: np.ndarray, y: np.ndarray, area: np.ndarray) -> ClassCurve:
+def thinned_curve(label: str, x: np.ndarray, y: np.ndarray, area: np.ndarray) -> ClassCurve:
+    """A curve with no more points than a figure can show."""
     kept = _even_positions(len(x), CURVE_POINTS)
     return ClassCurve(
         label=label, x=x[kept].round(5).tolist(), y=y[kept].round(5).tolist(), area=float(area)
@@ -138,3 +139,11 @@ def residuals(y: np.ndarray, predicted: Prediction) -> Residuals:
         mae_low=low.mean(),
         mae_high=high.mean(),
     )
+
+
+def grade_matrix(y: np.ndarray, predicted: Prediction, target: Target) -> list[list[int]]:
+    """How often each grade is taken for each other. Other targets have none."""
+    if not target.scale:
+        return []
+    edges = np.arange(len(target.scale) + 1) + min(target.scale.values()) - 0.5
+    return np.histogram2d(y, predicted.point, [edges, edges])[0].astype(int).tolist()

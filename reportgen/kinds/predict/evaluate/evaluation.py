@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.kinds.predict.data.dataset import Dataset
+from reportgen.kinds.predict.evaluate.acting import costing, priority
 from reportgen.kinds.predict.evaluate.clusters import Clusters, clusters_of, target_memory
 from reportgen.kinds.predict.evaluate.diagnostics import (
     calibration,
     class_curves,
     class_scores,
+    grade_matrix,
     residuals,
 )
 from reportgen.kinds.predict.evaluate.significance import (
@@ -40,6 +42,7 @@ WITH_INTERVALS = {
     "binary": ("roc_auc", "accuracy", "precision", "recall", "f1"),
     "multiclass": ("accuracy", "f1_macro", "balanced_accuracy"),
     "regression": ("r2", "rmse", "mae"),
+    "ordinal": ("kappa", "accuracy", "within_one", "mae"),
 }
 
 
@@ -111,7 +114,10 @@ def evaluate(held: HeldOutPredictions, worst_segment: Segment | None) -> Evaluat
         precision_recall=precision_recall,
         calibration=calibration(y, chosen, problem.seed) if problem.classifies else None,
         residuals=None if problem.classifies else residuals(y, chosen),
+        grade_matrix=grade_matrix(y, chosen, dataset.target),
         worst_segment=worst_segment,
+        priority=priority(y, chosen, dataset.target),
+        costing=costing(y, chosen, problem.costs) if problem.costs else None,
     )
 
 

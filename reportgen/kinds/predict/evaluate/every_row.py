@@ -53,6 +53,7 @@ def _predict(choice: Choice, problem: Problem, rows: Part, X: np.ndarray) -> Pre
 def _columns(predicted: Prediction, experiment: Experiment) -> dict[str, np.ndarray]:
     target = experiment.dataset.target
     if not target.classes:
+        # A grade is handed on as its number, so that a later question can compute with it.
         return {"prediction": within(predicted.point, experiment.dataset.record.target_bounds)}
     columns = {"prediction": np.array(target.classes)[predicted.point]}
     for code in target.shown:

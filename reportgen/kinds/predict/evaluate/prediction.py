@@ -104,8 +104,9 @@ def _numbers(experiment: Experiment, chosen: Trained, predicted: Prediction) -> 
     """The interval comes from cross-validated errors, and is checked on other, held-out ones."""
     y = np.concatenate([experiment.dataset.y[check] for _, check in experiment.plan.folds])
     bounds = experiment.dataset.record.target_bounds
-    band = ErrorBand.of(Prediction.joined(chosen.tuned.predictions).point, y, bounds)
-    lower, upper = band.around(predicted.point)
+    cross_validated = Prediction.joined(chosen.tuned.predictions).unrounded
+    band = ErrorBand.of(cross_validated, y, bounds, experiment.problem.graded)
+    lower, upper = band.around(predicted.unrounded)
     return PredictedValues(
         values=within(predicted.point, bounds).tolist(),
         lower=lower.tolist(),
@@ -119,12 +120,12 @@ def _numbers(experiment: Experiment, chosen: Trained, predicted: Prediction) -> 
 def _coverage(band: ErrorBand, chosen: Trained, nested: bool) -> float:
     """The share of held-out rows in their interval. An outer fold takes the others' band."""
     held_out = chosen.held_out
-    predicted = chosen.test.point
+    predicted = chosen.test.unrounded
     covered = []
     for fold in np.unique(held_out.owner):
         in_fold = held_out.owner == fold
         if nested:
-            band = ErrorBand.of(predicted[~in_fold], held_out.y[~in_fold], band.bounds)
+            band = ErrorBand.of(predicted[~in_fold], held_out.y[~in_fold], band.bounds, band.graded)
         covered += band.covers(predicted[in_fold], held_out.y[in_fold]).tolist()
     return float(np.mean(covered))
 

@@ -60,7 +60,7 @@ def row_model(experiment: Experiment, answer: PredictAnswer, run: Run) -> RowMod
         is_weak=answer.finding("weak_fit") is not None,
         error=answer.best.test.get("rmse"),
         positive=answer.positive,
-        has_steps=answer.best_model in answer.models_of("tree", "forest", "booster"),
+        has_steps=answer.is_made_of_trees,
     )
 
 

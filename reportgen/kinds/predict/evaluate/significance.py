@@ -66,7 +66,7 @@ class HeldOutEvidence:
 def signed_errors(y: np.ndarray, predicted: Prediction) -> np.ndarray:
     """With several classes, those for the commonest one."""
     if predicted.values.shape[1] == 1:
-        return y - predicted.point
+        return y - predicted.unrounded
     commonest = np.bincount(y).argmax()
     return (y == commonest) - predicted.values[:, commonest]
 
@@ -88,7 +88,7 @@ class Multiplicity:
 
     def corrected_p(self, problem: Problem, z: float) -> float:
         """The one-sided p-value of `z`, with Bonferroni's correction for these candidates."""
-        if problem.metric == "r2" or problem.sign < 0:
+        if problem.task == "regression" or problem.metric == "log_loss":
             # Fitted noise makes errors larger than the baseline's, so no setting gains by it.
             return min(self.n_models * float(special.ndtr(-z)), 1)
         # Neighbouring settings predict alike, and count as far fewer independent tries.

@@ -21,6 +21,8 @@ LARGE_ROWS = 10_000
 TEST_DRAWS = 400
 CELLS_AT_ONCE = 1_000_000
 TINY = 1e-9
+# Each is 1 less a ratio of squared errors, and can be negative.
+SHARES_REMOVED = ("r2", "kappa")
 
 
 def resample_count(n_rows: int) -> int:
@@ -114,7 +116,7 @@ def interval(
         ends = middle + factor * (ends - middle)
     elif not _measures_error(metric):
         ends = _widened_share(ends, middle, factor)
-    elif metric == "r2" and clusters.kind != "rows" and high < 1:
+    elif metric in SHARES_REMOVED and clusters.kind != "rows" and high < 1:
         ends = _widened_clustered_r2(ends, observed, factor)
     else:
         ends = _widened_error(metric, ends, middle, factor)
@@ -149,12 +151,12 @@ def _widened_clustered_r2(ends: np.ndarray, observed: float, factor: float) -> n
 
 
 def _measures_error(metric: str) -> bool:
-    return metric == "r2" or METRICS[metric].sign < 0
+    return metric in SHARES_REMOVED or METRICS[metric].sign < 0
 
 
 def _as_error(metric: str, scores: np.ndarray) -> np.ndarray:
-    """R² as the share of variance that is left, and back."""
-    return 1 - scores if metric == "r2" else scores
+    """R² or kappa as the share of the error that is left, and back."""
+    return 1 - scores if metric in SHARES_REMOVED else scores
 
 
 def advantage_z(

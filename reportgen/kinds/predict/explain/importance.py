@@ -9,6 +9,12 @@ from sklearn.feature_selection import RFE
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
+from reportgen.kinds.predict.explain.associations import (
+    Association,
+    Cluster,
+    associations,
+    correlated_clusters,
+)
 from reportgen.kinds.predict.explain.permutation import permutation_losses
 from reportgen.kinds.predict.explain.rules import SplitRows
 from reportgen.kinds.predict.models.fitting import Fitted, Training, fit
@@ -17,7 +23,7 @@ from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.models.spec import Params
 from reportgen.kinds.predict.portable.encoding import Encoder
 from reportgen.kinds.predict.records.cutoffs import CORRELATED
-from reportgen.kinds.predict.records.importances import Importance, ImportanceChecks
+from reportgen.kinds.predict.records.importances import FeatureGroup, Importance, ImportanceChecks
 from reportgen.portable.thinning import thinned
 from reportgen.running.run import Run
 
@@ -28,6 +34,7 @@ RIDGE_PENALTY = 10.0
 ELIMINATION_STEPS = 20
 # Correlations are sought for this many leading features, and this many pairs are kept.
 LEADING = 10
+MOST_GROUPS = 5
 
 
 @dataclass(frozen=True)
@@ -61,8 +68,10 @@ def rank_features(
     X = thinned(X, LINEAR_ROWS)
     y = thinned(y, LINEAR_ROWS)
     linear = run.start(_linear_rankings, problem, X, y, encoder)
+    own = run.start(associations, problem, X, y)
     losses = _losses(problem, held_out, run)
-    importances = _importances(problem, losses, trees, linear.result())
+    importances = _importances(problem, losses, trees, linear.result(), own.result())
+    used = _used_losses(problem, importances)
     leading = [importance.feature for importance in importances[:LEADING]]
     checks = ImportanceChecks(
         n_rows=len(held_out.y),
@@ -70,8 +79,32 @@ def rank_features(
         impurity_model=trees.name if trees else None,
         agreement=_agreement(importances, is_linear=_is_linear(held_out.models[0])),
         correlated=_correlated(problem, X, leading),
+        groups=_groups(held_out, correlated_clusters(problem, X, y, list(used)), used, run),
+        n_described=len(y),
     )
-    return FeatureRanking(importances, checks, _used_losses(problem, importances))
+    return FeatureRanking(importances, checks, used)
+
+
+def _groups(
+    held_out: HeldOut, clusters: list[Cluster], losses: dict[int, float], run: Run
+) -> list[FeatureGroup]:
+    """The clusters of the leading features, each shuffled as one."""
+    problem = held_out.models[0].problem
+    clusters = sorted(clusters, key=lambda cluster: -sum(map(losses.__getitem__, cluster.columns)))
+    clusters = clusters[:MOST_GROUPS]
+    calls = [(problem, held_out, [cluster.columns], REPEATS) for cluster in clusters]
+    groups = []
+    for cluster, joint in zip(clusters, run.map(permutation_losses, calls), strict=True):
+        groups.append(
+            FeatureGroup(
+                features=[problem.features[column].name for column in cluster.columns],
+                correlation=cluster.correlation,
+                permutation=joint.mean(),
+                permutation_sd=joint.std(ddof=1),
+                apart=sum(losses[column] for column in cluster.columns),
+            )
+        )
+    return sorted(groups, key=lambda group: -group.permutation)
 
 
 def _losses(problem: Problem, held_out: HeldOut, run: Run) -> np.ndarray:
@@ -89,7 +122,11 @@ def _losses(problem: Problem, held_out: HeldOut, run: Run) -> np.ndarray:
 
 
 def _importances(
-    problem: Problem, losses: np.ndarray, trees: Fitted | None, linear: LinearRankings
+    problem: Problem,
+    losses: np.ndarray,
+    trees: Fitted | None,
+    linear: LinearRankings,
+    own: list[Association],
 ) -> list[Importance]:
     """By permutation importance. Impurity breaks its ties, and the linear weights break those."""
     means = losses.mean(axis=1)
@@ -108,6 +145,8 @@ def _importances(
                 impurity=_unless_nan(impurities[column]),
                 linear=_unless_nan(linear.weights[column]),
                 rfe_rank=None if np.isnan(rank) else int(rank),
+                alone=own[column].alone,
+                correlation=own[column].correlation,
             )
         )
     return importances

@@ -1,5 +1,6 @@
 """Permutation importance of the original columns, on held-out rows."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,12 @@ def shuffles(n_rows: int, repeats: int, seed: int) -> np.ndarray:
 
 
 def permutation_losses(
-    problem: Problem, held_out: HeldOut, columns: list[int], repeats: int
+    problem: Problem, held_out: HeldOut, columns: Sequence[int | list[int]], repeats: int
 ) -> np.ndarray:
-    """(columns, repeats): how much worse the score gets when that column is shuffled."""
+    """(columns, repeats): how much worse the score gets when that column is shuffled.
+
+    The columns of an inner list are shuffled together, so that they still fit each other.
+    """
     n_rows = len(held_out.y)
     intact = held_out.predict()
     intact_score = problem.score(held_out.y, intact)
@@ -59,9 +63,13 @@ def _pooled_predictions(
     return Prediction.joined([intact, held_out.predict(X, rows)])
 
 
-def _altered(X: np.ndarray, column: int, order: np.ndarray) -> AlteredRows:
+def _altered(X: np.ndarray, column: int | list[int], order: np.ndarray) -> AlteredRows:
     """Each distinct altered row once: a two-level column needs one prediction per row, not ten."""
-    values, codes = np.unique(X[:, column], return_inverse=True)
+    cells = X[:, column].reshape(len(X), -1)
+    _, firsts, codes = np.unique(
+        np.nan_to_num(cells, nan=np.inf), axis=0, return_index=True, return_inverse=True
+    )
+    values = X[firsts][:, column]
     changed = codes[order] != codes
     # One number for each pair of a row and its new value.
     pairs = (np.arange(len(X)) * len(values) + codes[order])[changed]

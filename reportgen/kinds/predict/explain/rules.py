@@ -60,15 +60,21 @@ class TreesAndRules:
 def extract_rules(
     chosen: Fitted, trees: list[Fitted], rows: SplitRows, depth: int
 ) -> TreesAndRules:
-    """From the fitted trees or, if there is none that can be restated, from a surrogate."""
+    """From the fitted trees, and from a surrogate of a model that has no rules and no equation.
+
+    The surrogate comes first. It is left out if a fitted tree is as close to the chosen model.
+    """
     try:
         explained = [explain_tree(tree.name, tree, chosen, rows, depth) for tree in trees]
     except NotRestatable:
         explained = []
-    if not explained:
+    is_opaque = chosen.spec.family != "tree" and not hasattr(chosen.core, "coef_")
+    if is_opaque or not explained:
         X, _ = rows.training_sample()
         imitation = surrogate(chosen.problem, chosen, X, depth)
-        explained = [explain_tree("surrogate", imitation, chosen, rows, depth)]
+        imitating, rules = explain_tree("surrogate", imitation, chosen, rows, depth)
+        if not explained or (rules and imitating.agreement > explained[0][0].agreement):
+            explained.insert(0, (imitating, rules))
     shown_trees = []
     all_rules = []
     for shown, rules in explained:
@@ -80,7 +86,7 @@ def extract_rules(
 def surrogate(problem: Problem, chosen: Fitted, X: np.ndarray, depth: int) -> Fitted:
     """A small tree fitted to the chosen model's own predictions."""
     plain = replace(problem, balanced=False, screen=0)
-    training = Training.of(plain, X, chosen.predict(X).point)
+    training = Training.of(plain, X, chosen.predict(X).unrounded)
     leaf_rows = max(len(X) // SURROGATE_LEAF_PARTS, 1)
     return fit("tree", {"max_depth": depth, "min_samples_leaf": leaf_rows}, plain, training)
 
@@ -231,7 +237,7 @@ class TreeRecorder:
         for leaf in root.leaves():
             values[_covered(leaf.path, X)] = leaf.node.value
         metric = "accuracy" if dataset.target.classes else "r2"
-        by_chosen = chosen.predict(dataset.X[rows]).point
+        by_chosen = chosen.predict(dataset.X[rows]).unrounded
         return float(score(metric, by_chosen, Prediction.of(values, self.threshold)))
 
     def _outcome(self, node: Outline) -> np.ndarray:

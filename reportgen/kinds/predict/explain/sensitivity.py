@@ -16,7 +16,7 @@ from reportgen.kinds.predict.explain.measuring import (
 from reportgen.kinds.predict.models.fitting import Fitted, Training
 from reportgen.kinds.predict.models.heldout import HeldOut
 from reportgen.kinds.predict.models.problem import Problem
-from reportgen.kinds.predict.models.spec import Params
+from reportgen.kinds.predict.models.spec import LOG_TARGET, Params
 from reportgen.kinds.predict.portable.splitting import Pair
 from reportgen.kinds.predict.records.models import Effect
 from reportgen.kinds.predict.records.sensitivity import Sensitivity, Variation
@@ -112,7 +112,9 @@ def _moves(chosen: Trained) -> list[tuple[str, Value]]:
     """Each of the most influential parameters, moved to the neighbour that screened worse."""
     if chosen.record.search is None:
         return []
-    effects = sorted(chosen.record.search.effects, key=lambda effect: -effect.spread)
+    # Another scale of the target is another model, and no neighbouring value.
+    effects = [effect for effect in chosen.record.search.effects if effect.parameter != LOG_TARGET]
+    effects.sort(key=lambda effect: -effect.spread)
     moves = []
     for effect in effects[:MOVED_PARAMETERS]:
         value = chosen.choice.params.get(effect.parameter)

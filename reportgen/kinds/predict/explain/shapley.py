@@ -53,7 +53,9 @@ def _shown_output(fitted: Fitted, target: Target, values: np.ndarray) -> tuple[i
 
 def _scale(
     fitted: Fitted, target: Target
-) -> Literal["probability", "log_odds", "class_score", "target"]:
+) -> Literal["probability", "log_odds", "class_score", "target", "log_target"]:
+    if fitted.log_target:
+        return "log_target"
     if not target.classes:
         return "target"
     if fitted.spec.shap is not None and fitted.spec.shap.is_probability:
@@ -84,7 +86,8 @@ def contributions(fitted: Fitted, X: np.ndarray) -> np.ndarray:
             )
         )
     belongs = fitted.encoder.source[:, None] == np.arange(len(fitted.problem.features))
-    return np.einsum("rco,cf->rfo", values, belongs) / fitted.problem.target_scale
+    scale = 1 if fitted.log_target else fitted.problem.target_scale
+    return np.einsum("rco,cf->rfo", values, belongs) / scale
 
 
 def _raw_output(fitted: Fitted, encoded: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from reportgen.kinds.predict.models.metrics import Prediction
 from reportgen.kinds.predict.models.problem import Problem
-from reportgen.kinds.predict.models.spec import Params, Spec
+from reportgen.kinds.predict.models.spec import LOG_TARGET, Params, Spec
 from reportgen.kinds.predict.models.specs import spec_of
 from reportgen.kinds.predict.portable.encoding import (
     Encoder,
@@ -101,11 +101,11 @@ class Fitted(Predictor):
         """The prediction for these rows of the feature matrix."""
         size = self.spec.predicted_at_once
         parts = [self.predicted(chunk) for chunk in np.split(X, range(size, len(X), size))]
-        return Prediction.of(np.concatenate(parts), self.threshold)
+        return Prediction.of(np.concatenate(parts), self.threshold, self.problem.graded)
 
     def outcome(self, raw: np.ndarray) -> Prediction:
         """The prediction that the estimator's own outputs stand for."""
-        return Prediction.of(self.outputs(raw), self.threshold)
+        return Prediction.of(self.outputs(raw), self.threshold, self.problem.graded)
 
 
 def estimator_class(spec: Spec, problem: Problem) -> Any:
@@ -150,6 +150,7 @@ def unfitted(name: str, params: Params, problem: Problem, training: Training) ->
     """A model that is ready to learn the training rows."""
     spec = spec_of(name)
     settings = fixed_settings(spec, problem) | params
+    log_target = bool(settings.pop(LOG_TARGET, False))
     recipe = Recipe(
         estimator_class(spec, problem)(**settings),
         row_counts=tuple(spec.row_counts_in(settings)),
@@ -157,6 +158,8 @@ def unfitted(name: str, params: Params, problem: Problem, training: Training) ->
         standardised=spec.standardised,
         standardised_target=spec.standardises_target(problem.classifies),
         weigh=WEIGHERS[weighted_by(spec, problem)],
+        log_target=log_target,
+        graded=problem.graded,
     )
     predictor = recipe.prepare(
         training.encoder, training.X, training.y, problem.n_outputs, problem.target_scale

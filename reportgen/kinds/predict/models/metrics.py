@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from reportgen.kinds.predict.portable.fitting import decide
+from reportgen.kinds.predict.portable.fitting import decide, nearest_grade
 from reportgen.kinds.predict.records.data import Task
 
 
@@ -27,9 +27,17 @@ class Prediction:
     """(..., rows): the predicted class code or number."""
 
     @classmethod
-    def of(cls, values: np.ndarray, threshold: float | None = None) -> "Prediction":
+    def of(
+        cls, values: np.ndarray, threshold: float | None = None, graded: bool = False
+    ) -> "Prediction":
         """The prediction that these probabilities or numbers make."""
-        return cls(values, decide(values, threshold))
+        point = decide(values, threshold)
+        return cls(values, nearest_grade(point) if graded else point)
+
+    @property
+    def unrounded(self) -> np.ndarray:
+        """The same as `point`, but a grade as the number that was rounded to it."""
+        return self.values[..., 0] if self.values.shape[-1] == 1 else self.point
 
     @classmethod
     def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
@@ -98,8 +106,8 @@ def _log_loss(y: np.ndarray, predicted: Prediction) -> np.ndarray:
     return -np.log(chance.clip(tiny, 1 - tiny)).mean(axis=-1)
 
 
-def _accuracy(counts: ClassCounts) -> np.ndarray:
-    return counts.hits.sum(axis=-1) / counts.real.sum(axis=-1)
+def _accuracy(y: np.ndarray, predicted: Prediction) -> np.ndarray:
+    return (y == predicted.point).mean(axis=-1)
 
 
 def _balanced_accuracy(counts: ClassCounts) -> np.ndarray:
@@ -153,6 +161,17 @@ def _r2(y: np.ndarray, predicted: Prediction) -> np.ndarray:
     return np.where(np.ptp(y, axis=-1) > 0, 1 - error / y.var(axis=-1), error == 0)
 
 
+def _within_one(y: np.ndarray, predicted: Prediction) -> np.ndarray:
+    return (np.abs(y - predicted.point) <= 1).mean(axis=-1)
+
+
+def _kappa(y: np.ndarray, predicted: Prediction) -> np.ndarray:
+    """Cohen's kappa with quadratic weights: the squared error against that of random pairing."""
+    point = predicted.point
+    by_chance = y.var(axis=-1) + point.var(axis=-1) + (y.mean(axis=-1) - point.mean(axis=-1)) ** 2
+    return np.where(by_chance > 0, 1 - _mse(y, predicted) / by_chance, 0).round(12)
+
+
 @dataclass(frozen=True)
 class Metric:
     """How a score is computed, and for which tasks."""
@@ -168,6 +187,7 @@ class Metric:
 BINARY: tuple[Task, ...] = ("binary",)
 CLASSES: tuple[Task, ...] = ("binary", "multiclass")
 NUMBERS: tuple[Task, ...] = ("regression",)
+GRADES: tuple[Task, ...] = ("ordinal",)
 
 
 def _label_metric(formula: Callable[[ClassCounts], np.ndarray], tasks: tuple[Task, ...]) -> Metric:
@@ -178,7 +198,7 @@ METRICS = {
     "roc_auc": Metric(partial(_mean_area, area_under_roc), CLASSES),
     "average_precision": Metric(partial(_mean_area, average_precision), CLASSES),
     "log_loss": Metric(_log_loss, CLASSES, sign=-1),
-    "accuracy": _label_metric(_accuracy, CLASSES),
+    "accuracy": Metric(_accuracy, CLASSES + GRADES, on_labels=True),
     "balanced_accuracy": _label_metric(_balanced_accuracy, CLASSES),
     "precision": _label_metric(_precision, BINARY),
     "recall": _label_metric(_recall, BINARY),
@@ -187,10 +207,12 @@ METRICS = {
     "f1_weighted": _label_metric(_f1_weighted, CLASSES),
     "r2": Metric(_r2, NUMBERS),
     "mse": Metric(_mse, NUMBERS, sign=-1),
-    "rmse": Metric(_rmse, NUMBERS, sign=-1),
-    "mae": Metric(_mae, NUMBERS, sign=-1),
+    "rmse": Metric(_rmse, NUMBERS + GRADES, sign=-1),
+    "mae": Metric(_mae, NUMBERS + GRADES, sign=-1),
+    "kappa": Metric(_kappa, GRADES),
+    "within_one": Metric(_within_one, GRADES),
 }
-ALIASES = {"auc": "roc_auc", "ap": "average_precision", "macro_f1": "f1_macro"}
+ALIASES = {"auc": "roc_auc", "ap": "average_precision", "macro_f1": "f1_macro", "qwk": "kappa"}
 
 
 def score(metric: str, y: np.ndarray, predicted: Prediction) -> np.ndarray:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Params = dict[str, Value]
 Space = dict[str, list[Any]]
+# It is searched like a parameter, but is a setting of the recipe around the estimator.
+LOG_TARGET = "log_target"
 
 
 def _nothing(problem: Problem) -> dict[str, Any]:
@@ -110,6 +112,11 @@ class Spec:
         """The library that it needs besides scikit-learn."""
         package = self.module.partition(".")[0]
         return None if package in ("sklearn", "reportgen") else package
+
+    @property
+    def takes_log_target(self) -> bool:
+        """A tree's rules, and the baseline, must be in the target's own units."""
+        return self.family not in ("baseline", "tree")
 
     def class_name(self, classifies: bool) -> str | None:
         """The estimator for this task, if it has one."""

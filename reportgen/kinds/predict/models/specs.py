@@ -55,12 +55,14 @@ def _forest_space(problem: Problem) -> Space:
 
 
 def _boosting_fixed(problem: Problem) -> Params:
+    # Every node scans every bin, which on a small table costs more than its rows do.
+    bins = 255 if problem.n_rows > 10_000 or len(problem.features) <= 15 else 64
     return {
         # Leaves of 20 rows, the default, would leave a small table without any split.
-        "min_samples_leaf": min(max(problem.n_rows // 100, 2), 20),
-        "max_features": 0.3 if len(problem.features) > 15 else 0.6,
-        # Every node scans every bin, which on a small table costs more than its rows do.
-        "max_bins": 255 if problem.n_rows > 10_000 or len(problem.features) <= 15 else 64,
+        "min_samples_leaf": min(max(problem.n_rows // 25, 2), 20),
+        "max_features": 0.3,
+        # A few hundred rows cannot tell finer thresholds from noise.
+        "max_bins": 32 if problem.n_rows < 1_000 else bins,
         "l2_regularization": 1.0,
         "early_stopping": False,
         **_seeded(problem),

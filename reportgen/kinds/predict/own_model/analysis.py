@@ -112,7 +112,8 @@ def _problem(user: UserModel, dataset: Dataset, question: PredictQuestion) -> Pr
         metric = searched
     problem = make_problem(dataset, question.model_copy(update={"metric": metric}))
     balanced = str(getattr(user.final, "class_weight", "")).startswith("balanced")
-    return replace(problem, tunes_threshold=False, balanced=balanced, screen=0, target_scale=1.0)
+    problem = replace(problem, tunes_threshold=False, costs=None, log_choices=())
+    return replace(problem, balanced=balanced, screen=0, target_scale=1.0)
 
 
 def _analysis(

@@ -15,6 +15,8 @@ def target(words: PredictWords) -> Chart:
         bins = Series("", data.histogram.edges, data.histogram.counts, "bins")
         plot = Plot(words.titled(words.answer.target), count_label, [bins])
         return Chart(caption, [plot], height=2.1, share=0.7)
+    if data.grades:
+        return _grades(words, caption)
     by_size = sorted(data.class_counts, key=data.class_counts.__getitem__, reverse=True)
     largest = by_size[:MOST_CLASSES]
     labels = []
@@ -29,6 +31,21 @@ def target(words: PredictWords) -> Chart:
         caption = words.term("figures.largest_classes", caption=caption, count=len(largest))
     bars = Bars(count_label, labels, counts, texts)
     return Chart(caption, [bars], height=bar_height(len(labels)), share=0.7)
+
+
+def _grades(words: PredictWords, caption: str) -> Chart:
+    grades = words.answer.data.grades
+    counts = [grade.n_rows for grade in grades]
+    count_label = words.term("labels.count")
+    if len(grades) > MOST_CLASSES:
+        edges = [grade.number - 0.5 for grade in grades] + [grades[-1].number + 0.5]
+        plot = Plot(
+            words.titled(words.answer.target), count_label, [Series("", edges, counts, "bins")]
+        )
+        return Chart(caption, [plot], height=2.1, share=0.7)
+    labels = [words.grade(grade.number) for grade in grades]
+    bars = Bars(count_label, labels, counts, list(map(str, counts)))
+    return Chart(caption, [bars], height=0.6 + 0.18 * len(labels), share=0.7)
 
 
 def correlation(words: PredictWords) -> Chart | None:

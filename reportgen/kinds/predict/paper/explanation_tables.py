@@ -11,6 +11,7 @@ from reportgen.language.tables import Table
 
 # The paper lists every prediction up to this many; predictions.csv always has them all.
 MOST_PREDICTIONS = 30
+MOST_NAMED_MEMBERS = 8
 COMPARISON_SIGN = re.compile(r" ([<>≤=≠∈∉]) ")
 
 
@@ -22,13 +23,31 @@ def importance(words: PredictWords) -> Table | None:
         row = [
             words.plain_name(found.feature),
             Number(f"{words.score(found.permutation)} ± {words.score(found.permutation_sd)}"),
+            words.numbers.percent(found.alone),
+            words.numbers.fixed(found.correlation, 2),
             words.numbers.fixed(found.impurity),
             show_coefficient(found.linear),
             found.rfe_rank or ABSENT,
         ]
         rows.append(row)
-    header = headings(words, "feature", "permutation", "impurity", "linear", "rfe_rank")
+    header = headings(words, "feature", "permutation", "alone", "spearman")
+    header += headings(words, "impurity", "linear", "rfe_rank")
     return captioned(words, "importance", header, rows)
+
+
+def groups(words: PredictWords) -> Table | None:
+    """What is lost when correlated features are shuffled together, and one at a time."""
+    rows = []
+    for group in words.answer.importance_checks.groups:
+        names = [words.plain_name(name) for name in group.features]
+        members = words.term("words.comma").join(names[:MOST_NAMED_MEMBERS])
+        if len(names) > MOST_NAMED_MEMBERS:
+            members = words.term("words.among", some=members, count=len(names))
+        together = Number(f"{words.score(group.permutation)} ± {words.score(group.permutation_sd)}")
+        correlation = words.numbers.fixed(group.correlation, 2)
+        rows.append([members, correlation, together, words.score(group.apart)])
+    header = headings(words, "members", "mean_correlation", "together", "apart")
+    return captioned(words, "groups", header, rows)
 
 
 def _response_span(words: PredictWords, low: float | None, high: float | None) -> str:
@@ -81,6 +100,9 @@ def _prediction_cells(words: PredictWords, found: Predictions, row: int) -> list
     value = found.values[row]
     if isinstance(value, str):
         return [words.label(value), words.numbers.percent(found.probabilities[value][row])]
+    if words.answer.data.grades:
+        ends = map(words.grade, (found.lower[row], found.upper[row]))
+        return [words.grade(value), span(words, *ends)]
     interval = _response_span(words, found.lower[row], found.upper[row])
     return [words.response(value, unit=False), interval]
 

@@ -7,7 +7,6 @@ from typing import Any
 from reportgen.kinds.predict.paper.script import script_variables
 from reportgen.kinds.predict.paper.words import PredictWords
 from reportgen.kinds.predict.records.answer import PredictAnswer
-from reportgen.kinds.predict.records.predictions import Predictions
 from reportgen.kinds.protocol import Script, Sheet, SupportingFile, answer_rows
 
 
@@ -22,19 +21,30 @@ def supporting_files(answer: PredictAnswer) -> list[SupportingFile]:
         )
     files.append(Script("rules.py", "code/rules.py.j2"))
     if answer.predictions:
-        files.append(Sheet("predictions.csv", partial(prediction_rows, answer.predictions)))
+        files.append(Sheet("predictions.csv", partial(prediction_rows, answer)))
     return files
 
 
-def prediction_rows(predictions: Predictions) -> list[Sequence[Any]]:
+def prediction_rows(answer: PredictAnswer) -> list[Sequence[Any]]:
     """The header and the rows of predictions.csv."""
-    answers: dict[str, Sequence[Any]] = {"prediction": predictions.values}
+    assert answer.predictions is not None
+    return answer_rows(answer.predictions.identifiers, prediction_columns(answer))
+
+
+def prediction_columns(answer: PredictAnswer) -> dict[str, Sequence[Any]]:
+    """The prediction, then each class's probability or the ends of the interval."""
+    predictions = answer.predictions
+    assert predictions is not None
+    columns: dict[str, Sequence[Any]] = {"prediction": predictions.values}
     for label, probabilities in predictions.probabilities.items():
-        answers[f"p_{label}"] = probabilities
+        columns[f"p_{label}"] = probabilities
     if predictions.lower:
-        answers["lower"] = predictions.lower
-        answers["upper"] = predictions.upper
-    return answer_rows(predictions.identifiers, answers)
+        columns["lower"] = predictions.lower
+        columns["upper"] = predictions.upper
+    if answer.data.grades:
+        as_typed = answer.data.grade_label if answer.data.has_numbered_grades else int
+        return {name: [as_typed(number) for number in cells] for name, cells in columns.items()}
+    return columns
 
 
 def rules_text(words: PredictWords) -> str:

@@ -74,6 +74,11 @@ def _setup(words: PredictWords) -> str:
 def _notes(answer: PredictAnswer) -> Iterator[str]:
     data = answer.data
     yield from reading_notes(data.preparation, data.used)
+    if data.looks_ordinal:
+        yield say(
+            f"“{answer.target}” is taken as unordered classes. If they are grades, add --task ordinal.",
+            f"“{answer.target}”被当作无序的类别。若它们是等级或评分，请加上 --task ordinal。",
+        )
     if answer.prediction_preparation:
         for note in reading_notes(answer.prediction_preparation, data.features):
             yield say("Rows to predict: ", "待预测数据：") + note

@@ -80,8 +80,10 @@ def folds(words: PredictWords) -> Chart | None:
     return Chart(caption, [bars], height=bar_height(len(names)), share=0.75)
 
 
-def _confusion_panel(words: PredictWords, matrix: list[list[int]], title: str) -> Heatmap:
-    rows = columns = [words.label(label) for label in words.answer.classes]
+def _confusion_panel(
+    words: PredictWords, labels: list[str], matrix: list[list[int]], title: str
+) -> Heatmap:
+    rows = columns = labels
     if len(rows) > FEW_CLASSES and max(map(len, rows)) > SHORT_NAME:
         rows, columns = numbered(rows)
     texts = [list(map(str, row)) for row in matrix]
@@ -96,9 +98,10 @@ def confusion(words: PredictWords) -> Chart | None:
     test = words.answer.best.confusion_matrix
     if train is None or test is None or len(test) > MOST_MATRIX_CLASSES:
         return None
+    labels = [words.label(label) for label in words.answer.classes]
     panels = [
-        _confusion_panel(words, train, words.term("labels.train")),
-        _confusion_panel(words, test, held_out_heading(words)),
+        _confusion_panel(words, labels, train, words.term("labels.train")),
+        _confusion_panel(words, labels, test, held_out_heading(words)),
     ]
     caption = words.term("figures.confusion", model=words.model())
     n_classes = len(words.answer.classes)
@@ -164,6 +167,34 @@ def calibration(words: PredictWords) -> Chart | None:
     return Chart(caption, [plot], height=2.2, share=0.5)
 
 
+def gains(words: PredictWords) -> Chart | None:
+    """How much of the rarer class is found, as rows are taken from the likeliest down."""
+    priority = words.answer.evaluation.priority
+    if priority is None or priority.gains is None:
+        return None
+    curve = priority.gains
+    series = [
+        Series("", curve.x, curve.y, "line"),
+        Series("", [priority.share], [priority.found or 0]),
+        DIAGONAL,
+    ]
+    found = words.term("labels.share_found", label=words.label(curve.label))
+    plot = Plot(words.term("labels.share_taken"), found, series)
+    return Chart(words.term("figures.gains", model=words.model()), [plot], height=2.2, share=0.5)
+
+
+def grades(words: PredictWords) -> Chart | None:
+    """The actual grades against the predicted ones."""
+    matrix = words.answer.evaluation.grade_matrix
+    if not matrix or len(matrix) > MOST_MATRIX_CLASSES:
+        return None
+    labels = [words.grade(grade.number) for grade in words.answer.data.grades]
+    panel = _confusion_panel(words, labels, matrix, held_out_heading(words))
+    caption = words.term("figures.grades", model=words.model())
+    share = min(0.4 + 0.035 * len(labels), 1)
+    return Chart(caption, [panel], height=1.1 + 0.17 * len(labels), share=share)
+
+
 def residuals(words: PredictWords) -> Chart | None:
     """The actual values, and the errors, against the predictions."""
     found = words.answer.evaluation.residuals
@@ -194,4 +225,4 @@ def learning(words: PredictWords) -> Chart | None:
     return Chart(caption, [plot], height=2.1, share=SMALL)
 
 
-FIGURES = (pruning, oob, folds, confusion, roc, calibration, residuals, learning)
+FIGURES = (pruning, oob, folds, confusion, roc, calibration, gains, grades, residuals, learning)

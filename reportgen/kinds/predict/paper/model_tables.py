@@ -151,6 +151,19 @@ def classes(words: PredictWords) -> Table | None:
     return captioned(words, "classes", header, rows)
 
 
+def costs(words: PredictWords) -> Table | None:
+    """The mistakes and the cost of each way of deciding."""
+    costing = words.answer.evaluation.costing
+    if costing is None:
+        return None
+    rows = []
+    for policy in costing.policies:
+        name = words.term(f"policies.{policy.name}")
+        rows.append([name, policy.misses, policy.false_alarms, words.numbers.number(policy.cost)])
+    header = headings(words, "policy", "misses", "n_false_alarms", "mean_cost")
+    return captioned(words, "costs", header, rows)
+
+
 def settings(words: PredictWords) -> Table | None:
     """The parameters that each model was finally fitted with."""
     rows = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reportgen.errors import altered_results, refusal
-from reportgen.kinds.predict.models.spec import Params
+from reportgen.kinds.predict.models.spec import LOG_TARGET, Params
 from reportgen.kinds.predict.models.specs import spec_of
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.results.data import Column
@@ -45,6 +45,8 @@ def script_variables(answer: PredictAnswer) -> dict[str, Any]:
     return {
         "models": [_model(name, answer) for name in answer.models],
         "treatments": treatments,
+        "grades": {grade.label: grade.number for grade in data.grades},
+        "logs_target": any(LOG_TARGET in model.best_params for model in answer.models.values()),
         "fills_by_group": any("impute_by" in treatment for treatment in treatments.values()),
         "is_sampled": split.n_search < split.n_train or largest_fit < data.n_rows,
         "space": {key: [value] for key, value in _unpruned(answer.best.best_params).items()}
@@ -54,7 +56,7 @@ def script_variables(answer: PredictAnswer) -> dict[str, Any]:
 
 def _model(name: str, answer: PredictAnswer) -> ScriptModel:
     spec, model = spec_of(name), answer.models[name]
-    estimator = spec.class_name(answer.task != "regression")
+    estimator = spec.class_name(bool(answer.classes))
     if estimator is None:
         raise refusal(
             f"These results hold a model “{name[:40]}” that this reportgen does not have, so it cannot "
@@ -73,20 +75,26 @@ def _model(name: str, answer: PredictAnswer) -> ScriptModel:
         options.append(f"recode={RECODERS[encoding]}")
     if spec.standardised:
         options.append("standardised=True")
-    if spec.standardises_target(answer.task != "regression"):
+    if spec.standardises_target(bool(answer.classes)):
         options.append("standardised_target=True")
+    if model.best_params.get(LOG_TARGET):
+        options.append("log_target=True")
+    if answer.data.grades:
+        options.append("graded=True")
     row_counts = tuple(spec.row_counts_in(model.fixed_params | model.best_params))
     if row_counts:
         options.append(f"row_counts={row_counts!r}")
     if model.weighted_by:
         options.append(f"weigh={WEIGHERS[model.weighted_by]}")
 
+    settings = model.fixed_params | model.best_params
+    settings.pop(LOG_TARGET, None)
     no_thresholds: list[Any] = [None] * (1 + max(answer.split.outer_folds, 1))
     return ScriptModel(
         name=name,
         module=None if spec.module.startswith("reportgen.") else spec.module,
         estimator=model.estimator,
-        settings=model.fixed_params | model.best_params,
+        settings=settings,
         options=options,
         outer_settings=[_unpruned(model.best_params) | params for params in model.outer_params],
         thresholds=[*model.thresholds] or no_thresholds,

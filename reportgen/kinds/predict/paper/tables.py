@@ -2,7 +2,12 @@
 
 from collections.abc import Callable
 
-from reportgen.kinds.predict.paper import data_tables, explanation_tables, model_tables
+from reportgen.kinds.predict.paper import (
+    data_tables,
+    equation_table,
+    explanation_tables,
+    model_tables,
+)
 from reportgen.language.definitions import definitions
 from reportgen.language.tables import Table
 
@@ -12,13 +17,16 @@ TABLES: dict[str, Callable[..., Table | None]] = {
     "fields": data_tables.fields,
     "statistics": data_tables.statistics,
     "criteria": data_tables.criteria,
+    "coefficients": equation_table.coefficients,
     "search": model_tables.search,
     "effects": model_tables.effects,
     "models": model_tables.models,
     "folds": model_tables.folds,
     "scores": model_tables.scores,
     "classes": model_tables.classes,
+    "costs": model_tables.costs,
     "importance": explanation_tables.importance,
+    "groups": explanation_tables.groups,
     "rules": explanation_tables.rules,
     "predictions": explanation_tables.predictions,
     "sensitivity": explanation_tables.sensitivity,

@@ -1,5 +1,6 @@
 """The words for a prediction's classes, models and scores, and what its templates ask of it."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,10 +8,12 @@ from dataclasses import dataclass
 from reportgen.kinds.predict.models.specs import spec_of
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.records.cutoffs import ERROR_METRICS
+from reportgen.kinds.predict.records.equation import LinearTerm
 from reportgen.kinds.predict.records.importances import Importance
 from reportgen.kinds.predict.records.rules import Rule, ShownTree
 from reportgen.kinds.predict.records.sensitivity import Variation
-from reportgen.language.numbers import Number, clock_time
+from reportgen.language.numbers import Number, Numbers, clock_time, in_latex
+from reportgen.language.sums import broken_sum
 from reportgen.language.words import TableWords
 from reportgen.results.reading import Reading
 
@@ -20,6 +23,9 @@ PROBABILITY_METRICS = ("roc_auc", "average_precision", "log_loss")
 LARGE_IMPURITY = 1e7
 # The text names this many of the most important features.
 NAMED_FEATURES = 3
+LEFT_SIDES = {"identity": r"\hat{y}", "log": r"\ln \hat{y}", "logit": r"\ln \frac{p}{1 - p}"}
+# A float holds no larger power of e.
+LARGEST_EXPONENT = 700
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class PredictWords(TableWords):
         target = self.answer.target
         named = self.own(self._naming(target).labels.get(label))
         return self.quote(named or f"{self.plain_name(target)} = {label}")
+
+    def grade(self, number: float) -> str:
+        """The grade that has this whole number, by its display name."""
+        return self.label(self.answer.data.grade_label(number))
 
     def amount(self, value: float) -> str:
         """A difference or an error, in the target's unit."""
@@ -122,6 +132,34 @@ class PredictWords(TableWords):
         before = self._impurity_tex(root.impurity)
         gain = self._impurity_tex(tree.root_gain)
         return rf"\Delta I = {before} - {' - '.join(parts)} = {gain}"
+
+    def written_equation(self) -> str:
+        """A linear model's sum as LaTeX. Several classes have a table instead."""
+        equation = self.answer.equation
+        assert equation is not None
+        numbers = Numbers(significant_digits=equation.digits)
+        intercept = numbers.number(equation.intercepts[0])
+        pieces = [in_latex(intercept)]
+        widths = [len(intercept)]
+        for place, term in enumerate(equation.written_terms, 1):
+            size = numbers.number(abs(term.coefficients[0]))
+            sign = "-" if term.coefficients[0] < 0 else "+"
+            pieces.append(rf"{sign} {in_latex(size)}\, u_{{{place}}}")
+            widths.append(len(size) + len("+ u1"))
+        if not equation.is_written_whole:
+            pieces.append(r"+ \cdots")
+            widths.append(len("+ ..."))
+        return broken_sum(LEFT_SIDES[equation.link], pieces, widths)
+
+    def step_of(self, term: LinearTerm) -> str:
+        """A term's usual change, with the unit of its column."""
+        return self._with_unit(term.feature, self.numbers.exact(term.step))
+
+    def factor_of(self, term: LinearTerm) -> Number:
+        """By how much that change, or a logged feature's doubling, multiplies the odds or the target."""
+        step = math.log(2) if term.kind == "log" else term.step
+        exponent = min(term.coefficients[0] * step, LARGEST_EXPONENT)
+        return self.numbers.number(math.exp(exponent))
 
     def _impurity_tex(self, value: float) -> str:
         if value >= LARGE_IMPURITY:

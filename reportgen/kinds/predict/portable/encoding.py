@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from scipy.stats import skew
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
 from reportgen.kinds.predict.portable.features import Feature
@@ -20,6 +21,7 @@ class Encoder:
     level: np.ndarray
     group_fills: dict[int, tuple[int, pd.Series]] = field(default_factory=dict)
     level_means: dict[int, np.ndarray] = field(default_factory=dict)
+    logarithms: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     def fill_by_group(self, X: np.ndarray) -> np.ndarray:
         """Fill the gaps of those features that have a fill value per group."""
@@ -33,8 +35,10 @@ class Encoder:
         """The inputs of a model."""
         X = self.fill_by_group(X)
         filled = np.where(np.isnan(X), self.fills, X)
+        for position, (least, added) in self.logarithms.items():
+            filled[:, position] = np.log(np.maximum(filled[:, position], least) + added)
         for position, feature in enumerate(self.features):
-            if feature.offset or feature.scale != 1:
+            if (feature.offset or feature.scale != 1) and position not in self.logarithms:
                 filled[:, position] = (filled[:, position] - feature.offset) * feature.scale
         for position, means in self.level_means.items():
             filled[:, position] = means[filled[:, position].astype(int)]
@@ -115,6 +119,20 @@ def screened(encoder: Encoder, X: np.ndarray, y: np.ndarray, keep: float, seed: 
     count = int(keep) or max((importance >= keep).sum(), 1)
     kept = np.isin(encoder.source, np.argsort(-importance, kind="stable")[:count])
     return replace(encoder, source=encoder.source[kept], level=encoder.level[kept])
+
+
+def with_logarithms(encoder: Encoder, X: np.ndarray) -> Encoder:
+    """Take the logarithm of each number that has a long right tail, and no negative value."""
+    logarithms = {}
+    for position, feature in enumerate(encoder.features):
+        known = pd.Series(X[:, position]).dropna()
+        if feature.kind != "number" or known.nunique() < 10 or known.min() < 0:
+            continue
+        if skew(known / known.max()) >= 1:
+            # Zero has no logarithm, so a column with zeros is raised by a usual value of its own.
+            added = 0.0 if known.min() > 0 else float(f"{known[known > 0].median():.1g}")
+            logarithms[position] = (known.min(), added)
+    return replace(encoder, logarithms=logarithms)
 
 
 def by_level_means(encoder: Encoder, X: np.ndarray, y: np.ndarray) -> Encoder:

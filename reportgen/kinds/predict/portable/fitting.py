@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
-from reportgen.kinds.predict.portable.encoding import Encoder
+from reportgen.kinds.predict.portable.encoding import Encoder, with_logarithms
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +23,13 @@ class Predictor:
     classes: np.ndarray
     n_outputs: int
     target_scale: float
+    log_target: bool = False
+    limits: tuple[float, float] = (-np.inf, np.inf)
 
     def targets(self, y: np.ndarray) -> np.ndarray:
         """What the estimator is fitted to."""
+        if self.log_target:
+            return np.log(y)
         if self.n_outputs == 1:
             return y * self.target_scale
         return np.searchsorted(self.classes, y)
@@ -37,8 +41,10 @@ class Predictor:
 
     def outputs(self, raw: np.ndarray) -> np.ndarray:
         """The estimator's own outputs, in the target's unit or with a column for every class."""
+        if self.log_target:
+            return np.exp(raw.astype(float).clip(*np.log(self.limits)))
         if self.n_outputs == 1:
-            return raw.astype(float) / self.target_scale
+            return (raw.astype(float) / self.target_scale).clip(*self.limits)
         probabilities = np.zeros((*raw.shape[:-1], self.n_outputs))
         probabilities[..., self.classes] = raw
         return probabilities
@@ -61,6 +67,8 @@ class Recipe:
     weigh: Callable[[Any], Any] | None = None
     row_counts: tuple[str, ...] = ()
     standardised_target: bool = False
+    log_target: bool = False
+    graded: bool = False
 
     def prepare(
         self, encoder: Encoder, X: np.ndarray, y: np.ndarray, n_outputs: int, target_scale: float
@@ -71,6 +79,9 @@ class Recipe:
             estimator.set_params(**{key: min(estimator.get_params()[key], len(y))})
         if self.recode:
             encoder = self.recode(encoder, X, y)
+        if self.log_target and self.standardised:
+            # Otherwise a prediction would grow exponentially along a long-tailed feature.
+            encoder = with_logarithms(encoder, X)
         if hasattr(estimator, "categorical"):
             estimator.categorical = [
                 encoder.features[used].kind == "category" for used in encoder.used
@@ -81,12 +92,16 @@ class Recipe:
             estimator = TransformedTargetRegressor(estimator, transformer=StandardScaler())
         if self.standardised:
             estimator = make_pipeline(StandardScaler(), estimator)
+        # A scale has ends, and undoing a logarithm turns a small overshoot into a huge one.
+        is_limited = self.graded or self.log_target
         return Predictor(
             estimator=estimator,
             encoder=encoder,
             classes=np.unique(y) if n_outputs > 1 else np.array([]),
             n_outputs=n_outputs,
             target_scale=target_scale,
+            log_target=self.log_target,
+            limits=(y.min(), y.max()) if is_limited else (-np.inf, np.inf),
         )
 
 
@@ -97,6 +112,11 @@ def decide(predicted: np.ndarray, threshold: float | None = None) -> np.ndarray:
     if threshold is not None:
         return (predicted[..., 1] >= threshold).astype(int)
     return predicted.argmax(axis=-1)
+
+
+def nearest_grade(numbers: np.ndarray) -> np.ndarray:
+    """The nearest whole number. A half goes up."""
+    return np.floor(numbers + 0.5)
 
 
 class Weighted(ClassifierMixin, BaseEstimator):

@@ -2,12 +2,15 @@
 
 from typing import Literal
 
+from reportgen.kinds.predict.models.spec import LOG_TARGET
 from reportgen.kinds.predict.models.specs import BASELINE, SPECS, spec_of
-from reportgen.kinds.predict.records.cutoffs import WARNINGS
+from reportgen.kinds.predict.records.cutoffs import NOTABLE_ALONE, WARNINGS
 from reportgen.kinds.predict.records.data import Data, Split, Task
 from reportgen.kinds.predict.records.dependence import Dependence, Interaction
+from reportgen.kinds.predict.records.equation import LinearEquation
 from reportgen.kinds.predict.records.evaluation import Evaluation, Forward, Separation
 from reportgen.kinds.predict.records.importances import (
+    FeatureGroup,
     Importance,
     ImportanceChecks,
     Screening,
@@ -26,6 +29,7 @@ LEADING_FEATURES = 3
 LEADING_CURVES = 2
 # The section on rules shows this many of one tree; the appendix lists a larger tree's in full.
 MOST_SHOWN_RULES = 12
+MOST_CLASS_COLUMNS = 5
 
 
 class PredictAnswer(TableAnswer):
@@ -39,7 +43,7 @@ class PredictAnswer(TableAnswer):
     metric: str
     best_model: str
     top_model: str | None = None
-    """The model with the best mean, where a simpler one that it could not beat was chosen."""
+    """The model with the best mean, where a simpler or safer one that it could not beat was chosen."""
     classes: list[str] = []
     positive: str | None = None
     balanced: bool = False
@@ -49,6 +53,8 @@ class PredictAnswer(TableAnswer):
     data: Data
     split: Split
     models: dict[str, Model]
+    equation: LinearEquation | None = None
+    """Where the chosen model is linear."""
     evaluation: Evaluation
     learning_curve: Curve | None = None
     separation: Separation | None = None
@@ -135,6 +141,76 @@ class PredictAnswer(TableAnswer):
         """Those of the three most important features whose importance is clear."""
         leading = self.importances[:LEADING_FEATURES]
         return [importance.feature for importance in leading if importance.clear]
+
+    @property
+    def strongest_alone(self) -> Importance | None:
+        """The feature that explains most by itself, if that is worth telling."""
+        strongest = max(self.importances, key=lambda importance: importance.alone or 0)
+        return strongest if (strongest.alone or 0) >= NOTABLE_ALONE else None
+
+    @property
+    def overshadowed(self) -> list[Importance]:
+        """Features that are among the strongest by themselves, though the model does not lead with them."""
+        by_themselves = sorted(self.importances, key=lambda importance: -(importance.alone or 0))
+        return [
+            importance
+            for importance in by_themselves[:LEADING_FEATURES]
+            if (importance.alone or 0) >= NOTABLE_ALONE
+            and importance not in self.importances[:LEADING_FEATURES]
+        ]
+
+    @property
+    def leading_group(self) -> FeatureGroup | None:
+        """Correlated features that together matter more than any single feature, none of them first."""
+        top = self.importances[0]
+        for group in self.importance_checks.groups[:1]:
+            if group.permutation - group.permutation_sd > top.permutation:
+                return None if top.feature in group.features else group
+        return None
+
+    @property
+    def drawn_trees(self) -> list[int]:
+        """The positions in `trees` of those that the paper shows. A surrogate stands in for CART."""
+        positions = list(range(len(self.trees)))
+        if not self.trees[0].is_surrogate:
+            return positions
+        return [place for place in positions if not spec_of(self.trees[place].model).post_pruned]
+
+    @property
+    def logged_models(self) -> list[str]:
+        """The models that were finally fitted to the target's logarithm."""
+        return [name for name, model in self.models.items() if model.best_params.get(LOG_TARGET)]
+
+    @property
+    def models_with_logged_features(self) -> list[str]:
+        """Those of them that take the logarithm of any long-tailed feature too."""
+        return [name for name in self.logged_models if spec_of(name).standardised]
+
+    @property
+    def passed_over_logarithm(self) -> bool:
+        """Whether the best mean was that of such a model, but its lead was not clear."""
+        if self.top_model not in self.models_with_logged_features:
+            return False
+        return spec_of(self.best_model).complexity >= spec_of(str(self.top_model)).complexity
+
+    @property
+    def models_tried_logged(self) -> list[str]:
+        """The models whose search compared the target with its logarithm."""
+        return [
+            name
+            for name, model in self.models.items()
+            if model.search and len(model.search.space.get(LOG_TARGET, ())) > 1
+        ]
+
+    @property
+    def has_few_classes(self) -> bool:
+        """Whether a table has room for a column of coefficients per class."""
+        return len(self.classes) <= MOST_CLASS_COLUMNS
+
+    @property
+    def is_made_of_trees(self) -> bool:
+        """Whether the chosen model is a tree, or an ensemble of them."""
+        return self.best_model in self.models_of("tree", "forest", "booster")
 
     @property
     def leading_curves(self) -> list[Dependence]:

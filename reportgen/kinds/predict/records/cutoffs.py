@@ -6,7 +6,12 @@ A template reads each by its lower-case name, as in `cutoffs.ranks_agree`.
 # --- Metrics and warnings ---
 
 # Scale-free scores, on which a cut-off means the same for any table.
-USUAL_METRIC = {"binary": "roc_auc", "multiclass": "f1_macro", "regression": "r2"}
+USUAL_METRIC = {
+    "binary": "roc_auc",
+    "multiclass": "f1_macro",
+    "regression": "r2",
+    "ordinal": "kappa",
+}
 # Metrics on which lower is better.
 ERROR_METRICS = ("rmse", "mse", "mae", "log_loss")
 # A change of score that alters no conclusion.
@@ -44,6 +49,8 @@ IMBALANCE_RATIO = 3
 THRESHOLD_RATIO = 2
 # With fewer positives AUC hides the false alarms, so average precision is the default metric.
 RARE_POSITIVE_SHARE = 0.10
+# From this skewness, the usual mark of a long tail, a positive target is tried as a logarithm.
+LOG_SKEWNESS = 1.0
 # One column that removes this share of the baseline's errors leaves little for a model to do.
 SEPARATING_ERROR_REDUCTION = 0.85
 # The same for a numeric target.
@@ -58,7 +65,8 @@ FORWARD_DROP = 0.10
 # Stricter than 5%, since a false "the model works" spoils every later section.
 BASELINE_LEVEL = 0.01
 # Below these a model ranks or explains too little to act on. 0.7 is the usual floor for an AUC.
-WEAK_SCORE = {"binary": 0.7, "multiclass": 0.5, "regression": 0.3}
+# A kappa up to 0.4 is what Landis and Koch call only fair.
+WEAK_SCORE = {"binary": 0.7, "multiclass": 0.5, "regression": 0.3, "ordinal": 0.4}
 # From here a score prints as 1.000.
 PERFECT_SCORE = 0.9995
 # A training score this far above the held-out one overstates the model by a whole grade.
@@ -71,6 +79,9 @@ UNSTABLE_SD = 0.05
 UNSTABLE_RELATIVE_SD = 0.15
 # A simpler model is preferred only if it is at most this far behind; for errors, as a share.
 SIMPLER_MODEL_GAP = 0.005
+# With fewer labelled rows than this, a lead of two points seldom holds on new rows.
+FEW_ROWS = 500
+SIMPLER_MODEL_GAP_WITH_FEW_ROWS = 0.02
 # A best value at the end of its range matters only if the score was still climbing this fast.
 EDGE_GAIN = 0.002
 # A class of which under 60% is found is missed nearly as often as not.
@@ -88,6 +99,10 @@ LEARNING_RELATIVE_GAIN = 0.03
 
 # Above this, shuffling one of two features hardly hurts, because the other stands in.
 CORRELATED = 0.8
+# Features whose rank correlations average this much are shuffled together: a survey's items do.
+GROUPED = 0.5
+# A feature that explains this share alone is worth a sentence, if the model does not rely on it.
+NOTABLE_ALONE = 0.05
 # A rank correlation from which two rankings tell the same story.
 RANKS_AGREE = 0.6
 # From here a rank correlation prints as 1.00.

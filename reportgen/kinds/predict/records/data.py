@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from reportgen.results.data import Mismatch, TableFacts
 from reportgen.results.record import Record
 
-Task = Literal["binary", "multiclass", "regression"]
+Task = Literal["binary", "multiclass", "regression", "ordinal"]
 Scores = dict[str, float]
 # A table with a column for each of more folds would not fit the page.
 MOST_LISTED_FOLDS = 6
@@ -16,6 +16,15 @@ class Histogram(Record):
 
     edges: list[float]
     counts: list[int]
+
+
+class Grade(Record):
+    """One step of an ordered scale."""
+
+    label: str
+    number: int
+    """What models take it for: its own value if that is whole, or else its place from 1."""
+    n_rows: int
 
 
 class ColumnPair(NamedTuple):
@@ -87,6 +96,10 @@ class Data(TableFacts):
     n_unlabelled: int = 0
     n_duplicates: int = 0
     class_counts: dict[str, int] = {}
+    grades: list[Grade] = []
+    """Of an ordinal target, from low to high."""
+    looks_ordinal: bool = False
+    """Whether classes that the study says nothing about might be grades."""
     histogram: Histogram | None = None
     correlation: Correlation | None = None
     target_parts: dict[str, int] = {}
@@ -96,6 +109,20 @@ class Data(TableFacts):
     """The least and the greatest value that a numeric target can have."""
     target_scale: float = 1.0
     mismatches: list[Mismatch] = []
+
+    @property
+    def has_numbered_grades(self) -> bool:
+        """Whether the grades were replaced by their places on the scale."""
+        return any(grade.label != str(grade.number) for grade in self.grades)
+
+    @property
+    def commonest_grade(self) -> Grade | None:
+        """The grade with the most rows."""
+        return max(self.grades, key=lambda grade: grade.n_rows, default=None)
+
+    def grade_label(self, number: float) -> str:
+        """The grade that has this whole number."""
+        return self.grades[int(number) - self.grades[0].number].label
 
     @property
     def classes_by_size(self) -> list[str]:

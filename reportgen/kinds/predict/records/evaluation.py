@@ -81,6 +81,82 @@ class Segment(Record):
     overall_error: float
 
 
+class Priority(Record):
+    """The held-out rows that the model puts first, beside all held-out rows.
+
+    They are the likeliest to be of `label`, the surest of several classes, or the highest numbers.
+    """
+
+    label: str | None = None
+    """Of two classes, the rarer."""
+    cut: float
+    """The least probability or prediction among them."""
+    n_rows: int
+    share: float
+    value: float
+    overall: float
+    """The share of `label`, the accuracy, or the mean target: among them, and among all."""
+    found: float | None = None
+    """The share of all rows of `label` that are among them."""
+    gains: ClassCurve | None = None
+    """`found` against `share`, for every cut."""
+
+    @property
+    def lift(self) -> float:
+        """How many times as common `label` is among them."""
+        return self.value / self.overall
+
+    @property
+    def pays(self) -> bool:
+        """Whether they are any better than the rest."""
+        return self.value > self.overall
+
+
+class Policy(Record):
+    """One way of deciding, and what it costs on the held-out rows."""
+
+    name: Literal["chosen", "half", "everyone", "nobody"]
+    """The chosen threshold; a threshold of one half; or the same decision for all."""
+    misses: int
+    false_alarms: int
+    cost: float
+    """Per row."""
+
+
+class Costing(Record):
+    """The study's costs of mistakes, and the policies that are compared by them."""
+
+    miss: float
+    false_alarm: float
+    policies: list[Policy]
+
+    @property
+    def break_even(self) -> float:
+        """The true probability at which both decisions cost the same."""
+        return self.false_alarm / (self.false_alarm + self.miss)
+
+    @property
+    def chosen(self) -> Policy:
+        """The model at its threshold."""
+        return self.policies[0]
+
+    @property
+    def at_half(self) -> Policy:
+        """The model at a threshold of one half."""
+        return self.policies[1]
+
+    @property
+    def without_model(self) -> Policy:
+        """The cheaper of the two that decide all rows alike."""
+        return min(self.policies[2:], key=attrgetter("cost"))
+
+    @property
+    def saving(self) -> float:
+        """The share of that cost which the model saves. It may be negative."""
+        usual = self.without_model.cost
+        return 1 - self.chosen.cost / usual if usual else 0.0
+
+
 class Pooled(Record):
     """The cross-validated and the test predictions together."""
 
@@ -110,7 +186,11 @@ class Evaluation(Record):
     precision_recall: list[ClassCurve] = []
     calibration: Calibration | None = None
     residuals: Residuals | None = None
+    grade_matrix: list[list[int]] = []
+    """Rows are actual and columns predicted grades, from low to high."""
     worst_segment: Segment | None = None
+    priority: Priority | None = None
+    costing: Costing | None = None
 
     @property
     def n_correct(self) -> int:

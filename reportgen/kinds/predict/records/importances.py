@@ -15,11 +15,38 @@ class Importance(Record):
     impurity: float | None = None
     linear: float | None = None
     rfe_rank: int | None = None
+    alone: float | None = None
+    """The share of the target's variance that it explains by itself, beyond chance."""
+    correlation: float | None = None
+    """Spearman's, with the target. Categories, and targets of several classes, have none."""
 
     @property
     def clear(self) -> bool:
         """Whether the loss stands out from its own scatter."""
         return self.permutation > self.permutation_sd
+
+
+class FeatureGroup(Record):
+    """Correlated features, which were shuffled together."""
+
+    features: list[str]
+    """The most important first."""
+    correlation: float
+    """The mean size of their rank correlations."""
+    permutation: float
+    permutation_sd: float
+    apart: float
+    """The sum of their own importances."""
+
+    @property
+    def clear(self) -> bool:
+        """Whether the loss stands out from its own scatter."""
+        return self.permutation > self.permutation_sd
+
+    @property
+    def is_understated(self) -> bool:
+        """Whether together they lose clearly more than their own losses add up to."""
+        return self.clear and self.permutation - self.permutation_sd > self.apart
 
 
 class ImportanceChecks(Record):
@@ -31,6 +58,10 @@ class ImportanceChecks(Record):
     agreement: dict[str, float] = {}
     """Spearman correlation of each other ranking with permutation importance."""
     correlated: list[tuple[str, str, float]] = []
+    groups: list[FeatureGroup] = []
+    """The most important first."""
+    n_described: int = 0
+    """The training rows on which each feature's own association was measured."""
 
 
 class Screening(Record):
@@ -56,5 +87,5 @@ class Shap(Record):
 
     model: str
     label: str | None
-    scale: Literal["probability", "log_odds", "class_score", "target"]
+    scale: Literal["probability", "log_odds", "class_score", "target", "log_target"]
     features: list[ShapFeature]

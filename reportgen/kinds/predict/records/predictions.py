@@ -1,5 +1,6 @@
 """The answers for the unlabelled rows."""
 
+from collections import Counter
 from typing import cast
 
 from reportgen.results.record import Record
@@ -59,7 +60,12 @@ class Predictions(Record):
             return None
         return 2 * self.half_width
 
-    def rows_classed_as(self, label: str) -> list[str]:
-        """The names of the rows that are given this class."""
+    @property
+    def commonest(self) -> float | str:
+        """The prediction that is made most often."""
+        return Counter(cast(list[float | str], self.values)).most_common(1)[0][0]
+
+    def rows_classed_as(self, label: str | float) -> list[str]:
+        """The names of the rows that are given this class or grade."""
         named = zip(self.row_names, self.values, strict=False)
         return [name for name, value in named if value == label]

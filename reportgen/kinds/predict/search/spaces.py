@@ -8,7 +8,7 @@ from reportgen import limits
 from reportgen.errors import choose, refusal
 from reportgen.kinds.predict.models.fitting import estimator_class
 from reportgen.kinds.predict.models.problem import Problem
-from reportgen.kinds.predict.models.spec import Params, Space
+from reportgen.kinds.predict.models.spec import LOG_TARGET, Params, Space
 from reportgen.kinds.predict.models.specs import SPECS
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.results.record import Value
@@ -32,6 +32,10 @@ def search_space(name: str, problem: Problem, question: PredictQuestion) -> Spac
         space[key] = [None if str(value).lower() == "none" else value for value in values]
         for value in space[key]:
             _check_value(estimator(**{key: value}), name, key, value)
+    # A forest gains too little from a logarithm to repay a second search.
+    is_worth_it = spec.family != "forest" or problem.log_choices == (True,)
+    if problem.log_choices and spec.takes_log_target and is_worth_it:
+        space[LOG_TARGET] = list(problem.log_choices)
     size = len(ParameterGrid(space))
     if question.search == "random":
         size = min(size, question.trials)

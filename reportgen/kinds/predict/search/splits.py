@@ -138,9 +138,9 @@ def _check_size(dataset: Dataset) -> None:
         raise refusal(
             f"The class {quoted(rare)} of “{name}” has under {LEAST_PER_CLASS} separate rows, too "
             "few to split. In a study file (reportgen init), merge it with `relabel` or remove it "
-            "with `filter`; for a number, --task regression also works.",
+            "with `filter`. If its values are grades or scores, use --task ordinal.",
             f"“{name}”的类别 {quoted(rare)} 不足 {LEAST_PER_CLASS} 个独立样本，无法划分。可在研究文件"
-            "（reportgen init）中用 relabel 合并或用 filter 剔除；数值目标也可用 --task regression。",
+            "（reportgen init）中用 relabel 合并或用 filter 剔除。若其取值是等级或评分，请用 --task ordinal。",
         )
 
 

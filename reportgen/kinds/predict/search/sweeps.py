@@ -19,6 +19,7 @@ from reportgen.kinds.predict.models.problem import Problem
 from reportgen.kinds.predict.models.spec import Params
 from reportgen.kinds.predict.models.specs import SPECS
 from reportgen.kinds.predict.search.cutting import GrownTree
+from reportgen.results.record import Value
 
 SCREENING_TREES = 50
 # A booster's fold is given up after this many rounds without a better validation loss.
@@ -113,10 +114,10 @@ def sweep_stages(name: str, candidates: list[Params], problem: Problem, fold: Fo
     return Swept(problem.merit(fold.y, predicted), exact, begun)
 
 
-def resumed_prediction(begun: Fitted, params: Params, fold: Fold) -> Prediction:
+def resumed_prediction(begun: Fitted, rounds: Value, fold: Fold) -> Prediction:
     """What a booster fitted anew would predict, without growing its first trees again."""
     booster = copy.deepcopy(begun.estimator)
-    booster.set_params(**params, warm_start=True, early_stopping=False)
+    booster.set_params(max_iter=rounds, warm_start=True, early_stopping=False)
     resumed = replace(begun, estimator=booster).learn(fold.training.X, fold.training.y)
     return resumed.predict(fold.X)
 

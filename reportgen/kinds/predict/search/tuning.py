@@ -183,7 +183,8 @@ def start_validation(screened: Screened, run: Run) -> Validation:
             if isinstance(found, Prediction):
                 validation[-1].append(found)
             elif isinstance(found, Fitted):
-                validation[-1].append(run.start(sweeps.resumed_prediction, found, params, fold))
+                task = run.start(sweeps.resumed_prediction, found, params["max_iter"], fold)
+                validation[-1].append(task)
             else:
                 task = run.start(fold_prediction, screened.name, params, rows.problem, fold)
                 validation[-1].append(task)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from reportgen.kinds.regress.records import INTERCEPT, Equation, RegressAnswer
 from reportgen.language.numbers import Numbers, in_latex
+from reportgen.language.sums import SUBSCRIPTS, broken_sum
 from reportgen.results.formulas import Formula, applied, constant
 
 # How tightly each operation holds its operands.
@@ -18,9 +19,6 @@ FUNCTIONS = {
     "exp": "exp",
 }
 SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-# A line of a displayed equation holds about so many printed characters.
-LINE_CHARACTERS = 58
 LEFT_SIDES = {
     "linear": (r"\hat{y}", "y"),
     "logistic": (r"\ln \frac{p}{1 - p}", "logit p"),
@@ -98,21 +96,11 @@ class Notation:
         """A long sum is broken into lines."""
         formula = right_side(self.answer, equation)
         pieces = Printer(self, equation.digits, latex=True).pieces(formula)
-        widths = map(len, Printer(self, equation.digits, latex=False).pieces(formula))
-        lines = [""]
-        used = 0
-        for piece, width in zip(pieces, widths, strict=True):
-            if may_break and used and used + width > LINE_CHARACTERS:
-                lines.append("")
-                used = 0
-            lines[-1] += f" {piece}"
-            used += width + 1
         left = LEFT_SIDES[self.answer.family][0]
-        if len(lines) == 1:
-            return f"{left} ={lines[0]}"
-        # Not aligned, since LibreOffice prints the marks of alignment.
-        body = r" \\".join(lines)
-        return rf"\begin{{gathered}} {left} ={body} \end{{gathered}}"
+        if not may_break:
+            return f"{left} = {' '.join(pieces)}"
+        widths = map(len, Printer(self, equation.digits, latex=False).pieces(formula))
+        return broken_sum(left, pieces, widths)
 
 
 @dataclass(frozen=True)
