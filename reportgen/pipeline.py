@@ -49,8 +49,9 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     for position, question in enumerate(study.questions):
         if not (workspace.answers_behind(question) or workspace.models_behind(question)):
             plans[position] = kind_named(question.kind).plan(question, workspace)
+    early_tables = tables_of_files(workspace)
     if folder is not None:
-        stage_tables(tables_of_files(workspace), workspace, folder)
+        stage_tables(early_tables, workspace, folder)
     if not workspace.used_answers:
         workspace = study.workspace()  # This lets the files' cells go, and leaves room for models.
     run.limit_threads()
@@ -61,9 +62,9 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
         answers.append(_answer(question, plans.pop(position, None), workspace, run))
         run.report("answer")
     if folder is not None:
-        later = [name for name in workspace.tables if name not in tables_of_files(workspace)]
+        later = [name for name in workspace.tables if name not in early_tables]
         stage_tables([*sorted(workspace.used_answers), *later], workspace, folder)
-    return judged(answers, study.rendering.paper())
+    return _document(answers, study.rendering.paper())
 
 
 def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> Answer:
@@ -71,7 +72,7 @@ def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> An
     kind = kind_named(question.kind)
     if plan is None:
         plan = kind.plan(question, workspace)
-    answer = kind.answer(plan, run)
+    answer = _with_findings(kind.answer(plan, run))
     labels: dict[str, Any] = question.model_dump(include={"name", "number", "title"})
     if question.name and question.name in workspace.used_answers:
         from reportgen.preparing.steps import offer_table
@@ -80,20 +81,25 @@ def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> An
         offer_table(question.name, rows.as_table(question.name), workspace)
         labels["handed_on"] = rows.values()
     if question.name and question.name in workspace.used_models:
-        judged_answer = answer.model_copy(update={"findings": kind.findings(answer)})
-        workspace.models[question.name] = kind.model(plan, judged_answer, run)
+        workspace.models[question.name] = kind.model(plan, answer, run)
     return answer.model_copy(update=labels)
 
 
+def _with_findings(answer: Answer) -> Answer:
+    return answer.model_copy(update={"findings": kind_named(answer.kind).findings(answer)})
+
+
 def judged(answers: list[Answer], paper: Paper) -> Document:
-    """The results: each answer with its findings, and the versions of the libraries behind them."""
+    """The results of answers that were computed outside a study."""
+    return _document(list(map(_with_findings, answers)), paper)
+
+
+def _document(answers: list[Answer], paper: Paper) -> Document:
+    """The answers, with the versions of the libraries behind them."""
     versions = {"Python": python_version(), "reportgen": import_module("reportgen").__version__}
-    questions = []
     for answer in answers:
-        kind = kind_named(answer.kind)
-        questions.append(answer.model_copy(update={"findings": kind.findings(answer)}))
-        versions.update(kind.versions(answer))
-    return Document(questions=questions, versions=versions, paper=paper)
+        versions.update(kind_named(answer.kind).versions(answer))
+    return Document(questions=answers, versions=versions, paper=paper)
 
 
 def run(

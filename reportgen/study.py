@@ -20,6 +20,7 @@ from reportgen.study_names import check_names
 from reportgen.text_files import parse_toml
 
 ADDITIVE_KEYS = ("drop", "keep", "filter", "missing")
+TARGET_KEYS = ("target", "targets")
 PATH_KEYS = ("data", "predict", "templates")
 # The keys inside these tables are the user's own names.
 NAMED_BY_USER = ("columns", "derive")
@@ -109,10 +110,18 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
         if _takes_earlier_rows(table, questions, named_tables):
             inherited = _without(inherited, DONE_BY_EARLIER)
             own_flags = _without(own_flags, DONE_BY_EARLIER)
-        merged = layered(inherited, table, own_flags)
+        merged = layered(*_with_latest_target([inherited, table, own_flags]))
         questions.append(validated(model, merged))
     check_names(questions, named_tables)
     return Study(questions, rendering, named_tables)
+
+
+def _with_latest_target(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A later `target` replaces earlier `targets`, and the other way round."""
+    for position in reversed(range(len(layers))):
+        if any(layers[position].get(key) for key in TARGET_KEYS):
+            return [_without(layer, TARGET_KEYS) for layer in layers[:position]] + layers[position:]
+    return layers
 
 
 def _takes_earlier_rows(

@@ -227,7 +227,9 @@ def reproduces(results, folder, *files, lang="en"):
     assert not results.classes or str(np.array(results.best.confusion_matrix)) in text
     if results.predictions:
         answers = results.predictions.values
-        if not results.classes:
+        if results.data.grades:
+            answers = map(results.data.grade_label, answers)
+        elif not results.classes:
             answers = np.round(answers, 4)
         assert f"predictions: {' '.join(map(str, answers))}\n" in text
     return source, text

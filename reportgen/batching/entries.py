@@ -69,8 +69,7 @@ def list_entries(
     reserved = [*Library(options.templates).languages(), EDITED, "summary.csv", "summary.xlsx"]
     entries = []
     for name, item in zip(_folder_names(wanted, reserved), wanted, strict=True):
-        settings = {key: value for key, value in item.values.items() if key not in BATCH_KEYS}
-        entries.append(Entry(out / name, study_from(settings)))
+        entries.append(Entry(out / name, study_from(item.values)))
     return entries, options
 
 
@@ -106,11 +105,16 @@ def _expanded(values: RawSettings, out: Path) -> Iterator[Wanted]:
             if len(targets) > 1:
                 parts.append(target)
             name = "-".join(str(part) for part in parts if part)
-            yield Wanted(name, file, overlay(settings, {"sheet": sheet, "target": target}))
+            chosen = overlay(settings, {"sheet": sheet, "target": target})
+            if target is not None:
+                chosen.pop("targets", None)
+            yield Wanted(name, file, chosen)
 
 
 def _with_file(values: RawSettings, path: Path) -> RawSettings:
     """The settings for one table, or for one study file, which names its own table."""
+    # A study file's own `targets` are one question, and stay with it.
+    values = {key: value for key, value in values.items() if key not in BATCH_KEYS}
     if is_toml(path):
         return layered(read_toml(path), values | {"data": None})
     return values | {"data": path}

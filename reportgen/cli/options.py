@@ -47,7 +47,7 @@ JOBS = {"jobs": PAPER["jobs"]}
 LANGUAGE = {"lang": PAPER["lang"]}
 TEMPLATES = {"templates": PAPER["templates"]}
 # A batch has its own --target, which may be repeated.
-BATCH_QUESTION = {key: flag for key, flag in QUESTION.items() if key != "target"}
+BATCH_QUESTION = {key: flag for key, flag in QUESTION.items() if key not in ("target", "targets")}
 
 
 def _keyword_parameter(key: str, annotation: Any) -> inspect.Parameter:

@@ -141,7 +141,7 @@ class Exhibits:
 
 def _as_written(key: str) -> str:
     """A key without its question, as a template spells it: tab:models for tab:q1-models."""
-    return re.sub(r":q\d+-", ":", key)
+    return re.sub(r":q\d+(p\d+)?-", ":", key)
 
 
 def _calling_template() -> str:

@@ -19,6 +19,7 @@ MANUSCRIPT_FUNCTIONS = (
     *(
         "each_chapter",
         "each_part",
+        "as_member",
         "shares_chapter",
         "chapter",
         "chapter_title",

@@ -90,7 +90,8 @@ class Manuscript:
     def _globals(self) -> dict[str, Any]:
         kinds = [kind_named(answer.kind) for answer in self.results.questions]
         names = common_globals(self.exhibits)
-        for kind in kinds:
+        members = [member for answer in self.results.questions for member in answer.members]
+        for kind in [*kinds, *(kind_named(member.kind) for member in members)]:
             for name in public_methods(kind.words):
                 names[name] = self._of_current_words(name)
         return {
@@ -115,10 +116,13 @@ class Manuscript:
 
         return call
 
-    def _turn_to(self, position: int) -> None:
+    def _turn_to(self, position: int, member: int | None = None) -> None:
         answer = self.results.questions[position]
         self._position = position
         self.exhibits.prefix = f"q{position + 1}"
+        if member is not None:
+            answer = answer.members[member]
+            self.exhibits.prefix += f"p{member + 1}"
         self.kind = kind_named(answer.kind)
         self.words = self.edition.words(answer)
 
@@ -231,6 +235,13 @@ class Manuscript:
         """The same for the questions that have the current one's number."""
         return self._each(self._chapters.beside(self._position), caller)
 
+    def as_member(self, member: int, caller: Any) -> Markup:
+        """`{% call as_member(0) %}` gives its body with `r` set to the first of `r.members`."""
+        self._turn_to(self._position, member)
+        text = caller()
+        self._turn_to(self._position)
+        return Markup(text)
+
     def shares_chapter(self) -> bool:
         """Whether another question has the current one's number."""
         return len(self._chapters.beside(self._position)) > 1
@@ -320,7 +331,7 @@ class Manuscript:
         return self._built_in(kind, name) is not None
 
     def _built_in(self, kind: str, name: str, most: int | None = None) -> Any:
-        key = (self._position, kind, name, most)
+        key = (self.exhibits.prefix, kind, name, most)
         if key not in self._built:
             words = self.edition.words(self.words.answer, capitals=True)
             if kind == "tab":
@@ -374,5 +385,5 @@ class Manuscript:
 
     def script_names(self) -> dict[str, str]:
         """The current question's supporting files, by keys such as `reproduce` and `predictions`."""
-        files = files_of(self.words.answer, self._position)
+        files = files_of(self.results.questions[self._position], self._position)
         return {key: file.name for key, file in files.items()}

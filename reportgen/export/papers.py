@@ -204,6 +204,9 @@ def _write_companions(
     for number, answer in enumerate(results.questions, 1):
         for name, table in all_tables(edition.words(answer, capitals=True)).items():
             tables[f"q{number}-{name}"] = table
+        for place, member in enumerate(answer.members, 1):
+            for name, table in all_tables(edition.words(member, capitals=True)).items():
+                tables[f"q{number}p{place}-{name}"] = table
         for name, text in kind_named(answer.kind).listings(edition.words(answer)).items():
             listings[name] += text
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # Each folder has a kind.py, which holds its KIND, and a settings.py, which holds its SETTINGS.
 BUILT_IN = ("predict", "relate", "regress", "optimize", "text")
 DEFAULT_KIND = BUILT_IN[0]
+# Nobody asks for these: a question of another kind becomes one by its settings.
+IMPLIED = ("predict_each",)
 _added: dict[str, "AnyKind"] = {}
 
 
@@ -26,7 +28,8 @@ def register(kind: "AnyKind") -> None:
 
 def kind_named(name: str) -> "AnyKind":
     """The kind, or a refusal that offers the nearest name."""
-    choose(name, [*BUILT_IN, *_added], "kind", "问题类型")
+    if name not in IMPLIED:
+        choose(name, [*BUILT_IN, *_added], "kind", "问题类型")
     if name in _added:
         return _added[name]
     return importlib.import_module(f"reportgen.kinds.{name}.kind").KIND
@@ -34,7 +37,7 @@ def kind_named(name: str) -> "AnyKind":
 
 def all_kinds() -> list["AnyKind"]:
     """The built-in kinds, then those that were registered."""
-    return [kind_named(name) for name in (*BUILT_IN, *_added)]
+    return [kind_named(name) for name in (*BUILT_IN, *IMPLIED, *_added)]
 
 
 def all_settings() -> dict[str, type[Question]]:

@@ -33,11 +33,14 @@ class AnsweredRows:
         """The rows to predict, unless they are the table's own."""
         return self.unlabelled if self.unlabelled and self.unlabelled.record else None
 
-    def _answers(self) -> pd.DataFrame:
-        own = self.known
+    def of_own_rows(self) -> pd.DataFrame:
+        """The answers for the table's own rows, those with a blank target included."""
         if self.unlabelled and self.new is not None and not self._rows_below:
-            own = pd.concat([own, self.new.set_axis(self.unlabelled.frame.index)])
-        answers = own.reindex(self.prepared.frame.index)
+            return pd.concat([self.known, self.new.set_axis(self.unlabelled.frame.index)])
+        return self.known
+
+    def _answers(self) -> pd.DataFrame:
+        answers = self.of_own_rows().reindex(self.prepared.frame.index)
         if self._rows_below and self.new is not None:
             answers = pd.concat([answers, self.new])
         return answers.reset_index(drop=True)

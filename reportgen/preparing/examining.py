@@ -58,10 +58,8 @@ class Examined:
         return bool(groups[self.by].nunique().max() > 1)
 
     def levels(self, name: str) -> list[str]:
-        """A column's values as labels: in the study's order if it gives one, and else sorted."""
-        found = as_labels(self.prepared.labelled[name]).dropna().unique().tolist()
-        stated = [level for level in self.prepared.rule(name).levels if level in found]
-        return stated + sorted(set(found) - set(stated), key=lambda text: (natural_key(text), text))
+        """A column's values as labels, in their order."""
+        return levels_of(self.prepared, name)
 
     def is_ordered(self, name: str) -> bool:
         """Whether the column is a category whose levels the study orders."""
@@ -108,9 +106,7 @@ def examine(
 ) -> Examined:
     """A column that is `wanted`, or named outright in `features`, is used whatever it looks like."""
     names = list(prepared.frame)
-    by = find_column(question.by, names) if question.by else None
-    if by is not None:
-        _check_by(by, prepared)
+    by = find_by(question, prepared)
     dropped = _named_outright(question.drop, names)
     named = [name for name in _named_outright(question.features, names) if name not in dropped]
     kept = [*question.keep, *named, *wanted, *controls, *filter(None, [by])]
@@ -165,10 +161,22 @@ def _named_outright(entries: list[str], names: list[str]) -> list[str]:
     return named
 
 
-def _check_by(by: str, prepared: Prepared) -> None:
+def find_by(question: GroupedQuestion, prepared: Prepared) -> str | None:
+    """The column for each of whose values the question is answered."""
+    if not question.by:
+        return None
+    by = find_column(question.by, prepared.frame)
     if by == prepared.target:
         raise refusal("`by` and the target are the same column.", "by 与目标不能是同一列。")
     n_values = prepared.labelled[by].nunique()
     if not n_values:
         raise refusal(f"“{by}”, the column in `by`, is empty.", f"by 所指的“{by}”是空列。")
     limits.BY_VALUES.check(n_values)
+    return by
+
+
+def levels_of(prepared: Prepared, name: str) -> list[str]:
+    """A column's values as labels: in the study's order if it gives one, and else sorted."""
+    found = as_labels(prepared.labelled[name]).dropna().unique().tolist()
+    stated = [level for level in prepared.rule(name).levels if level in found]
+    return stated + sorted(set(found) - set(stated), key=lambda text: (natural_key(text), text))

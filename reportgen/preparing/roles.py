@@ -82,7 +82,7 @@ def assign_reasons(
     reasons = {name: reason or "used" for name, reason in unusable.items()}
 
     # Each of these steps may overrule those before it.
-    _drop_constant_where_labelled(reasons, prepared)
+    drop_constant_where_labelled(reasons, prepared)
     for name in _typed_by_hand(prepared):
         if reasons[name] == "too_many_levels":
             reasons[name] = "used"
@@ -118,7 +118,8 @@ def with_earlier_roles(question: AnyQuestion, prepared: Prepared) -> AnyQuestion
     return question.model_copy(update=changes)
 
 
-def _drop_constant_where_labelled(reasons: Reasons, prepared: Prepared) -> None:
+def drop_constant_where_labelled(reasons: Reasons, prepared: Prepared) -> None:
+    """Leave out the features that do not vary among the rows with a target."""
     for name in with_role(reasons, "feature"):
         counted = prepared.labelled_value_counts[name]
         n_states = counted.n_distinct

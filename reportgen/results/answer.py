@@ -1,5 +1,6 @@
 """What the answers to all kinds of question share."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 from reportgen.results.data import TableFacts, TimeOrder
@@ -29,6 +30,11 @@ class Answer(Record):
     findings: list[Finding] = []
     handed_on: dict[str, list[Value]] = {}
     """The answer for each row, by column, where a later table or question takes it."""
+
+    @property
+    def members(self) -> Sequence["Answer"]:
+        """The answers that it is made of, such as one prediction for each target."""
+        return []
 
     @property
     def warnings(self) -> list[str]:

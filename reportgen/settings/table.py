@@ -117,14 +117,18 @@ class TableQuestion(Steps, Question):
         new_places = [Place(data=self.predict), *self.predict_from.values()]
         return super().inputs() + [path for place in new_places for path in place.files()]
 
+    def all_targets(self) -> list[str]:
+        """The columns that it predicts or explains."""
+        return [self.target] if self.target else []
+
     def targets_among(self, questions: Iterable[Question]) -> list[str]:
         """The targets of those questions that may be about the same rows as this one."""
         targets = []
         for other in questions:
-            if not isinstance(other, TableQuestion) or not other.target:
+            if not isinstance(other, TableQuestion):
                 continue
             if self.table or other.table or self._source_keys() & other._source_keys():
-                targets.append(other.target)
+                targets += other.all_targets()
         return targets
 
     def _source_keys(self) -> set[object]:

@@ -56,7 +56,7 @@ def analyse(plan: Plan) -> OptimizeAnswer:
             found |= _for_each_row(plan) if plan.is_by_row else _for_one(plan)
     models = []
     for name, model in plan.models.items():
-        keys = ("is_sound", "is_weak", "is_probability", "has_steps", "error")
+        keys = ("is_sound", "is_weak", "has_steps", "error")
         facts = {key: getattr(model, key) for key in keys}
         models.append(
             UsedModel(

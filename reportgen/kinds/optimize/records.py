@@ -18,7 +18,6 @@ class UsedModel(Record):
     target: str
     is_sound: bool
     is_weak: bool
-    is_probability: bool
     has_steps: bool
     error: float | None
 

@@ -144,9 +144,8 @@ def _equation(
 ) -> LinearEquation | None:
     """That of the model which gives the answers, so that a reader can repeat them."""
     if answered is None:
-        return write_out(chosen.fitted, dataset.target, dataset.X, chosen.record.n_fitted)
-    X = np.concatenate([dataset.X, answered.X])
-    return write_out(answered.fitted, dataset.target, X, answered.record.n_fitted)
+        return write_out(chosen.fitted, dataset, chosen.record.n_fitted, None)
+    return write_out(answered.fitted, dataset, answered.record.n_fitted, answered.X)
 
 
 def _impurity_model(trained: dict[str, Trained]) -> Fitted | None:

@@ -1,11 +1,21 @@
 """The settings of a prediction."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from reportgen.settings.base import About, Flag, Names, Settings, Values
-from reportgen.settings.table import Positive, TableQuestion
+from reportgen.errors import refusal
+from reportgen.settings.base import (
+    About,
+    Flag,
+    Labels,
+    Names,
+    Settings,
+    Values,
+    as_list,
+    comma_separated,
+)
+from reportgen.settings.table import GroupedQuestion, Positive
 
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
 
@@ -21,9 +31,17 @@ class Costs(Settings):
     ] = Field(default=1, gt=0)
 
 
-class PredictQuestion(TableQuestion):
-    """One table, one target and how to model it."""
+class PredictQuestion(GroupedQuestion):
+    """One table, its target or targets, and how to model them."""
 
+    targets: Annotated[
+        Labels,
+        About(
+            "Several columns to predict, as one question.",
+            "在同一个问题中预测的多个列。",
+            Flag("COLS", type=list[str]),
+        ),
+    ] = []
     task: Annotated[
         Literal["binary", "multiclass", "classification", "regression", "ordinal"] | None,
         About(
@@ -125,6 +143,27 @@ class PredictQuestion(TableQuestion):
             Flag(type=bool, names=("--shap",)),
         ),
     ] = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _settle_kind(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Several targets or groups need a model each, and are written up side by side."""
+        targets = as_list(values.get("targets") or [])
+        if targets and values.get("target"):
+            raise refusal(
+                "Give `target` or `targets`, not both.", "target 与 targets 只能设置其一。"
+            )
+        if len(targets) == 1:
+            targets = comma_separated(targets[0])
+        settled: dict[str, Any] = {"targets": targets}
+        if len(targets) == 1:
+            settled = {"target": targets[0], "targets": []}
+        has_parts = len(targets) > 1 or values.get("by") is not None
+        return values | settled | {"kind": "predict_each" if has_parts else "predict"}
+
+    def all_targets(self) -> list[str]:
+        """Its `targets`, or its one `target`."""
+        return self.targets or super().all_targets()
 
 
 SETTINGS = PredictQuestion

@@ -15,7 +15,8 @@ from reportgen.kinds.predict.records.data import Data
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import moment_numbers, subject_numbers
 from reportgen.preparing.composition import compose
-from reportgen.preparing.leaks import count_copies, duplicate_units
+from reportgen.preparing.examining import find_by
+from reportgen.preparing.leaks import TargetParts, count_copies, duplicate_units
 from reportgen.preparing.mismatches import mismatches
 from reportgen.preparing.prepared import Prepared, refuse_unsettled
 from reportgen.preparing.roles import Reasons, assign_reasons, first_with_role, with_role
@@ -26,6 +27,7 @@ from reportgen.preparing.unlabelled import (
     drop_absent_features,
     read_unlabelled,
 )
+from reportgen.reading.names import find_column
 from reportgen.settings.workspace import Workspace
 
 UnitKind = Literal["row", "duplicates", "subject", "time"]
@@ -58,9 +60,24 @@ class Dataset:
         return self.target.y
 
 
+@dataclass(frozen=True)
+class ReadTable:
+    """A question's table with its roles, its target and its rows to predict."""
+
+    prepared: Prepared
+    reasons: Reasons
+    parts: TargetParts
+    target: Target
+    unlabelled: Unlabelled | None
+
+
 def load_dataset(question: PredictQuestion, workspace: Workspace | None = None) -> Dataset:
+    """The question's table, as the arrays that models take."""
+    return dataset_of(read_table(question, workspace or Workspace()), question)
+
+
+def read_table(question: PredictQuestion, workspace: Workspace) -> ReadTable:
     """Read and prepare a question's table; refuse it if anything about it is unsettled."""
-    workspace = workspace or Workspace()
     prepared = prepare(question, workspace)
     if prepared.target is None:
         raise refusal(
@@ -70,13 +87,30 @@ def load_dataset(question: PredictQuestion, workspace: Workspace | None = None) 
     rule = prepared.rule(prepared.target)
     refuse_unsettled(prepared.unsettled_points([prepared.target]))
     check_blanks(prepared.frame[prepared.target], rule)
-    reasons, parts = assign_reasons(prepared, question, question.targets_among(workspace.questions))
+
+    by = find_by(question, prepared)
+    keeping_by = question.model_copy(update={"keep": [*question.keep, *filter(None, [by])]})
+    other_targets = question.targets_among(workspace.questions)
+    reasons, parts = assign_reasons(prepared, keeping_by, other_targets)
+    if by is not None:
+        reasons[by] = "by"
+    for name in question.targets:
+        # Even if `features` names it: the rows to predict lack it.
+        column = find_column(name, prepared.frame)
+        if reasons[column] == "used":
+            reasons[column] = "other_target"
     prepared = compose(prepared, reasons, question)
-    labelled = prepared.labelled
-    target = read_target(labelled[prepared.target], question, rule.levels)
+    target = read_target(prepared.labelled[prepared.target], question, rule.levels)
     unlabelled = read_unlabelled(prepared, question, workspace)
     drop_absent_features(reasons, unlabelled)
     refuse_unsettled(all_unsettled_points(prepared, reasons, unlabelled))
+    return ReadTable(prepared, reasons, parts, target, unlabelled)
+
+
+def dataset_of(table: ReadTable, question: PredictQuestion) -> Dataset:
+    """The labelled rows as numbers, with their units for splitting and their record."""
+    prepared, reasons, target = table.prepared, table.reasons, table.target
+    labelled, unlabelled, parts = prepared.labelled, table.unlabelled, table.parts
     features = _features(prepared, reasons)
     X = to_matrix(labelled, features)
 

@@ -13,6 +13,8 @@ from reportgen.kinds.predict.settings import Costs
 HIGHEST_SHARE = 0.2
 SUREST_SHARE = 0.5
 LEAST_SHARE = 0.1
+# A class with more than this share needs no finding.
+USUAL_SHARE = 2 / 3
 # Fewer rows show nothing, and nearly all rows are no choice.
 LEAST_ROWS = 5
 MOST_SHARE = 0.75
@@ -31,14 +33,14 @@ def priority(y: np.ndarray, predicted: Prediction, target: Target) -> Priority |
 
 
 def _likeliest(y: np.ndarray, predicted: Prediction, target: Target) -> Priority | None:
-    """About as many rows as there are of the rarer class."""
-    rarer = int(target.y.mean() <= 0.5)
-    is_wanted = y == rarer
-    chances = predicted.values[:, rarer]
+    """About as many rows as there are positive ones; or negative ones, if those are the exception."""
+    sought = int(target.y.mean() <= USUAL_SHARE)
+    is_wanted = y == sought
+    chances = predicted.values[:, sought]
     first = _first_rows(chances, is_wanted, THRESHOLDS, max(is_wanted.mean(), LEAST_SHARE))
     if first is None or not is_wanted.any():
         return None
-    label = target.classes[rarer]
+    label = target.classes[sought]
     found = first.value * first.n_rows / is_wanted.sum()
     gains = _gains(label, chances, is_wanted)
     return first.model_copy(update={"label": label, "found": float(found), "gains": gains})

@@ -23,6 +23,7 @@ class Association(NamedTuple):
 
     alone: float | None = None
     correlation: float | None = None
+    highest_level: str | None = None
 
 
 class Cluster(NamedTuple):
@@ -38,7 +39,9 @@ def associations(problem: Problem, X: np.ndarray, y: np.ndarray) -> list[Associa
     found = []
     for feature, x in zip(problem.features, X.T, strict=True):
         if feature.kind == "category":
-            found.append(Association(_explained_by_means(_level_codes(feature, x), targets)))
+            codes = _level_codes(feature, x)
+            highest = None if problem.task == "multiclass" else _highest_level(feature, codes, y)
+            found.append(Association(_explained_by_means(codes, targets), None, highest))
             continue
         known = ~np.isnan(x)
         if known.sum() < LEAST_KNOWN or not np.ptp(x[known]) or not np.ptp(y[known]):
@@ -60,6 +63,12 @@ def _level_codes(feature: Feature, x: np.ndarray) -> np.ndarray:
     """A gap is a level, and the rare levels are one."""
     codes = np.nan_to_num(x, nan=len(feature.levels)).astype(int)
     return np.where(is_common(np.bincount(codes))[codes], codes, len(feature.levels) + 1)
+
+
+def _highest_level(feature: Feature, codes: np.ndarray, y: np.ndarray) -> str | None:
+    """None if the gaps or the rare levels have the highest mean."""
+    highest = int(pd.Series(y).groupby(codes).mean().idxmax())
+    return feature.levels[highest] if highest < len(feature.levels) else None
 
 
 def _explained_by_line(x: np.ndarray, targets: np.ndarray) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 
+from reportgen.kinds.predict.data.dataset import Dataset
 from reportgen.kinds.predict.data.target import Target
 from reportgen.kinds.predict.models.fitting import Fitted
 from reportgen.kinds.predict.portable.features import UNSEEN
@@ -21,38 +22,38 @@ CHECKED_ROWS = 5_000
 
 
 class Variable(NamedTuple):
-    """A term, and its value in some rows."""
+    """A term, and its value in a sample of the rows."""
 
     term: LinearTerm
     values: np.ndarray
-
-    @property
-    def spread(self) -> float:
-        """How far it moves the sum; with several classes, the one that it moves most."""
-        return float(self.values.std() * np.abs(self.term.coefficients).max())
+    spread: float
+    """How far it moves the sum among the labelled rows; of several, the one that it moves most."""
 
 
 def write_out(
-    fitted: Fitted, target: Target, X: np.ndarray, n_fitted: int
+    fitted: Fitted, dataset: Dataset, n_fitted: int, requested: np.ndarray | None
 ) -> LinearEquation | None:
-    """None unless the model is linear. `X` holds all rows that the equation must be right for."""
+    """None unless the model is linear. It must be right for the `requested` rows too."""
+    target = dataset.target
     lacks_class = 0 < len(fitted.classes) < fitted.n_outputs
     if not hasattr(fitted.core, "coef_") or lacks_class:
         return None
     slopes, intercepts = _in_encoded_units(fitted)
     if target.task == "multiclass":
         slopes, intercepts = slopes[target.shown], intercepts[target.shown]
-    decoder = Decoder(fitted, slopes, intercepts, fitted.encoder.fill_by_group(X))
+    X = dataset.X if requested is None else np.concatenate([dataset.X, requested])
+    decoder = Decoder(fitted, slopes, intercepts, fitted.encoder.fill_by_group(X), len(dataset.X))
     variables = [variable for column in fitted.used for variable in decoder.variables(column)]
     used = [variable for variable in variables if any(variable.term.coefficients)]
     used.sort(key=lambda variable: -variable.spread)
+    n_varying = sum(np.ptp(variable.values) > 0 for variable in variables)
     return LinearEquation(
         link=_link(fitted, target),
         intercepts=decoder.intercepts.tolist(),
         terms=[variable.term for variable in used],
         digits=_digits(decoder.intercepts, used),
         n_fitted=n_fitted,
-        n_zero=sum(np.ptp(values) > 0 and not any(term.coefficients) for term, values in variables),
+        n_zero=n_varying - sum(np.ptp(variable.values) > 0 for variable in used),
         limits=fitted.limits if np.isfinite(fitted.limits).all() else None,
     )
 
@@ -83,6 +84,8 @@ class Decoder:
     slopes: np.ndarray
     intercepts: np.ndarray
     X: np.ndarray
+    n_labelled: int
+    """So many rows of `X` come first; any others are to be predicted."""
 
     def variables(self, column: int) -> list[Variable]:
         """The terms of the feature at this position."""
@@ -111,11 +114,13 @@ class Decoder:
         else:
             slopes = slopes * feature.scale
             self.intercepts = self.intercepts - slopes * (feature.offset + shift)
-            fields |= {"kind": feature.kind, "step": _round_step(values)}
-        return Variable(
-            LinearTerm.model_validate({**fields, "coefficients": slopes.tolist()}),
-            thinned(values, CHECKED_ROWS),
-        )
+            fields |= {"kind": feature.kind, "step": _round_step(values[: self.n_labelled])}
+        term = LinearTerm.model_validate({**fields, "coefficients": slopes.tolist()})
+        return self._variable(term, values)
+
+    def _variable(self, term: LinearTerm, values: np.ndarray) -> Variable:
+        spread = values[: self.n_labelled].std() * np.abs(term.coefficients).max()
+        return Variable(term, thinned(values, CHECKED_ROWS).astype(float), float(spread))
 
     def _levels(self, column: int) -> list[Variable]:
         """Each level against the commonest. Levels without an input of their own share a term."""
@@ -142,9 +147,7 @@ class Decoder:
                 reference=names[int(encoder.level[commonest])],
                 coefficients=(slopes - base).tolist(),
             )
-            variables.append(
-                Variable(term, np.isin(thinned(codes, CHECKED_ROWS), levels).astype(float))
-            )
+            variables.append(self._variable(term, np.isin(codes, levels)))
         return variables
 
 

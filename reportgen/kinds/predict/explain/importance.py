@@ -147,6 +147,7 @@ def _importances(
                 rfe_rank=None if np.isnan(rank) else int(rank),
                 alone=own[column].alone,
                 correlation=own[column].correlation,
+                highest_level=own[column].highest_level,
             )
         )
     return importances

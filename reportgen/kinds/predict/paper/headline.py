@@ -33,7 +33,7 @@ def headline(words: PredictWords) -> Headline:
     sentence = words.term(
         "headline.answer",
         model=words.model(),
-        metric=words.metric(),
+        metric=capital(words.metric()),
         held=words.held(),
         estimate=cells["estimate"],
         baseline=cells["baseline"],

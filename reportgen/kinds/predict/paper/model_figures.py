@@ -168,7 +168,7 @@ def calibration(words: PredictWords) -> Chart | None:
 
 
 def gains(words: PredictWords) -> Chart | None:
-    """How much of the rarer class is found, as rows are taken from the likeliest down."""
+    """How much of the class that is sought is found, as rows are taken from the likeliest down."""
     priority = words.answer.evaluation.priority
     if priority is None or priority.gains is None:
         return None

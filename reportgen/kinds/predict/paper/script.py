@@ -34,6 +34,11 @@ class ScriptModel:
 
 def script_variables(answer: PredictAnswer) -> dict[str, Any]:
     """The variables of code/predict/reproduce.py.j2."""
+    return {"plan": script_plan(answer)}
+
+
+def script_plan(answer: PredictAnswer) -> dict[str, Any]:
+    """What the macros of code/predict/steps.py.j2 need besides the answer."""
     split, data = answer.split, answer.data
     treatments = {}
     for name in data.features:

@@ -61,6 +61,12 @@ class PredictWords(TableWords):
             return self.numbers.percent(value)
         return self.value(self.answer.target, value, unit)
 
+    def prediction(self, value: float | str) -> str:
+        """A predicted class, grade or number, as a table shows it."""
+        if isinstance(value, str):
+            return self.label(value)
+        return self.grade(value) if self.answer.data.grades else self.response(value, unit=False)
+
     def percentage_points(self, difference: float) -> Number:
         """A difference of two shares as a number of percentage points: 0.052 gives 5.2."""
         return self.numbers.fixed(difference * 100, 1)
@@ -83,7 +89,7 @@ class PredictWords(TableWords):
         """A model's name whatever the task, for comparing data sets."""
         term = spec_of(name).general_term
         if term:
-            return self.term(term)
+            return self._cased(self.term(term))
         return self.model(name)
 
     def parameter_of(self, model: str, name: str) -> str:

@@ -4,9 +4,8 @@ from typing import Literal
 
 from reportgen.results.record import Record
 
-# A formula shows this many terms, and the text reads this many.
+# A formula shows this many terms.
 MOST_WRITTEN_TERMS = 12
-READ_TERMS = 3
 
 Link = Literal["identity", "log", "logit", "softmax"]
 
@@ -61,11 +60,10 @@ class LinearEquation(Record):
         """Whether the paper shows every term."""
         return len(self.terms) <= MOST_WRITTEN_TERMS
 
-    @property
-    def read_terms(self) -> list[LinearTerm]:
-        """The first term of each of the leading features."""
+    def terms_to_read(self, features: list[str]) -> list[LinearTerm]:
+        """The largest written term of each of these features, if it has a plain reading."""
         first: dict[str, LinearTerm] = {}
         for term in self.written_terms:
             if term.kind != "other" and not term.added:
                 first.setdefault(term.feature, term)
-        return list(first.values())[:READ_TERMS]
+        return [first[name] for name in features if name in first]

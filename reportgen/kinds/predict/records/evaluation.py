@@ -88,7 +88,7 @@ class Priority(Record):
     """
 
     label: str | None = None
-    """Of two classes, the rarer."""
+    """Of two classes the positive one, unless it has over two thirds of the rows."""
     cut: float
     """The least probability or prediction among them."""
     n_rows: int

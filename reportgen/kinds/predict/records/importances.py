@@ -19,6 +19,8 @@ class Importance(Record):
     """The share of the target's variance that it explains by itself, beyond chance."""
     correlation: float | None = None
     """Spearman's, with the target. Categories, and targets of several classes, have none."""
+    highest_level: str | None = None
+    """Of a category: the common level with the highest mean target, or share of positives."""
 
     @property
     def clear(self) -> bool:

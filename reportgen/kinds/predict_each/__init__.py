@@ -1,0 +1,1 @@
+"""A prediction with several targets, or with `by`: one model for each, written up side by side."""

@@ -1,0 +1,1 @@
+"""The words, tables and files that set the parts side by side."""
