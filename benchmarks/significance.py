@@ -49,6 +49,8 @@ def series(kind, rng, n_rows):
 def table(kind, task, effect, rng, n_rows):
     X = pd.DataFrame({f"x{at}": series(kind, rng, n_rows) for at in range(FEATURES)})
     y = np.sqrt(effect) * X.x0 + np.sqrt(1 - effect) * series(kind, rng, n_rows)
+    if task == "ordinal":
+        y = (y + 3).round().clip(1, 5)
     return X.assign(y=(y > CUTS[task]).astype(int) if task in CUTS else y)
 
 
@@ -57,7 +59,8 @@ def trial(kind, task, effect, models, seed):
     rng, rows = np.random.default_rng([seed, int(effect * 100)]), np.arange(ROWS[kind])
     labels = {"30 subjects": {"who": rows // SUBJECT_ROWS}, "time": {"when": rows}}.get(kind, {})
     data = table(kind, task, effect, rng, len(rows)).assign(**labels)
-    question = PredictQuestion(data=data, target="y", models=models, seed=seed, **SETTINGS[kind])
+    settings = SETTINGS[kind] | ({"task": task} if task == "ordinal" else {})
+    question = PredictQuestion(data=data, target="y", models=models, seed=seed, **settings)
     with Run() as run, threadpool_limits(1):
         try:
             experiment = make_experiment(load_dataset(question), question)
@@ -86,7 +89,7 @@ def trial(kind, task, effect, models, seed):
     ]
 
 
-def main(count="400", models="linear,tree"):
+def main(count="400", models="linear,tree", tasks="binary,regression,ordinal,rare class"):
     print(f"{count} noise tables and half as many with each effect; models: {models}\n")
     print("| rows | target | false positives | power, weak | power, clear | scores | rules |")
     print("|---|---|---|---|---|---|---|")
@@ -99,7 +102,9 @@ def main(count="400", models="linear,tree"):
             return np.nanmean(np.array(list(outcomes), float), axis=0)
 
         for kind in ROWS:
-            for task in ["binary", "regression"] + ["rare class"] * (kind == "independent"):
+            for task in tasks.split(","):
+                if task == "rare class" and kind != "independent":
+                    continue
                 noise = rates(kind, task, NONE, int(count))
                 weak, clear = (rates(kind, task, own, int(count) // 2) for own in (WEAK, CLEAR))
                 shares = [noise[0], weak[0], clear[0], *((weak + clear) / 2)[1:]]

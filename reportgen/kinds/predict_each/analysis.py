@@ -32,6 +32,9 @@ def analyse_each(plan: Plan, run: Run) -> EachAnswer:
         parts.append(Part(by=planned.by, answer=judged, positions=positions))
 
     names = identifiers(requested, facts) if requested else {}
+    if requested and not requested.record and not names:
+        # The blank cells lie scattered over the table, and nothing else tells which they are.
+        names["row"] = list(map(str, requested.frame.index))
     if requested and plan.by:
         names[plan.by] = as_labels(requested.frame[plan.by]).fillna("").tolist()
     return EachAnswer(

@@ -223,3 +223,26 @@ def test_grades_of_unknown_order_are_asked_about_and_likely_ones_are_pointed_out
     )
     assert reportgen.analyze(graded([1, 1, 2, 3]), "y", models="linear", jobs=1).data.looks_ordinal
     assert not analysed("multiclass").data.looks_ordinal
+
+
+@pytest.mark.parametrize("labels", [[1, 2, 4, 5], ["D", "C", "B", "A"]])
+def test_a_grades_place_is_not_taken_for_the_grade(labels):
+    results = reportgen.analyze(graded(labels), "y", task="ordinal", models="linear", jobs=1)
+    assert [grade.label for grade in results.data.grades] == list(map(str, labels))
+    english, chinese = clean_prose(results)
+    assert (
+        "rises from place " in english
+        and "级升至第" in chinese
+        and "no short formula" not in english
+    )
+
+
+def test_a_small_tables_penalty_is_not_left_to_chance():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(140, 3)).round(3), columns=list("abc"))
+    table["y"] = (4 * table.a + rng.logistic(size=140) > 0).astype(int)
+    results = reportgen.analyze(table, "y", models="linear", jobs=1)
+    assert min(params["C"] for params in results.best.outer_params) >= 1
+    assert results.best.test["roc_auc"] == pytest.approx(
+        metrics.roc_auc_score(table.y, table.a), abs=0.015
+    )

@@ -110,7 +110,7 @@ def test_many_levels_are_set_against_chance():
     results = reportgen.analyze(table, "y", **QUICK)
     first = results.split_criteria[0]
     assert first.chance == pytest.approx(first.variance_explained, abs=0.08)
-    assert f"{first.chance:.1%} by chance" in prose(results)
+    assert f"{first.chance:.1%} by chance" in prose(results, length="full")
 
 
 def test_a_linear_model_is_not_confirmed_by_its_own_coefficients():

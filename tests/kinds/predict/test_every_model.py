@@ -76,7 +76,7 @@ def test_it_is_fitted_written_up_and_reproduced(tmp_path, name, task):
     reproduces(results, tmp_path, path)
     for lang, trees in (("en", "Decision Trees"), ("zh", "\n决策树\n")):
         method = prose(results, lang, sections="method")
-        assert (trees in method) == (SPECS[name].family in ("tree", "forest", "booster"))
+        assert (trees in method) == (SPECS[name].family in ("forest", "booster"))
         assert "None" not in prose(results, lang, length="full")
 
 

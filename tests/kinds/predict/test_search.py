@@ -85,7 +85,7 @@ def test_a_booster_that_goes_on_predicts_as_one_fitted_anew(task):
     begun = sweeps.sweep_stages("boosting", candidates, problem, fold).begun
     assert list(begun) == [1, 2]
     for at in reversed(begun):
-        resumed = sweeps.resumed_prediction(begun[at], candidates[at], fold)
+        resumed = sweeps.resumed_prediction(begun[at], candidates[at]["max_iter"], fold)
         anew = fold_prediction("boosting", candidates[at], problem, fold)
         np.testing.assert_array_equal(resumed.values, anew.values)
 

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from reportgen import limits
@@ -15,12 +16,15 @@ KNOWN_SCALES = (
     ("不及格", "及格", "中等", "良好", "优秀"),
     ("低", "较低", "中", "较高", "高"),
     ("轻度", "中度", "重度"),
+    ("f", "e", "d", "c", "b", "a"),
     ("low", "medium", "high"),
     ("poor", "fair", "good", "very good", "excellent"),
     ("mild", "moderate", "severe"),
 )
 # Whole numbers are their own scale while they fill this share of the steps between their ends.
 FILLED_SHARE = 0.5
+# A value that is absent between two with so many rows is no grade of the scale.
+COMMON_ROWS = 10
 FEWEST_GRADES = 3
 
 
@@ -49,24 +53,30 @@ def looks_ordinal(column: pd.Series, order: list[str]) -> bool:
         return False
     if column_type(column) == "number":
         return _are_steps(column)
-    return bool(order or _known_scale(list(column.unique())))
+    labels = list(column.unique())
+    return bool(order or _known_scale(labels))
 
 
 def _are_steps(column: pd.Series) -> bool:
-    values = column.drop_duplicates().sort_values()
-    if (values % 1).any() or values.diff().min() != 1:
+    """Whether the values are whole, and any that is absent may only be rare."""
+    counts = column.value_counts().sort_index()
+    values = counts.index.to_numpy()
+    steps = np.diff(values)
+    if (values % 1).any() or steps.min() != 1:
         return False
-    return bool(len(values) >= FILLED_SHARE * (values.max() - values.min() + 1))
+    is_common = counts.to_numpy() >= COMMON_ROWS
+    if ((steps > 1) & is_common[:-1] & is_common[1:]).any():
+        return False
+    return bool(len(values) >= FILLED_SHARE * (values[-1] - values[0] + 1))
 
 
 def _evident_order(column: pd.Series) -> list[str]:
-    """That of numbers, of single letters, of one text around a number, or of known words."""
+    """That of numbers, of one text around a number, or of known words."""
     if column_type(column) == "number":
         return as_labels(column.drop_duplicates().sort_values()).tolist()
     labels = list(column.unique())
-    are_letters = all(re.fullmatch("[A-Z]", label) for label in labels)
     patterns = {re.sub(r"\d+", "0", label, count=1) for label in labels}
-    if are_letters or len(patterns) == 1:
+    if len(patterns) == 1:
         return sorted(labels, key=natural_key)
     return _known_scale(labels)
 

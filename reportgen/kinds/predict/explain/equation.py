@@ -144,6 +144,11 @@ class Decoder:
                 feature=feature.name,
                 kind="other" if not is_one else "missing" if level is None else "level",
                 level=level,
+                rare=[]
+                if is_one
+                else [
+                    feature.levels[int(code)] for code in levels if 0 <= code < len(feature.levels)
+                ],
                 reference=names[int(encoder.level[commonest])],
                 coefficients=(slopes - base).tolist(),
             )

@@ -90,12 +90,15 @@ def fit_gap(analysis: PredictAnswer) -> Finding:
     metric = _usual_metric(analysis)
     train = model.train[metric]
     test = model.test[metric]
-    if train - test > _allowed_gap(metric, train, test):
+    # A model that has learned next to nothing has nothing to unlearn: its test rows just differ.
+    has_learned = train - analysis.baseline.train.get(metric, 0) > cutoffs.OVERFIT_GAP
+    if has_learned and train - test > _allowed_gap(metric, train, test):
         return weakness("overfit", metric=metric, train=train, test=test)
 
     main_train = model.train[analysis.metric]
     main_test = model.test[analysis.metric]
-    if not lower_is_better(analysis) and main_train - main_test > cutoffs.OVERFIT_GAP:
+    drops = not lower_is_better(analysis) and main_train - main_test > cutoffs.OVERFIT_GAP
+    if has_learned and drops:
         return weakness("overfit", metric=analysis.metric, train=main_train, test=main_test)
 
     if train < cutoffs.WEAK_SCORE[analysis.task]:

@@ -9,6 +9,7 @@ from reportgen.kinds.predict.data.dataset import Dataset
 from reportgen.kinds.predict.models.metrics import ALIASES, METRICS, Prediction, metrics_for, score
 from reportgen.kinds.predict.portable.features import Feature
 from reportgen.kinds.predict.records.cutoffs import (
+    FEW_ROWS,
     IMBALANCE_RATIO,
     LOG_SKEWNESS,
     RARE_POSITIVE_SHARE,
@@ -21,6 +22,9 @@ from reportgen.kinds.predict.settings import Costs, PredictQuestion
 # Past this many features, screening to the best hundred is the default.
 SCREEN_ABOVE = 200
 SCREEN_TO = 100
+RANKING_METRICS = ("roc_auc", "average_precision")
+# On a small table, a linear model's scores on those are tied if they are this close to the best.
+NEAR_TIE = 0.02
 
 
 @dataclass(frozen=True)
@@ -73,9 +77,13 @@ class Problem:
             error = ((predicted.values - truth) ** 2).sum(axis=-1).mean(axis=-1)
         return np.stack(np.broadcast_arrays(self.score(y, predicted), error), axis=-1)
 
-    def best_first(self, merits: np.ndarray) -> np.ndarray:
+    def best_first(self, merits: np.ndarray, is_linear: bool = False) -> np.ndarray:
         """Among equals, the earlier."""
         scores, errors = merits.T
+        if is_linear and self.metric in RANKING_METRICS and self.n_rows < FEW_ROWS:
+            # A penalty hardly changes how rows rank, so chance would pick one that spoils the
+            # probabilities and the coefficients.
+            scores = np.minimum(scores, scores.max() - NEAR_TIE)
         # A mean of fold scores is not exact, but errors may be tiny in any unit.
         scores = scores if self.task == "regression" else scores.round(12)
         return np.lexsort((errors.round(12), -self.sign * scores))

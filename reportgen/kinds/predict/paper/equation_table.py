@@ -7,6 +7,8 @@ from reportgen.language.numbers import ABSENT, Numbers
 from reportgen.language.sums import SUBSCRIPTS
 from reportgen.language.tables import Table
 
+MOST_NAMED_LEVELS = 4
+
 
 def coefficients(words: PredictWords) -> Table | None:
     """The intercept and then each term, with a column for each of several classes."""
@@ -42,6 +44,11 @@ def _meaning(words: PredictWords, term: LinearTerm) -> str:
             f"variables.{'hours' if is_time else 'number'}", name=words.titled(term.feature)
         )
     level = words.level(term.feature, term.level)
+    if term.kind == "other" and 0 < len(term.rare) <= MOST_NAMED_LEVELS:
+        level = words.term("words.comma").join(
+            words.level(term.feature, name) for name in term.rare
+        )
+        return words.term("variables.rare", name=words.plain_name(term.feature), level=level)
     if term.kind == "ordered":
         level = words.level(term.feature, words.answer.data.column(term.feature).order[0])
     return words.term(f"variables.{term.kind}", name=words.plain_name(term.feature), level=level)

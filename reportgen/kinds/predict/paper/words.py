@@ -53,13 +53,21 @@ class PredictWords(TableWords):
         clock = self.answer.data.column(self.answer.target).clock
         if clock:
             return clock_time(value, clock)
+        if self.answer.data.has_numbered_grades:
+            return self.term("words.grade_steps", number=self.numbers.number(value))
         return self._with_unit(self.answer.target, self.numbers.number(value))
 
     def response(self, value: float, unit: bool = True) -> str:
         """A predicted probability as a percentage, or a predicted number."""
         if self.answer.classes:
             return self.numbers.percent(value)
-        return self.value(self.answer.target, value, unit)
+        number = self.value(self.answer.target, value, unit)
+        if unit and self.answer.data.has_numbered_grades:
+            # Alone, the number would be taken for a grade itself.
+            return self.term(
+                "words.grade_number", number=number, count=len(self.answer.data.grades)
+            )
+        return number
 
     def prediction(self, value: float | str) -> str:
         """A predicted class, grade or number, as a table shows it."""

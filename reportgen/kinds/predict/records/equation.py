@@ -19,6 +19,8 @@ class LinearTerm(Record):
     level: str | None = None
     reference: str | None = None
     """The category's commonest level, which has no term. Null if that is a gap."""
+    rare: list[str] = []
+    """For any other level: the known ones that it stands for."""
     coefficients: list[float]
     """One, or one for each of several classes."""
     step: float = 1

@@ -135,7 +135,8 @@ def finish_screening(screening: StartedScreening, run: Run) -> Screened:
                 known[_key(candidates[family[member]]), fold] = found
     merits = mean_of_defined(by_fold)
 
-    finalists = [candidates[position] for position in problem.best_first(merits)[: spec.finalists]]
+    order = problem.best_first(merits, is_linear=spec.family == "linear")
+    finalists = [candidates[position] for position in order[: spec.finalists]]
     curves = None
     if spec.post_pruned:
         space = screening.space
