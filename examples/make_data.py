@@ -153,10 +153,36 @@ def plants(rng, n_plants=36, n_weeks=8):
     )
 
 
+def customers(rng, n=240):
+    habit = rng.choice(3, n, p=[0.5, 0.3, 0.2])
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{number:03}" for number in range(1, n + 1)],
+            "visits": rng.normal(np.array([14, 42, 16])[habit], 4).round().clip(1).astype(int),
+            "basket": rng.normal(np.array([35, 28, 120])[habit], 9).round(1),
+            "evening_share": rng.normal(np.array([0.25, 0.7, 0.4])[habit], 0.08).round(2),
+            "age": rng.integers(18, 75, n),
+        }
+    )
+
+
+def suppliers(rng, n=16):
+    care = rng.normal(0, 1, n)
+    return pd.DataFrame(
+        {
+            "supplier": [f"S{number:02}" for number in range(1, n + 1)],
+            "capacity": rng.normal(600 + 60 * care, 120).round().astype(int),
+            "defect_rate": rng.normal(3 - 0.6 * care, 0.5).round(1),
+            "price": rng.normal(50 + care, 4).round(1),
+            "moisture": rng.normal(11, 2, n).round(1),
+        }
+    )
+
+
 def main():
     for name, table in credit(np.random.default_rng(0)).items():
         table.to_csv(HERE / "credit" / f"{name}.csv", index=False, encoding="utf-8-sig")
-    for make in (churn, tea, rent, plants):
+    for make in (churn, tea, rent, plants, customers, suppliers):
         path = HERE / make.__name__ / f"{make.__name__}.csv"
         make(np.random.default_rng(0)).to_csv(path, index=False, encoding="utf-8-sig")
     with xlsxwriter.Workbook(HERE / "pottery" / "pottery.xlsx") as book:

@@ -119,6 +119,34 @@ PREDICTION_PARTS = Limit(
     "Merge values of `by` with `relabel`, or leave `by` out, so that its column is a feature.",
     "请用 relabel 合并 by 的取值，或去掉 by，让该列作为特征。",
 )
+CLUSTERED_COLUMNS = Limit(
+    1_000,
+    "features and categories to cluster on",
+    "用于聚类的特征与类别取值个数",
+    "Choose columns with `features`.",
+    "请用 features 选出一部分列。",
+)
+CLUSTERED_GROUPS = Limit(
+    20,
+    "values of `by` to cluster one by one",
+    "需要分别聚类的分组数",
+    "Merge values with `relabel`, or choose some with `filter`.",
+    "请用 relabel 合并取值，或用 filter 选出一部分。",
+)
+RANKED_ROWS = Limit(
+    200_000,
+    "rows to rank",
+    "参与排序的行数",
+    "Summarize the rows first.",
+    "请先用 summarize 汇总。",
+)
+INDICATORS = Limit(
+    200,
+    "indicators",
+    "评价指标个数",
+    "Choose columns with `features`.",
+    "请用 features 选出一部分列。",
+)
 OPTIMIZED_ROWS = Limit(
     5_000,
     "rows to optimize one by one",

@@ -267,7 +267,7 @@ def clean_prose(results):
     texts = prose(results, "en"), prose(results, "zh")
     for text in texts:
         assert not re.search(
-            r"\b(nan|inf|None|Undefined)\b|\*\*|\{\w+\}(?![\^_{}\\ ])",
+            r"\b(nan|inf|None|Undefined)\b|\*\*|(?<!_)\{\w+\}(?![\^_{}\\ ])",
             re.sub(r"\\\w+\{.*", "", text),
         ), text
     return texts

@@ -18,7 +18,7 @@ from reportgen.document.sandbox import PYDANTIC_NAMES, Sandbox
 from reportgen.document.sections import default_sections
 from reportgen.kinds import all_kinds
 from reportgen.language.numbers import Numbers
-from reportgen.language.words import GroupedWords, TableWords, Words
+from reportgen.language.words import GroupedWords, ItemWords, TableWords, Words
 from reportgen.results.document import Document
 from reportgen.results.record import Record
 from reportgen.text_files import read_text
@@ -148,7 +148,8 @@ def reference() -> str:
         "Numbers": _methods(Numbers, functions.NUMBER_FUNCTIONS),
         "Words": _methods(Words, functions.public_methods(Words)),
         "Words for a question about a table": _added_methods(TableWords)
-        + _added_methods(GroupedWords),
+        + _added_methods(GroupedWords)
+        + _added_methods(ItemWords),
         "Structure, tables, figures and findings": _methods(
             Manuscript, functions.MANUSCRIPT_FUNCTIONS
         ),

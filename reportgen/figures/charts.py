@@ -20,8 +20,11 @@ class Series:
     label: str
     x: Sequence[float]
     y: Sequence[float]
-    style: Literal["marked", "line", "dots", "bins", "guide", "density"] = "marked"
-    """For bins, x holds the edges. A density is drawn low, under the curve, on its own scale."""
+    style: Literal["marked", "line", "dots", "group", "bins", "guide", "density"] = "marked"
+    """A group is dots with a marker and a legend. For bins, x holds the edges.
+
+    A density is drawn low, under the curve, on its own scale.
+    """
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Bars:
     """An interval around each point."""
     guide: float | None = None
     percent: bool = False
+    whole: bool = False
     title: str = ""
 
     def cells(self) -> SheetRows:
@@ -145,6 +149,26 @@ class Heatmap:
 
 
 @dataclass(frozen=True)
+class Dendrogram:
+    """One row per leaf. Each link is a line through some heights, at places that count the rows from 0."""
+
+    value_label: str
+    labels: list[str]
+    heights: Sequence[Sequence[float]]
+    places: Sequence[Sequence[float]]
+    cut: float
+    title: str = ""
+
+    def cells(self) -> SheetRows:
+        """The leaves, then each link's height and the two places that it joins."""
+        rows: SheetRows = [[place, label] for place, label in enumerate(self.labels)]
+        rows.append([self.value_label])
+        for heights, places in zip(self.heights, self.places, strict=True):
+            rows.append([max(heights), places[0], places[-1]])
+        return rows
+
+
+@dataclass(frozen=True)
 class Box:
     """A diagram's box, with its centre and size in points."""
 
@@ -193,7 +217,7 @@ class Diagram:
         return [[row + 1, parents.get(row), box.text] for row, box in enumerate(self.boxes)]
 
 
-Panel = Plot | Bars | BoxPlot | Shares | Heatmap | Diagram
+Panel = Plot | Bars | BoxPlot | Shares | Heatmap | Dendrogram | Diagram
 
 
 @dataclass(frozen=True)

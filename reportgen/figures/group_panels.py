@@ -1,10 +1,10 @@
-"""Draws box plots and divided bars, with one row for each group."""
+"""Draws box plots, divided bars and dendrograms, with one row for each group."""
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from reportgen.figures.cell import Cell
-from reportgen.figures.charts import BoxPlot, Shares
+from reportgen.figures.charts import BoxPlot, Dendrogram, Shares
 from reportgen.figures.colours import GREY, INK, tint
 from reportgen.figures.panels import BAR_MARGINS, padded
 from reportgen.figures.ticks import mark_round_values
@@ -62,3 +62,19 @@ def paint_shares(cell: Cell, shares: Shares) -> None:
     size = cell.look.font_size - 0.5
     axes.legend(loc=(1.02, 0), borderpad=0, handlelength=0.9, handletextpad=0.1, fontsize=size)
     _finish(cell, axes, shares)
+
+
+def paint_dendrogram(cell: Cell, tree: Dendrogram) -> None:
+    """Draw the merges from the leaves at the left, and a dashed line where they are cut."""
+    axes = cell.add_axes()
+    room = cell.name_rows(axes, tree.labels, NAMES_SHARE) - cell.em(2 * BAR_MARGINS)
+    for heights, places in zip(tree.heights, tree.places, strict=True):
+        colour = cell.look.palette[0] if max(heights) < tree.cut else GREY
+        axes.plot(heights, places, color=colour, lw=0.9)
+    axes.axvline(tree.cut, color=INK, lw=0.7, ls="--")
+    axes.set_xlim(0, 1.03 * max(map(max, tree.heights)))
+    mark_round_values(axes.xaxis, "linear", room)
+    axes.set_ylim(len(tree.labels) - 0.45, -0.55)
+    axes.tick_params(axis="y", length=0)
+    cell.name_axes(axes, tree.value_label, "", tree.title)
+    cell.fit(axes)

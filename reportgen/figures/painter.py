@@ -21,12 +21,13 @@ from reportgen.figures.charts import (
     Bars,
     BoxPlot,
     Chart,
+    Dendrogram,
     Diagram,
     Heatmap,
     Plot,
     Shares,
 )
-from reportgen.figures.group_panels import paint_box_plot, paint_shares
+from reportgen.figures.group_panels import paint_box_plot, paint_dendrogram, paint_shares
 from reportgen.figures.look import Look
 from reportgen.figures.panels import paint_bars, paint_heatmap, paint_plot
 from reportgen.language.fonts import BUNDLED
@@ -37,6 +38,7 @@ PAINTERS: dict[type, Any] = {
     BoxPlot: paint_box_plot,
     Shares: paint_shares,
     Heatmap: paint_heatmap,
+    Dendrogram: paint_dendrogram,
     Diagram: paint_diagram,
 }
 SETTINGS = {

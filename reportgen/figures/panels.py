@@ -19,6 +19,7 @@ from reportgen.language.fonts import width, wrap
 # Dashes and markers differ as well as colours, so that curves survive greyscale printing.
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)), (0, (7, 2))]
 MARKERS = "os^vDP"
+GROUP_MARKERS = MARKERS + "X<>*h"
 # About what a plot's y axis and margins take of its width.
 PLOT_MARGINS = 50
 BAR_MARGINS = 20
@@ -93,6 +94,11 @@ def _paint_series(axes: Axes, series: Series, position: int, look: Look) -> None
     elif series.style == "dots":
         size = 2.4 if len(series.x) > FEW_DOTS else 3.6
         axes.plot(series.x, series.y, "o", color=colour, ms=size, mew=0, alpha=0.6)
+    elif series.style == "group":
+        marker = GROUP_MARKERS[position % len(GROUP_MARKERS)]
+        size = 2.8 if len(series.x) > FEW_DOTS else 4
+        label = _legend_label(series)
+        axes.plot(series.x, series.y, marker, color=colour, ms=size, mew=0, alpha=0.8, label=label)
     else:
         marker = MARKERS[position % len(MARKERS)] if series.style == "marked" else ""
         axes.plot(
@@ -152,7 +158,8 @@ def paint_bars(cell: Cell, bars: Bars) -> None:
         axes.axvline(bars.guide, color=GREY, lw=0.7, ls="--")
     text_share = min(max(map(width, bars.texts), default=0) / room, BAR_TEXTS_SHARE)
     axes.set_xlim(low, high)
-    mark_round_values(axes.xaxis, "percent" if bars.percent else "linear", room * (1 - text_share))
+    scale = "percent" if bars.percent else "whole" if bars.whole else "linear"
+    mark_round_values(axes.xaxis, scale, room * (1 - text_share))
     if bars.texts:
         keep_ticks(axes.xaxis)
         axes.set_xlim(low, low + (high - low) / (1 - text_share))

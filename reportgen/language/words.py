@@ -1,13 +1,13 @@
 """The words for one answer. Templates can call every public method, and a kind adds its own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.language.formulas import unbracketed
 from reportgen.language.numbers import clock_time, day
 from reportgen.language.terms import Terms
-from reportgen.results.answer import Answer, GroupedAnswer, TableAnswer
+from reportgen.results.answer import Answer, GroupedAnswer, ItemsAnswer, TableAnswer
 from reportgen.results.conditions import Condition
 from reportgen.results.data import Naming
 from reportgen.results.preparation import Derived, Filtered
@@ -212,3 +212,36 @@ class GroupedWords(TableWords):
     def part_name(self, column: str) -> str:
         """The part whose log-ratio the column is."""
         return self.name(self._naming(column).log_ratio_of or column)
+
+
+@dataclass(frozen=True)
+class ItemWords(GroupedWords):
+    """For a question that names single rows."""
+
+    answer: ItemsAnswer
+
+    def row_names(self, positions: Iterable[int]) -> list[str]:
+        """The names of the rows at these positions in the table."""
+        answer = self.answer
+        columns = answer.name_columns
+        names = []
+        for position in positions:
+            cells = [self.level(name, answer.identifiers[name][position]) for name in columns]
+            text = " ".join(cells)
+            names.append(self.term("words.row_number", number=text) if columns == ["row"] else text)
+        return names
+
+    def of_group(self, caption: str, by: str | None) -> str:
+        """A caption, with its group if there are several."""
+        if by is None:
+            return caption
+        return self.term(
+            "words.of_group", caption=caption, group=self.level(str(self.answer.by), by)
+        )
+
+    def some_rows(self, positions: Sequence[int], most: int = 8) -> str:
+        """Those rows as a phrase. A long list is cut short, with its count."""
+        if len(positions) <= most:
+            return self.listing(self.row_names(positions))
+        some = self.term("words.comma").join(self.row_names(positions[:most]))
+        return self.term("words.among_rows", some=some, count=len(positions))

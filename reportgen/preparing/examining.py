@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from reportgen.portable.columns import as_labels, column_type, in_time_order, su
 from reportgen.preparing.composition import compose
 from reportgen.preparing.describe import describe_table
 from reportgen.preparing.identifiers import is_named_id
+from reportgen.preparing.lineage import formers
 from reportgen.preparing.prepared import Prepared
 from reportgen.preparing.roles import (
     Reasons,
@@ -56,6 +58,14 @@ class Examined:
             return False
         groups = self.prepared.labelled.groupby(self.group, observed=True)
         return bool(groups[self.by].nunique().max() > 1)
+
+    @cached_property
+    def _formers(self) -> dict[str, set[str]]:
+        return formers(self.prepared.record)
+
+    def is_circular(self, first: str, second: str) -> bool:
+        """Whether one column is a cluster or a score that the other went into."""
+        return first in self._formers.get(second, ()) or second in self._formers.get(first, ())
 
     def levels(self, name: str) -> list[str]:
         """A column's values as labels, in their order."""
@@ -129,7 +139,25 @@ def examine(
         reasons[order.column] = "orders_rows"
         if not question.features and _is_asked_about(order.column, reasons, prepared):
             reasons[order.column] = "used"
-    return Examined(compose(prepared, reasons, question), reasons, order)
+    examined = Examined(compose(prepared, reasons, question), reasons, order)
+    _drop_circular(examined, wanted)
+    return examined
+
+
+def _drop_circular(examined: Examined, wanted: Sequence[str]) -> None:
+    """Clusters differ in the features that formed them whatever the data, so a p-value means nothing."""
+    target = examined.prepared.target
+    for name in with_role(examined.reasons, "feature") if target else ():
+        if not examined.is_circular(str(target), name):
+            continue
+        if name in wanted:
+            raise refusal(
+                f"One of “{target}” and “{name}” was formed from the other, so an equation's tests "
+                'would mean nothing. To describe the one by the other, use kind = "predict".',
+                f"“{target}”与“{name}”之间有构造关系，方程的检验没有意义。"
+                '若只想用一方描述另一方，请用 kind = "predict"。',
+            )
+        examined.reasons[name] = "formed_together"
 
 
 def _find_numbered_subjects(reasons: Reasons, prepared: Prepared) -> None:

@@ -8,9 +8,9 @@ from reportgen.preparing.indicators import without_wrapping
 from reportgen.results.formulas import AGGREGATES, WINDOWS, Formula
 from reportgen.results.preparation import Derived, Joined, Preparation, Source
 
-Way = Literal["row", "window", "summary", "answer"]
+Way = Literal["row", "window", "summary", "answer", "formed"]
 # From the nearest to the widest.
-WAYS: tuple[Way, ...] = ("row", "window", "summary", "answer")
+WAYS: tuple[Way, ...] = ("row", "window", "summary", "answer", "formed")
 # For each file and sheet, all those that it is stacked with. Their columns are the same quantities.
 Families = dict[tuple[int, str | None], frozenset[tuple[int, str | None]]]
 ALL_ROWS = float("inf")
@@ -31,6 +31,8 @@ class Sight(NamedTuple):
 OWN_ROW = Sight(0, "row")
 WHOLE_GROUP = Sight(ALL_ROWS, "summary")
 THROUGH_MODEL = Sight(0, "answer")
+# A cluster or a score is a mere function of its inputs.
+FORMED = Sight(0, "formed")
 
 
 class Pooled(NamedTuple):
@@ -75,6 +77,24 @@ def tied_to(target: str, preparation: Preparation) -> set[str]:
     }
 
 
+def formers(preparation: Preparation) -> dict[str, set[str]]:
+    """For each column that holds an earlier cluster or score: the columns that went into it."""
+    if all(answer.target for answer in preparation.earlier_answers):
+        return {}
+    columns = _lineages(preparation, _stacked_together(preparation))
+    found = {}
+    for name, lineage in columns.items():
+        inputs = {origin for origin, sight in lineage.sights.items() if sight.way == "formed"}
+        if inputs:
+            found[name] = {other for other in columns if _is_made_of(columns[other], inputs)}
+    return found
+
+
+def _is_made_of(column: Lineage, origins: set[Hashable]) -> bool:
+    """Whether it is one of them, or is worked out from one in its own row."""
+    return any(sight.way == "row" and origin in origins for origin, sight in column.sights.items())
+
+
 def _pools_alike(column: Lineage, target: Lineage) -> bool:
     """Whether a column takes in the very values of a summarized target, as a mean does a sum's."""
     for pooled, theirs in target.sights.items():
@@ -92,7 +112,7 @@ def _gives_away(column: Lineage, target: Lineage) -> bool:
         ours = column.sights[origin]
         theirs = target.sights[origin]
         is_either = origin in (column.identity, target.identity)
-        if theirs.way == "answer":
+        if theirs.way in ("answer", "formed"):
             continue  # What a model was made from may well explain its answer, or its errors.
         if theirs.way == "summary":
             # Two indicators of one log may well be of different rows, such as two years'.
@@ -150,7 +170,8 @@ def _with_last_steps(columns: dict[str, Lineage], preparation: Preparation) -> d
     if answer is None:
         return columns
     # The answer's columns tell of each other, so they count as one.
-    whole = _made_of(preparation.name, [(columns[name], THROUGH_MODEL) for name in answer.inputs])
+    sight = THROUGH_MODEL if answer.target else FORMED
+    whole = _made_of(preparation.name, [(columns[name], sight) for name in answer.inputs])
     kept = {}
     for name, lineage in columns.items():
         if name not in answer.left_out:

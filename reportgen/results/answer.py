@@ -73,3 +73,27 @@ class GroupedAnswer(TableAnswer):
     n_without_target: int = 0
     n_without_by: int = 0
     """Rows that are left out for a gap in `by`."""
+
+
+class ItemsAnswer(GroupedAnswer):
+    """The answer to a question that gives each row a cluster or a rank."""
+
+    identifiers: dict[str, list[str]]
+    """The columns that tell the rows apart, for all rows in the table's order."""
+    known: str | None = None
+    """The study's target, which the answer is only compared with."""
+
+    @property
+    def target(self) -> None:
+        """It explains no column."""
+        return None
+
+    @property
+    def name_columns(self) -> list[str]:
+        """Those of `identifiers` that it takes to tell the rows of one group apart."""
+        names = [name for name in self.identifiers if name != self.by]
+        for count in range(1, len(names)):
+            cells = [self.identifiers[name] for name in (*names[:count], *filter(None, [self.by]))]
+            if len(set(zip(*cells, strict=True))) == len(cells[0]):
+                return names[:count]
+        return names

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict
 
 ColumnType = Literal["number", "category", "date"]
 Value = bool | int | float | str | None
+# Which values of an indicator are best.
+Better = Literal["high", "low"] | float | tuple[float, float]
 # One wording for every language, or one per language code.
 Text = str | dict[str, str]
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from reportgen.results.record import Text
+from reportgen.results.record import Better, Text
 from reportgen.settings.base import About, Label, Labels, Settings
 
 
@@ -44,6 +44,13 @@ class ColumnRule(Settings):
     bounds: Annotated[
         tuple[float | Literal["none"], float | Literal["none"]] | None,
         About("The least and the greatest prediction.", "预测值的下限和上限。"),
+    ] = None
+    better: Annotated[
+        Better | None,
+        About(
+            "For a ranking: high, low, the best value, or [least, most] of the best range.",
+            "用于排序：high、low、最优值，或最优区间 [下限, 上限]。",
+        ),
     ] = None
     name: Annotated[
         Text | None, About("The column's name in the paper.", "此列在论文中的名称。")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from reportgen.results.record import Text
 from reportgen.settings.base import About, Flag, Label, Labels, Question
@@ -18,6 +18,11 @@ Positive = Annotated[
         "正类。[默认：表示“是”的一类，否则取较少的一类]",
         Flag("LABEL"),
     ),
+]
+Seed = Annotated[
+    int,
+    About("Random seed. [default: 42]", "随机种子。[默认：42]", Flag("N", type=int)),
+    Field(ge=0, lt=2**31),
 ]
 
 

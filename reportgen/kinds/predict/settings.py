@@ -15,7 +15,7 @@ from reportgen.settings.base import (
     as_list,
     comma_separated,
 )
-from reportgen.settings.table import GroupedQuestion, Positive
+from reportgen.settings.table import GroupedQuestion, Positive, Seed
 
 DEFAULT_MODELS = ("baseline", "linear", "tree", "forest", "boosting")
 
@@ -81,9 +81,7 @@ class PredictQuestion(GroupedQuestion):
             Flag("SHARE", type=float),
         ),
     ] = Field(default=0.2, ge=0.05, le=0.5)
-    seed: Annotated[
-        int, About("Random seed. [default: 42]", "随机种子。[默认：42]", Flag("N", type=int))
-    ] = Field(default=42, ge=0, lt=2**31)
+    seed: Seed = 42
     search: Annotated[
         Literal["grid", "random"],
         About("How to search. [default: grid]", "搜索方式。[默认：grid]", Flag("grid|random")),

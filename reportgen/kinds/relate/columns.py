@@ -44,7 +44,8 @@ class Plan:
     def pairs(self) -> list[tuple[str, str]]:
         """None if there is only one column."""
         if self.target is None:
-            return list(combinations(self.names, 2))
+            pairs = combinations(self.names, 2)
+            return [pair for pair in pairs if not self.examined.is_circular(*pair)]
         return [(self.target, name) for name in self.names[1:]]
 
     @cached_property
@@ -114,6 +115,13 @@ def make_plan(question: RelateQuestion, workspace: Workspace) -> Plan:
     names = [*with_role(examined.reasons, "target"), *with_role(examined.reasons, "feature")]
     refuse_unsettled(examined.prepared.unsettled_points(examined.facts(question).used))
     plan = Plan(question, examined, names, controls, counts)
+    if not plan.pairs and (len(names) > 1 or "formed_together" in examined.reasons.values()):
+        raise refusal(
+            "Only clusters or scores and the columns that formed them are left, and they differ "
+            "whatever the data. The earlier question describes how; here, choose other `features`.",
+            "剩下的只有类别或得分以及构造它们的列，二者必然有关，检验没有意义。"
+            "前一问已描述了这种关系，此处请用 features 另选其他列。",
+        )
     _check(plan)
     return plan
 

@@ -11,6 +11,7 @@ from reportgen.kinds.predict.records.answer import PredictAnswer
 
 FORWARD = {"baseline": 0.5, "n_train": 9, "n_test": 3}
 CASES = {
+    "describes_answer": {"data.formed_from": ["x1"]},
     "beats_baseline": {"evaluation.baseline_p": 0.009},
     "no_better_than_baseline": {"evaluation.baseline_p": 0.011},
     "clear_winner": {"evaluation.comparison.interval": {"low": 0.01, "high": 0.03}},

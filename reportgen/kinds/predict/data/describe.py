@@ -14,6 +14,7 @@ from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.portable.columns import as_labels
 from reportgen.portable.thinning import thinned
 from reportgen.preparing.describe import describe_table
+from reportgen.preparing.lineage import formers
 from reportgen.preparing.prepared import Prepared
 from reportgen.preparing.roles import Reasons
 from reportgen.results.data import Column
@@ -34,6 +35,7 @@ def describe(
     facts = describe_table(_with_numbered_grades(prepared, target), reasons, question)
     by_name = {feature.name: feature for feature in features}
     columns = [_as_feature(column, by_name.get(column.name)) for column in facts.columns]
+    formed_from = formers(prepared.record).get(target.name, ())
     is_regression = target.task == "regression"
     return Data(
         **dict(facts.model_copy(update={"columns": columns})),
@@ -43,6 +45,7 @@ def describe(
             Grade(label=label, number=number, n_rows=int((target.y == number).sum()))
             for label, number in target.scale.items()
         ],
+        formed_from=[name for name in by_name if name in formed_from],
         looks_ordinal=question.task is None
         and target.task == "multiclass"
         and looks_ordinal(prepared.labelled[target.name], prepared.rule(target.name).levels),

@@ -54,7 +54,7 @@ def safe_units(name: str, values: np.ndarray) -> tuple[float, float]:
         offset = float(middle)
     scale = 1.0
     if not LEAST_SPREAD <= spread <= MOST_SPREAD:
-        scale = 10.0 ** -np.floor(np.log10(spread))
+        scale = float(10.0 ** -np.floor(np.log10(spread)))
     farthest = float(max(distinct[0], distinct[-1], key=abs))
     if abs(farthest - offset) * float(scale) > float(np.finfo(np.float32).max):
         raise refusal(

@@ -33,6 +33,8 @@ def find_separation(experiment: Experiment, chosen: Trained, run: Run) -> Separa
     """The columns that give the target away, and the model's score without them; or None."""
     dataset = experiment.dataset
     problem = experiment.problem
+    if dataset.record.formed_from:
+        return None  # They give it by construction, which is a finding of its own.
     rows = experiment.plan.splitter.sample(experiment.plan.search_rows, SCREENING_ROWS)
     X, y = experiment.part(rows)
     splitter = Splitter(y, dataset.units[rows], problem.classifies, problem.seed)

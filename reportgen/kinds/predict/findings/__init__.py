@@ -22,7 +22,13 @@ VOID_WITHOUT_SKILL = {
     "learning_levelled",
 }
 # Where the answer may have leaked, a good score is a fact but no merit.
-SUSPICIONS = {"single_feature_separates", "features_separate", "target_sum_kept", "test_rows_seen"}
+SUSPICIONS = {
+    "single_feature_separates",
+    "features_separate",
+    "target_sum_kept",
+    "test_rows_seen",
+    "describes_answer",
+}
 
 
 def judge(analysis: PredictAnswer) -> list[Finding]:

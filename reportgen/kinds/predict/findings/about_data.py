@@ -88,6 +88,13 @@ def target_is_sum(analysis: PredictAnswer) -> Finding | None:
     return note("target_is_sum", features=parts)
 
 
+def described_answer(analysis: PredictAnswer) -> Finding | None:
+    """Warns that the target is a cluster or a grade which was formed from the features."""
+    if not analysis.data.formed_from:
+        return None
+    return weakness("describes_answer", features=analysis.data.formed_from)
+
+
 def optimistic_oob(analysis: PredictAnswer) -> Finding | None:
     """Notes why the out-of-bag rows may not be wholly new to a forest."""
     if not any(model.oob for model in analysis.models.values()):
@@ -118,6 +125,7 @@ def other_scale(analysis: PredictAnswer) -> Finding | None:
 
 
 JUDGES = (
+    described_answer,
     separating_feature,
     separating_features,
     seen_test_rows,

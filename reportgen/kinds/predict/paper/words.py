@@ -107,6 +107,9 @@ class PredictWords(TableWords):
     def metric(self, name: str | None = None) -> str:
         """A metric's name; by default the main one's."""
         name = name or self.answer.metric
+        if self.answer.data.formed_from:
+            # Nothing says that an earlier answer is right, so a model can only agree with it.
+            name = name.replace("accuracy", "agreement")
         return self._cased(self.values["metrics"].get(name, name))
 
     def score(self, value: float | None, metric: str | None = None) -> Number:

@@ -21,6 +21,7 @@ NOTABLE_RELATIVE_CHANGE = 0.10
 # The findings that a team must know of before it quotes any number; summaries repeat them.
 WARNINGS = (
     "no_better_than_baseline",
+    "describes_answer",
     "single_feature_separates",
     "target_sum_kept",
     "forward_drop",

@@ -98,6 +98,8 @@ class Data(TableFacts):
     class_counts: dict[str, int] = {}
     grades: list[Grade] = []
     """Of an ordinal target, from low to high."""
+    formed_from: list[str] = []
+    """The features from which an earlier question formed the target, such as a cluster."""
     looks_ordinal: bool = False
     """Whether classes that the study says nothing about might be grades."""
     histogram: Histogram | None = None

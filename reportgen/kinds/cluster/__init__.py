@@ -1,0 +1,1 @@
+"""Which groups are there, and are they real?"""

@@ -1,0 +1,1 @@
+"""A clustering's words, tables and figures."""

@@ -1,0 +1,1 @@
+"""Which is best, and which places would survive other weights?"""

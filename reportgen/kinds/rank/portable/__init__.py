@@ -1,0 +1,1 @@
+"""What reproduce.py prints as well."""

@@ -1,0 +1,126 @@
+"""Clusters against planted groups, noise, R's components, and rules replayed on the raw table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.preprocessing import scale
+from support import clean_prose, csv_file, r_table, script_output, text_file
+
+import reportgen
+
+PLANTED = np.repeat([0, 1, 2], [30, 20, 14])
+
+
+def planted(seed=0):
+    centres = np.array([[0, 0, 0], [7, 0, 6], [0, 8, 7]])
+    points = centres[PLANTED] + np.random.default_rng(seed).normal(size=(len(PLANTED), 3))
+    return pd.DataFrame(points.round(2), columns=["length", "mass", "speed"])
+
+
+def cluster(table, **settings):
+    return reportgen.analyze(table, kind="cluster", jobs=1, **settings)
+
+
+@pytest.fixture(scope="module")
+def found():
+    return cluster(planted())
+
+
+def test_planted_clusters_are_found_with_the_silhouette_of_stock_scikit_learn(found):
+    grouping = found.groupings[0]
+    assert adjusted_rand_score(PLANTED, found.cluster) == 1
+    assert found.finding_codes == ["real_clusters", "steady_clusters", "simple_rules"]
+    points = scale(planted())
+    stock = KMeans(3, n_init=10, random_state=0).fit(points)
+    assert grouping.chosen.silhouette == pytest.approx(silhouette_score(points, stock.labels_))
+    assert grouping.chosen.within == pytest.approx(stock.inertia_ / points.size)
+    assert "the data hold real clusters" in clean_prose(found)[0]
+
+
+def test_profiles_and_rules_hold_on_the_raw_table(found):
+    table = planted().assign(cluster=found.cluster)
+    means = table.groupby("cluster").mean()
+    for each in found.groupings[0].clusters:
+        for trait in each.traits:
+            assert trait.value == pytest.approx(means.loc[each.label, trait.feature])
+    for rule in found.groupings[0].rules:
+        rows = table
+        for condition in rule.conditions:
+            low = -np.inf if condition.low is None else condition.low
+            high = np.inf if condition.high is None else condition.high
+            rows = rows[rows[condition.feature].between(low, high, "right")]
+        assert (len(rows), (rows["cluster"] == rule.cluster).sum()) == (rule.n_rows, rule.hits)
+
+
+def test_the_order_and_the_units_change_no_cluster_even_in_noise():
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame({"a": rng.random(40), "b": rng.lognormal(0, 1.5, 40), "c": rng.random(40)})
+    order = rng.permutation(40)
+    other = table.assign(a=table["a"] * 1.8 + 32, b=table["b"] * 1000).iloc[order, ::-1]
+    before, after = cluster(table, k=4), cluster(other.reset_index(drop=True), k=4)
+    assert after.cluster == [before.cluster[row] for row in order]
+    assert before.finding("no_cluster_structure")
+    assert "do not show natural clusters" in clean_prose(before)[0]
+
+
+@pytest.mark.slow
+def test_the_components_of_usarrests_are_those_of_r():
+    shares = cluster(r_table("datasets", "USArrests")).groupings[0].components.shares
+    assert shares == pytest.approx([0.6201, 0.2474, 0.0891, 0.0434], abs=5e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", ["uniform", "correlated", "skewed"])
+def test_a_single_cloud_has_no_structure_nine_times_in_ten(shape):
+    verdicts = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        normal = rng.normal(size=(100, 3)) + 1.5 * rng.normal(size=(100, 1))
+        clouds = {
+            "uniform": rng.random((100, 3)),
+            "correlated": normal,
+            "skewed": np.exp(normal / 2),
+        }
+        results = cluster(pd.DataFrame(clouds[shape], columns=list("abc")))
+        verdicts.append(bool(results.finding("no_cluster_structure")))
+    assert sum(verdicts) >= 9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["kmeans", "ward"])
+def test_the_script_gives_each_row_its_cluster(tmp_path, method):
+    table = pd.concat([planted(0).assign(site="north"), planted(1).assign(site="south")])
+    table["colour"] = np.array(["red", "blue", "blue"])[np.tile(PLANTED, 2)]
+    table.iloc[3, 0] = np.nan
+    file = csv_file(tmp_path, table)
+    results = cluster(file, by="site", method=method)
+    printed = script_output(results, tmp_path, file).rpartition("clusters:")[2]
+    assert printed.split() == results.cluster
+    assert len(set(results.cluster)) == 6
+    clean_prose(results)
+
+
+@pytest.mark.slow
+def test_a_model_of_the_clusters_is_called_a_description(tmp_path):
+    csv_file(tmp_path, planted())
+    study = """data = "table.csv"
+[[questions]]
+kind = "cluster"
+name = "groups"
+[[questions]]
+table = "groups"
+target = "cluster"
+models = ["tree"]
+"""
+    results = reportgen.analyze(text_file(tmp_path, study, "study.toml"), jobs=1)
+    assert results.questions[1].finding("describes_answer")
+    english, chinese = clean_prose(results)
+    assert "an accuracy of" not in english and "准确率为" not in chinese
+    assert "describes" in english
+
+
+def test_too_few_rows_are_refused():
+    with pytest.raises(reportgen.InputError, match="Too few different rows"):
+        cluster(planted().head(5))
