@@ -235,9 +235,10 @@ class ItemWords(GroupedWords):
         """A caption, with its group if there are several."""
         if by is None:
             return caption
-        return self.term(
-            "words.of_group", caption=caption, group=self.level(str(self.answer.by), by)
-        )
+        group = self.level(str(self.answer.by), by)
+        if by.isdigit():
+            group = f"{self.plain_name(str(self.answer.by))} {group}"
+        return self.term("words.of_group", caption=caption, group=group)
 
     def some_rows(self, positions: Sequence[int], most: int = 8) -> str:
         """Those rows as a phrase. A long list is cut short, with its count."""

@@ -38,7 +38,12 @@ class Items:
 
     def shared_fields(self, question: GroupedQuestion) -> dict[str, Any]:
         """Those of every such answer. The order of the rows plays no part in one."""
-        own = {"order": None, "identifiers": self.names(), "known": self.known}
+        own: dict[str, Any] = {"order": None, "identifiers": self.names(), "known": self.known}
+        own["behind_known"] = [
+            name
+            for name in self.facts.features
+            if self.known and self.examined.is_circular(self.known, name)
+        ]
         return self.examined.shared_fields(question) | own
 
     def scales(self) -> dict[str, list[str]]:
@@ -78,6 +83,19 @@ def items_of(prepared: Prepared, question: GroupedQuestion, workspace: Workspace
         examined.reasons[known] = "compared"
     else:
         known = None
+    _find_names_within_groups(examined)
     facts = examined.facts(question)
     refuse_unsettled(examined.prepared.unsettled_points([*facts.used, *filter(None, [known])]))
     return Items(examined, facts, known)
+
+
+def _find_names_within_groups(examined: Examined) -> None:
+    """In a table of firms by year, the firm names a row within its year, and is no feature."""
+    if examined.by is None:
+        return
+    frame = examined.prepared.frame
+    for name, reason in examined.reasons.items():
+        is_text = column_type(frame[name]) == "category" and not examined.is_ordered(name)
+        is_free = reason in ("used", "not_listed")
+        if is_free and is_text and not frame.duplicated([examined.by, name]).any():
+            examined.reasons[name] = "identifier"

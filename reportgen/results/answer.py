@@ -82,6 +82,8 @@ class ItemsAnswer(GroupedAnswer):
     """The columns that tell the rows apart, for all rows in the table's order."""
     known: str | None = None
     """The study's target, which the answer is only compared with."""
+    behind_known: list[str] = []
+    """The features that an earlier answer ties to it, so that some agreement is built in."""
 
     @property
     def target(self) -> None:

@@ -108,7 +108,8 @@ def _grouping(
 
     names = [f"{by}-{number}" if by else str(number) for number in range(1, labels.max() + 2)]
     described = _in_own_units(plan, rows.table)
-    clusters, between = profiles(described, labels, names, items.scales())
+    own_space = space_of(described, items.scales(), question.long_tails == "log")
+    clusters, between = profiles(described, labels, names, own_space)
     kept = _kept_in_subsamples(rows, labels, tried, divide)
     positions = items.frame.index.get_indexer(rows.table.index)
     known = None if items.known is None else items.frame.loc[rows.table.index, items.known]

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from reportgen.kinds.cluster.portable.evidence import principal_components
 from reportgen.kinds.cluster.portable.partition import drawn_rows, within_share
-from reportgen.kinds.cluster.portable.space import Space, space_of
+from reportgen.kinds.cluster.portable.space import Space
 from reportgen.kinds.cluster.records import Cluster, Comparison, Components, Merges, Trait
 from reportgen.portable.columns import as_labels, column_type, numbers_of
 from reportgen.reading.names import natural_key
@@ -22,16 +22,18 @@ MOST_COMPARED_LEVELS = 10
 
 
 def profiles(
-    table: pd.DataFrame, labels: np.ndarray, names: list[str], scales: dict[str, list[str]]
+    table: pd.DataFrame, labels: np.ndarray, names: list[str], space: Space
 ) -> tuple[list[Cluster], dict[str, float]]:
-    """The clusters, and each feature's share of variance between them."""
-    space = space_of(table, scales, tames_tails=False)
+    """The clusters, and each feature's share of variance between them.
+
+    A long-tailed feature is judged by its logarithm in `space`, so that one outlier decides nothing.
+    """
     shares = {}
     for place, name in enumerate(space.names):
         points = space.only(place).points()
         shares[name] = round(1 - within_share(points, labels), 9) if points.any() else 0.0
     between = dict(sorted(shares.items(), key=lambda item: -item[1]))
-    traits = [_traits(table[name], labels) for name in between]
+    traits = [_traits(table[name], labels, space) for name in between]
     clusters = []
     for code, name in enumerate(names):
         own = [of_feature[code] for of_feature in traits]
@@ -39,7 +41,7 @@ def profiles(
     return clusters, between
 
 
-def _traits(column: pd.Series, labels: np.ndarray) -> list[Trait]:
+def _traits(column: pd.Series, labels: np.ndarray, space: Space) -> list[Trait]:
     """One for each cluster, from the values that are known."""
     name = str(column.name)
     traits = []
@@ -53,9 +55,10 @@ def _traits(column: pd.Series, labels: np.ndarray) -> list[Trait]:
             sds = (share - overall) / (np.sqrt(overall * (1 - overall)) or 1)
             traits.append(Trait(feature=name, value=level, share=share, sds=sds))
         else:
-            numbers, mean = numbers_of(column), numbers_of(members).mean()
-            sds = (mean - np.nanmean(numbers)) / (np.nanstd(numbers) or 1)
-            traits.append(Trait(feature=name, value=mean, sds=sds))
+            is_known = column.notna().to_numpy()
+            numbers = space.values[is_known, space.names.index(name)]
+            sds = (numbers[labels[is_known] == code].mean() - numbers.mean()) / (numbers.std() or 1)
+            traits.append(Trait(feature=name, value=numbers_of(members).mean(), sds=sds))
     return traits
 
 

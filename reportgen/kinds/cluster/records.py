@@ -72,7 +72,11 @@ class Cluster(Record):
     def marks(self) -> list[Trait]:
         """The three traits that set it apart most, or fewer."""
         marked = [trait for trait in self.traits if abs(trait.sds) >= MARKED_SDS]
-        marked = [trait for trait in marked if trait.share is None or trait.sds > 0]
+        marked = [
+            trait
+            for trait in marked
+            if trait.share is None or (trait.sds > 0 and trait.share > 0.5)
+        ]
         return sorted(marked, key=lambda trait: -abs(trait.sds))[:3]
 
 

@@ -18,6 +18,7 @@ from reportgen.kinds.rank.portable.scoring import (
     unit_length,
 )
 from reportgen.kinds.rank.records import (
+    EXTREME_SPANS,
     TWIN_CORRELATION,
     USUAL_TOP,
     Check,
@@ -138,7 +139,8 @@ def _ranking(plan: Plan, by: str | None, name: str) -> Ranking:
     columns = {"position": positions, "score": scores, "rank": ranks, "low": low, "high": high}
     columns |= {"second_rank": ranks_of(second_scores), "grade": grades}
     first = order[0]
-    own_ranks = turned.round(12).rank(ascending=False, method="min").iloc[first]
+    by_indicator = turned.round(12).rank(ascending=False, method="min")
+    own_ranks = by_indicator.iloc[first]
     return Ranking(
         by=by,
         weights=scorer.by_indicator(weights),
@@ -151,6 +153,7 @@ def _ranking(plan: Plan, by: str | None, name: str) -> Ranking:
             column for column in turned if plan.better[column] == "high" and raw[column].min() < 0
         ],
         twins=twins,
+        extremes=_extremes(turned, positions),
         places=[
             Place.model_validate(row)
             for row in pd.DataFrame(columns).iloc[order].to_dict("records")
@@ -160,6 +163,7 @@ def _ranking(plan: Plan, by: str | None, name: str) -> Ranking:
         strongest=str(own_ranks.idxmin()),
         weakest=str(own_ranks.idxmax()),
         strongest_rank=own_ranks.min(),
+        shares_strongest=(by_indicator[own_ranks.idxmin()] == own_ranks.min()).sum() > 1,
         weakest_rank=own_ranks.max(),
         checks=checks,
         steady=positions[order][is_steady[order]].tolist(),
@@ -209,6 +213,18 @@ def _twins(turned: pd.DataFrame, order: list[str]) -> list[Twins]:
     return sorted(twins, key=lambda pair: -pair.correlation)[:MOST_TWINS]
 
 
+def _extremes(turned: pd.DataFrame, positions: np.ndarray) -> dict[str, int]:
+    found = {}
+    for name in turned if len(turned) >= LEAST_TWIN_ROWS else ():
+        order = np.argsort(turned[name].to_numpy())
+        values = turned[name].to_numpy()[order]
+        others_span = values[-2] - values[1]
+        for end, neighbour in ((0, 1), (-1, -2)):
+            if abs(values[end] - values[neighbour]) > EXTREME_SPANS * others_span > 0:
+                found[str(name)] = int(positions[order[end]])
+    return found
+
+
 def _grades(plan: Plan, scores: np.ndarray) -> np.ndarray:
     """By the study's cuts, or in equal shares. Rows that tie get the same grade."""
     if not plan.grades:
@@ -239,6 +255,8 @@ def _validation(plan: Plan, rows: pd.Index, scores: np.ndarray) -> Validation | 
         return None
     group = items.examined.group
     is_independent = group is None or items.frame.loc[table.index, group].is_unique
+    if any(items.examined.is_circular(items.known, name) for name in plan.better):
+        is_independent = False
     if column_type(table["known"]) != "category" and n_levels > 2:
         found = stats.spearmanr(numbers_of(table["known"]), table["score"])
         return Validation(correlation=found.statistic, p=found.pvalue if is_independent else None)

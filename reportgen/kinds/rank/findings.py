@@ -12,13 +12,17 @@ WEAKNESSES: dict[str, Test] = {
         ranking.least_agreeing.correlation < RANKINGS_AGREE
     ),
     "first_place_open": lambda ranking: not ranking.keeps_first,
+    "extreme_value": lambda ranking: ranking.extremes,
     "twin_indicators": lambda ranking: ranking.twins,
     "dominant_indicator": lambda ranking: ranking.dominant,
     "constant_indicator": lambda ranking: ranking.constant,
 }
 STRENGTHS: dict[str, Test] = {
-    "first_place_holds": lambda ranking: ranking.keeps_first,
-    "weightings_agree": lambda ranking: ranking.least_agreeing.correlation >= RANKINGS_AGREE,
+    # Where one value or one indicator decides, the weights cannot matter, and that is no merit.
+    "first_place_holds": lambda ranking: ranking.keeps_first and not ranking.extremes,
+    "weightings_agree": lambda ranking: (
+        ranking.least_agreeing.correlation >= RANKINGS_AGREE and not ranking.dominant
+    ),
 }
 
 

@@ -11,8 +11,11 @@ CONSISTENT_BELOW = 0.1
 TWIN_CORRELATION = 0.95
 # Two rankings tell the same story from this rank correlation.
 RANKINGS_AGREE = 0.9
-# One of several indicators decides the ranking if it makes this share of the squared distances.
+# One indicator decides the ranking if it makes this share of the variance; of two, the second share.
 DOMINANT_SHARE = 0.6
+DOMINANT_OF_TWO = 0.9
+# A value is extreme if it lies further from the next than this many times the span of the others.
+EXTREME_SPANS = 3
 # The paper lists every row up to so many; and of more, the first few.
 MOST_RANKED_ROWS = 30
 USUAL_TOP = 3
@@ -93,7 +96,7 @@ class Validation(Record):
     correlation: float | None = None
     """Spearman's, for a number."""
     p: float | None
-    """Null where rows repeat subjects."""
+    """Null where rows repeat subjects, or an earlier answer ties the column to the indicators."""
 
 
 class Ranking(Record):
@@ -108,6 +111,8 @@ class Ranking(Record):
     shifted: list[str] = []
     """Indicators with negative values, which were raised to start at 0."""
     twins: list[Twins] = []
+    extremes: dict[str, int] = {}
+    """Indicators in which one row lies far from all others, with its position."""
     places: list[Place]
     """From the best down."""
     n_top: int
@@ -117,6 +122,7 @@ class Ranking(Record):
     weakest: str
     """The indicators in which the first row is placed best, and worst."""
     strongest_rank: int
+    shares_strongest: bool
     weakest_rank: int
     checks: list[Check]
     """The second weighting comes first."""
@@ -169,9 +175,15 @@ class Ranking(Record):
 
     @property
     def dominant(self) -> str | None:
-        """The one of three or more indicators that all but decides the ranking, if any does."""
-        name = max(self.influence, key=self.influence.__getitem__)
-        return name if len(self.influence) > 2 and self.influence[name] >= DOMINANT_SHARE else None
+        """The one of several indicators that all but decides the ranking, if any does."""
+        least = DOMINANT_OF_TWO if len(self.influence) == 2 else DOMINANT_SHARE
+        is_dominant = len(self.influence) > 1 and self.influence[self.most_telling] >= least
+        return self.most_telling if is_dominant else None
+
+    @property
+    def most_telling(self) -> str:
+        """The indicator that spreads the rows most, once it is normalised and weighted."""
+        return max(self.influence, key=self.influence.__getitem__)
 
     @property
     def mean_range(self) -> float:
@@ -193,6 +205,7 @@ class RankAnswer(ItemsAnswer):
         "ahp_inconsistent",
         "rows_unranked",
         "ranking_depends_on_weights",
+        "extreme_value",
         "twin_indicators",
         "dominant_indicator",
     )

@@ -124,3 +124,14 @@ models = ["tree"]
 def test_too_few_rows_are_refused():
     with pytest.raises(reportgen.InputError, match="Too few different rows"):
         cluster(planted().head(5))
+
+
+@pytest.mark.slow
+def test_one_outlier_does_not_hide_which_cluster_spends_more():
+    rng = np.random.default_rng(0)
+    is_rich = np.arange(80) < 30
+    table = pd.DataFrame({"spent": rng.normal(np.where(is_rich, 900, 200), 30)})
+    table["age"] = rng.normal(np.where(is_rich, 50, 25), 3)
+    table.loc[0, "spent"] = 20_000
+    for each in cluster(table, k=2).groupings[0].clusters:
+        assert "spent" in [trait.feature for trait in each.marks]

@@ -146,3 +146,39 @@ target = "grade"
     results = reportgen.analyze(text_file(tmp_path, study, "study.toml"), jobs=1)
     assert results.questions[1].data.features == ["staff"]
     clean_prose(results)
+
+
+def test_firms_keep_their_names_within_each_year():
+    table = pd.concat([firms().assign(year=2021), firms()[::-1].assign(year=2022)])
+    results = rank(table.reset_index(drop=True), by="year")
+    assert results.name_columns == ["firm"]
+
+
+def test_one_extreme_value_is_named_and_earns_no_praise():
+    table = firms()
+    table.loc[4, "output"] = 5000
+    results = rank(table)
+    assert results.rankings[0].extremes == {"output": 4}
+    assert not results.findings_of("strength")
+    assert "F4 has an extreme value" in clean_prose(results)[0]
+    assert not rank(firms()).finding("extreme_value")
+
+
+def test_scores_are_not_tested_against_a_grade_from_the_same_indicators(tmp_path):
+    csv_file(tmp_path, firms())
+    study = """data = "table.csv"
+[[questions]]
+kind = "rank"
+name = "graded"
+high = ["output", "skill", "cost"]
+grades = 2
+[[questions]]
+kind = "rank"
+table = "graded"
+features = ["output"]
+high = ["output"]
+target = "grade"
+"""
+    results = reportgen.analyze(text_file(tmp_path, study, "study.toml"), jobs=1)
+    assert results.questions[1].rankings[0].validation.p is None
+    assert "some agreement is built in" in clean_prose(results)[0]

@@ -18,8 +18,8 @@ def entropy_weights(x: np.ndarray) -> np.ndarray:
 def critic_weights(x: np.ndarray) -> np.ndarray:
     """An indicator's standard deviation, times how much it disagrees with the others."""
     conflict = (1 - np.atleast_2d(np.corrcoef(x.T))).sum(axis=0).round(12)
-    information = x.std(axis=0) * (conflict if conflict.any() else 1)
-    return information / information.sum()
+    merit = x.std(axis=0) * (conflict if conflict.any() else 1)
+    return merit / merit.sum()
 
 
 def equal_weights(x: np.ndarray) -> np.ndarray:
