@@ -32,6 +32,7 @@ def encoder():
     )
 
 
+@pytest.mark.slow
 def test_a_searched_pipeline_keeps_its_own_scores_and_units(tmp_path):
     X, y, X_test, y_test = data = split("binary")
     forest = ensemble.RandomForestClassifier(20, class_weight="balanced", random_state=0)
@@ -147,6 +148,7 @@ def test_tables_figures_and_the_notebook_summary():
     assert "<table>" in results._repr_html_()
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_runs_once(tmp_path):
     csv_file(tmp_path, synthetic())
     script = "import reportgen\nprint('start')\nprint(reportgen.analyze('table.csv', 'y', models='linear', jobs=2))"

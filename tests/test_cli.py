@@ -10,6 +10,7 @@ from support import PROJECT, cli, csv_file, python, stored, synthetic, text_file
 QUICK = ("--models", "linear", "--jobs", 1)
 
 
+@pytest.mark.slow
 def test_run_in_a_chinese_folder_under_a_locale_without_utf8(tmp_path):
     folder = tmp_path / "我的 数据"
     csv_file(folder, synthetic().rename(columns={"y": "结果", "size": "尺寸"}), "附件 1.csv")
@@ -54,6 +55,7 @@ def test_bad_input_gets_one_message_status_two_and_no_folder(tmp_path, arguments
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.slow
 def test_init_writes_a_study_that_runs_and_overwrites_nothing(tmp_path):
     csv_file(tmp_path, synthetic().rename(columns={"age": 'a "b"\\'}))
     assert cli("init", "table.csv", "--target", "y", cwd=tmp_path).returncode == 0

@@ -101,6 +101,7 @@ def test_sheets_and_targets_become_entries_with_safe_names(tmp_path):
     assert [entry.folder.name for entry in entries] == ["zh-2", "_con"]
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_fails_only_its_own_entry(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "run_entry", entry_that_dies_if_b)
     entries, _ = list_entries([tmp_path / f"{name}.csv" for name in "abc"], tmp_path / "out", {})

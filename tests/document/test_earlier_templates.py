@@ -20,6 +20,7 @@ def test_they_still_give_the_paper(task, lang):
     assert len(text) == pytest.approx(len(prose(results, lang, length="full")), rel=0.05)
 
 
+@pytest.mark.slow
 def test_they_write_several_questions_in_every_format(tmp_path):
     results = stored("binary").model_copy(
         update={"questions": [stored(task).questions[0] for task in TASKS]}

@@ -153,6 +153,7 @@ def test_check_names_a_file_that_no_paper_would_use(tmp_path, name):
         try_templates(override(tmp_path, "{% extends 'builtin/zh/problem.md.j2' %}", name))
 
 
+@pytest.mark.slow
 def test_the_memo_fits_one_page(tmp_path):
     reportgen.render(
         stored("binary"), tmp_path, "en", "pdf", templates=EXAMPLES / "memo", style="memo", jobs=1
@@ -188,6 +189,7 @@ def test_own_files_need_not_have_every_finding_or_phrase(tmp_path):
     assert all(words in text for words in ("We won.", "on our test set", "in training"))
 
 
+@pytest.mark.slow
 def test_check_names_a_misspelt_part_and_tries_the_kind_that_has_files(tmp_path):
     override(tmp_path, "{{ r.nothing }}", "en/text/abstract.md.j2")
     with pytest.raises(reportgen.InputError, match=r"text.abstract.md.j2, line 1"):

@@ -116,6 +116,7 @@ def test_an_open_word_file_costs_no_analysis(tmp_path, monkeypatch):
     assert (tmp_path / "en/paper (new).docx").exists()
 
 
+@pytest.mark.slow
 def test_a_template_that_fails_costs_no_analysis(tmp_path):
     text_file(tmp_path, "{{ nmae }}", "mine/zh/abstract.md.j2")
     csv_file(tmp_path, synthetic())

@@ -120,6 +120,7 @@ def test_word_has_real_styles_equations_and_fields(out):
 
 @needs("soffice")
 @pytest.mark.parametrize("lang", STYLES)
+@pytest.mark.slow
 def test_word_converts(out, tmp_path, lang):
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(
@@ -145,6 +146,7 @@ def test_word_converts(out, tmp_path, lang):
 
 @needs("xelatex")
 @pytest.mark.parametrize("lang", STYLES)
+@pytest.mark.slow
 def test_standalone_latex_compiles(out, lang):
     copy = text_file(out / lang, (out / lang / "paper.tex").read_text(encoding="utf-8"), "copy.tex")
     assert complaints(xelatex(copy)) == []
@@ -152,6 +154,7 @@ def test_standalone_latex_compiles(out, lang):
 
 @needs("xelatex")
 @pytest.mark.parametrize(("lang", "host"), [("zh", "ctexart"), ("en", "mcmthesis")])
+@pytest.mark.slow
 def test_fragments_compile_inside_a_contest_class(out, lang, host):
     names = sorted(path.stem for path in (out / lang / "sections").glob("*.tex"))
     packages = r"\usepackage{amsmath,amssymb,graphicx,array,longtable,booktabs,listings}"

@@ -10,6 +10,8 @@ import os
 import pytest
 from support import PROJECT, csv_file, pdf_text, python, synthetic, text_file
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 data = "table.csv"
 models = "linear"

@@ -43,6 +43,7 @@ def judge(answer: RankAnswer) -> list[Finding]:
         findings.append(
             Finding(code="rows_unranked", kind="weakness", evidence={"n_rows": answer.n_unranked})
         )
-    findings += of_groups(answer.rankings, WEAKNESSES, STRENGTHS)
+    # A single indicator has the same weight under every weighting.
+    findings += of_groups(answer.rankings, WEAKNESSES, STRENGTHS if len(answer.better) > 1 else {})
     findings.append(Finding(code="relative_scores", kind="weakness"))
     return findings

@@ -80,6 +80,7 @@ def test_partial_dependence(task):
         assert set(curve.grid) <= set(X[curve.feature])
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_jobs():
     assert reportgen.analyze(synthetic("multiclass"), "y", space=SMALL_SPACES, jobs=3) == analysed(
         "multiclass"
