@@ -5,6 +5,7 @@ their libraries.
 """
 
 import ast
+import symtable
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -108,9 +109,15 @@ def _attributes_in(tree: ast.AST) -> set[str]:
 
 @cache
 def _uses(source: str) -> tuple[frozenset[str], frozenset[str]]:
-    """The names and the attributes in a definition's source."""
-    tree = ast.parse(source)
-    return frozenset(_names_in(tree)), frozenset(_attributes_in(tree))
+    """The global names and the attributes in a source."""
+    names = _global_names(symtable.symtable(source, "script", "exec"))
+    return frozenset(names), frozenset(_attributes_in(ast.parse(source)))
+
+
+def _global_names(scope: symtable.SymbolTable) -> set[str]:
+    """A local variable that is named like another kind's function must not bring that in."""
+    names = {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+    return names.union(*map(_global_names, scope.get_children()))
 
 
 def completed(script: str) -> str:
@@ -122,18 +129,18 @@ def completed(script: str) -> str:
     own_imports = [item for node in head for item in _imported_by(node)]
     opening = [ast.get_source_segment(above, node) or "" for node in head if not _imported_by(node)]
 
-    sources, names = _needed_by(ast.parse(below))
+    sources, names = _needed_by(below)
     imports = [item for name, item in _index()[1].items() if name in names]
     parts = [*opening, _import_lines([*imports, *own_imports]), *sources, below.strip("\n")]
     return _joined(parts)
 
 
-def _needed_by(script: ast.Module) -> tuple[list[str], set[str]]:
+def _needed_by(script: str) -> tuple[list[str], set[str]]:
     """The sources of all that the script needs, in order, and every name in them."""
     definitions = _index()[0]
-    own_names = {name for node in script.body for name in defined_by(node)}
-    names = _names_in(script)
-    attributes = _attributes_in(script) | set(ALWAYS_KEPT)
+    own_names = {name for node in ast.parse(script).body for name in defined_by(node)}
+    names, attributes = map(set, _uses(script))
+    attributes |= set(ALWAYS_KEPT)
     sources: dict[str, str] = {}
     while True:
         found = {}

@@ -34,4 +34,4 @@ def test_they_write_several_questions_in_every_format(tmp_path):
 @pytest.mark.slow
 def test_they_pass_the_check(tmp_path):
     shutil.copytree(COPY / "en", tmp_path / "en")
-    assert try_templates(tmp_path) == 6
+    assert try_templates(tmp_path) == 8

@@ -131,7 +131,7 @@ def test_a_misspelt_style_value_is_named(tmp_path):
 @pytest.mark.slow
 def test_copy_never_overwrites_and_check_finds_a_mistake_of_one_task_type(tmp_path):
     (copied,), _ = copy_templates(tmp_path, ["en/abstract"])
-    assert try_templates(tmp_path) == 6
+    assert try_templates(tmp_path) == 8
     copied.write_text("{{ r.best.confusion_matrix[0][0] }}", encoding="utf-8")
     assert copy_templates(tmp_path, ["en/abstract"]) == ([], [copied])
     with pytest.raises(InputError, match=r"abstract.md.j2, line 1"):
