@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from reportgen.errors import refusal
@@ -174,3 +175,13 @@ def answer_rows(
     names = [f"{name} (input)" if name in answers else name for name in identifiers]
     rows = zip(*identifiers.values(), *answers.values(), strict=True)
     return [[*names, *answers], *rows]
+
+
+def constants_of(module: ModuleType) -> dict[str, Any]:
+    """Its constants by their names in lower case, as templates read a kind's cut-offs."""
+    return {name.lower(): value for name, value in vars(module).items() if name.isupper()}
+
+
+def of_later_groups(exhibits: list[str], n_groups: int) -> list[str]:
+    """The names that these exhibits have for the second group, the third, and so on."""
+    return [f"{name}-{number}" for number in range(2, n_groups + 1) for name in exhibits]

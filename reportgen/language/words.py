@@ -246,3 +246,8 @@ class ItemWords(GroupedWords):
             return self.listing(self.row_names(positions))
         some = self.term("words.comma").join(self.row_names(positions[:most]))
         return self.term("words.among_rows", some=some, count=len(positions))
+
+
+def headings(words: Words, *keys: str) -> list[str]:
+    """A table's column headings, from the labels of terms.toml."""
+    return [words.term(f"labels.{key}") for key in keys]

@@ -17,6 +17,8 @@ from reportgen.kinds.protocol import (
     Sheet,
     SupportingFile,
     answer_rows,
+    constants_of,
+    of_later_groups,
     versions_of,
 )
 from reportgen.language.brief import left_out
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from reportgen.kinds.cluster.planning import Plan
     from reportgen.preparing.answered import AnsweredRows
 
-CUTOFFS = {name.lower(): value for name, value in vars(records).items() if name.isupper()}
+CUTOFFS = constants_of(records)
 
 
 class Clustering(Kind[ClusterQuestion, "Plan", ClusterAnswer, ClusterWords]):
@@ -99,12 +101,9 @@ class Clustering(Kind[ClusterQuestion, "Plan", ClusterAnswer, ClusterWords]):
         return [script, Sheet("clusters.csv", partial(_sheet_rows, answer))]
 
     def further_exhibits(self, answer: ClusterAnswer) -> list[str]:
-        names = [f"tab:{table.__name__}" for table in OF_EACH_GROUP] + [
-            f"fig:{name}" for name in FIGURES
-        ]
-        return [
-            f"{name}-{number}" for number in range(2, len(answer.groupings) + 1) for name in names
-        ]
+        tables = [f"tab:{table.__name__}" for table in OF_EACH_GROUP]
+        figures = [f"fig:{name}" for name in FIGURES]
+        return of_later_groups(tables + figures, len(answer.groupings))
 
 
 def _sheet_rows(answer: ClusterAnswer) -> list[Any]:

@@ -11,7 +11,7 @@ from reportgen.kinds.predict.paper.words import PredictWords
 from reportgen.kinds.predict.records import cutoffs
 from reportgen.kinds.predict.records.answer import PredictAnswer
 from reportgen.kinds.predict.settings import PredictQuestion
-from reportgen.kinds.protocol import Headline, Kind, SupportingFile
+from reportgen.kinds.protocol import Headline, Kind, SupportingFile, constants_of
 from reportgen.results.answer import Finding
 from reportgen.running.run import Run
 from reportgen.settings.workspace import Workspace
@@ -31,7 +31,7 @@ FIGURES = {
         *explanation_figures.FIGURES,
     )
 }
-CUTOFFS = {name.lower(): value for name, value in vars(cutoffs).items() if name.isupper()}
+CUTOFFS = constants_of(cutoffs)
 
 
 class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):

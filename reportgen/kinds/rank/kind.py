@@ -10,6 +10,8 @@ from reportgen.kinds.protocol import (
     Sheet,
     SupportingFile,
     answer_rows,
+    constants_of,
+    of_later_groups,
     versions_of,
 )
 from reportgen.kinds.rank import records
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 MOST_TOLD_GROUPS = 5
 
-CUTOFFS = {name.lower(): value for name, value in vars(records).items() if name.isupper()}
+CUTOFFS = constants_of(records)
 
 
 class Rank(Kind[RankQuestion, "Plan", RankAnswer, RankWords]):
@@ -96,10 +98,9 @@ class Rank(Kind[RankQuestion, "Plan", RankAnswer, RankWords]):
         return [script, Sheet("ranking.csv", partial(_sheet_rows, answer))]
 
     def further_exhibits(self, answer: RankAnswer) -> list[str]:
-        names = [f"tab:{table.__name__}" for table in OF_EACH_GROUP] + ["fig:places"]
-        return [
-            f"{name}-{number}" for number in range(2, len(answer.rankings) + 1) for name in names
-        ]
+        tables = [f"tab:{table.__name__}" for table in OF_EACH_GROUP]
+        figures = [f"fig:{name}" for name in FIGURES]
+        return of_later_groups(tables + figures, len(answer.rankings))
 
 
 def _columns(answer: RankAnswer) -> dict[str, list[Any]]:

@@ -10,7 +10,7 @@ from reportgen.kinds.rank.records import Check, Place, RankAnswer, Ranking
 from reportgen.language.definitions import definitions
 from reportgen.language.numbers import ABSENT, Number, in_latex
 from reportgen.language.tables import Table
-from reportgen.language.words import ItemWords
+from reportgen.language.words import ItemWords, headings
 
 SCORE_DIGITS = 4
 MOST_DRAWN_ROWS = 20
@@ -66,10 +66,6 @@ def _caption(words: RankWords, key: str, ranking: Ranking) -> str:
     return words.of_group(words.term(key), ranking.by)
 
 
-def _headings(words: RankWords, *keys: str) -> list[str]:
-    return [words.term(f"labels.{key}") for key in keys]
-
-
 def _name_heading(words: RankWords) -> str:
     columns = words.answer.name_columns
     return (
@@ -87,7 +83,7 @@ def indicators(words: RankWords, which: int = 0) -> Table:
         weights = [numbers.fixed(value, SCORE_DIGITS) for value in (weight, second.weights[name])]
         rows.append([words.titled(name), words.direction(name), entropy, *weights])
     header = [
-        *_headings(words, "indicator", "best", "entropy"),
+        *headings(words, "indicator", "best", "entropy"),
         words.weighting_name(),
         words.check_name(second),
     ]
@@ -137,7 +133,7 @@ def ranking(words: RankWords, which: int = 0) -> Table:
     header = [
         words.term("labels.rank"),
         _name_heading(words),
-        *_headings(words, "score", "grade", "rank_range"),
+        *headings(words, "score", "grade", "rank_range"),
     ]
     header.append(words.term("labels.rank_by", weighting=words.check_name(found.checks[0])))
     return Table(_caption(words, "tables.ranking", found), header, rows, len(found.places))
@@ -150,7 +146,7 @@ def grades(words: RankWords, which: int = 0) -> Table | None:
         [band.label, band.n_rows, words.closeness(band.lowest), words.closeness(band.highest)]
         for band in found.bands
     ]
-    header = _headings(words, "grade", "count", "lowest_score", "highest_score")
+    header = headings(words, "grade", "count", "lowest_score", "highest_score")
     return Table(_caption(words, "tables.grades", found), header, rows) if rows else None
 
 
@@ -168,7 +164,7 @@ def checks(words: RankWords, which: int = 0) -> Table:
                 kept,
             ]
         )
-    header = _headings(words, "weighting", "rank_agreement", "first", "leaders_kept")
+    header = headings(words, "weighting", "rank_agreement", "first", "leaders_kept")
     return Table(_caption(words, "tables.checks", found), header, rows)
 
 
@@ -186,7 +182,7 @@ def known(words: RankWords, which: int = 0) -> Table | None:
                 rank,
             ]
         )
-    header = [words.plain_name(column), *_headings(words, "count", "mean_score", "median_rank")]
+    header = [words.plain_name(column), *headings(words, "count", "mean_score", "median_rank")]
     return Table(_caption(words, "tables.known", found), header, rows) if rows else None
 
 
@@ -210,7 +206,7 @@ def winners(words: RankWords) -> Table | None:
         )
     header = [
         words.plain_name(answer.by),
-        *_headings(words, "count", "leaders", "heaviest", "first_holds"),
+        *headings(words, "count", "leaders", "heaviest", "first_holds"),
     ]
     return Table(words.term("tables.winners"), header, rows)
 

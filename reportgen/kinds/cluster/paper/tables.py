@@ -6,10 +6,7 @@ from typing import Any
 from reportgen.kinds.cluster.paper.words import ClusterWords, caption
 from reportgen.language.definitions import definitions
 from reportgen.language.tables import Table
-
-
-def _headings(words: ClusterWords, *keys: str) -> list[str]:
-    return [words.term(f"labels.{key}") for key in keys]
+from reportgen.language.words import headings
 
 
 def counts(words: ClusterWords, which: int = 0) -> Table:
@@ -20,7 +17,7 @@ def counts(words: ClusterWords, which: int = 0) -> Table:
         merits = [numbers.fixed(trial.silhouette), numbers.fixed(trial.stability, 2)]
         against_cloud = [numbers.fixed(trial.gap, 2), numbers.fixed(trial.gap_sds, 1)]
         rows.append([trial.k, numbers.percent(trial.within), *merits, *against_cloud])
-    header = _headings(words, "k", "within", "silhouette", "stability", "gap", "gap_sds")
+    header = headings(words, "k", "within", "silhouette", "stability", "gap", "gap_sds")
     return Table(caption(words, "tables.counts", grouping), header, rows)
 
 
@@ -50,7 +47,7 @@ def members(words: ClusterWords, which: int = 0) -> Table | None:
         rows.append([words.cluster_name(cluster.label), cluster.n_rows, names])
     return Table(
         caption(words, "tables.members", grouping),
-        _headings(words, "cluster", "count", "members"),
+        headings(words, "cluster", "count", "members"),
         rows,
     )
 
@@ -62,7 +59,7 @@ def rules(words: ClusterWords, which: int = 0) -> Table | None:
     for rule in grouping.rules:
         conditions = words.conditions(rule.conditions, "symbols")
         rows.append([words.cluster_name(rule.cluster), conditions, rule.n_rows, rule.hits])
-    header = _headings(words, "cluster", "conditions", "covered", "agreeing")
+    header = headings(words, "cluster", "conditions", "covered", "agreeing")
     return Table(caption(words, "tables.cluster_rules", grouping), header, rows) if rows else None
 
 
@@ -94,7 +91,7 @@ def disturbances(words: ClusterWords, which: int = 0) -> Table:
     ]
     return Table(
         caption(words, "tables.disturbances", grouping),
-        _headings(words, "disturbance", "kept"),
+        headings(words, "disturbance", "kept"),
         rows,
     )
 
