@@ -4,7 +4,7 @@ name: reportgen
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.14
   - pandoc>=3.8
   - pango
   - pip

@@ -51,7 +51,7 @@ class Results(Document):
     def _edition(self, lang: str | None) -> Edition:
         return Edition.of(Library(), lang or self.paper.lang[0], Paper())
 
-    def tables(self, lang: str | None = None, question: int = 1) -> dict[str, "pd.DataFrame"]:
+    def tables(self, lang: str | None = None, question: int = 1) -> dict[str, pd.DataFrame]:
         """Every table of the paper in full, by name. Single numbers are not rounded."""
         import pandas as pd
 
@@ -66,7 +66,7 @@ class Results(Document):
                 frames[name] = pd.DataFrame(rows, columns=header)
         return frames
 
-    def figures(self, lang: str | None = None, question: int = 1) -> dict[str, "Figure"]:
+    def figures(self, lang: str | None = None, question: int = 1) -> dict[str, Figure]:
         """Every figure of the paper, by name."""
         from reportgen.figures.painter import paint
 
@@ -107,9 +107,7 @@ def _as_html(answer: Answer, edition: Edition) -> str:
     return "".join(parts)
 
 
-def analyze(
-    data: "str | Path | pd.DataFrame", target: str | None = None, **settings: Any
-) -> Results:
+def analyze(data: str | Path | pd.DataFrame, target: str | None = None, **settings: Any) -> Results:
     """Analyse a file, a DataFrame or a study file. `settings` are the keys of a study file."""
     study = make_study(data, {"target": target, **settings})
     with pipeline.run_for(study) as run:

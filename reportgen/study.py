@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -36,7 +36,6 @@ INNER_SETTINGS: dict[str, type[Settings]] = {
     "pivot": Pivot,
     "predict_from": Place,
 }
-AnySettings = TypeVar("AnySettings", bound=Settings)
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Study:
         """A fresh one, in which nothing has been read."""
         return Workspace(self.questions, self.tables)
 
-    def rendered_with(self, **changes: Any) -> "Study":
+    def rendered_with(self, **changes: Any) -> Study:
         """The same study with other settings of the paper."""
         return replace(self, rendering=self.rendering.model_copy(update=changes))
 
@@ -244,7 +243,9 @@ def _check_templates(templates: Path, home: Path) -> None:
         )
 
 
-def validated(model: type[AnySettings], values: Mapping[str, Any]) -> AnySettings:
+def validated[AnySettings: Settings](
+    model: type[AnySettings], values: Mapping[str, Any]
+) -> AnySettings:
     """The settings, or a refusal that names the first wrong one."""
     try:
         return model(**values)

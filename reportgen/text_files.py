@@ -60,7 +60,7 @@ def decode(raw: bytes, path: Path, encoding: str | None = None) -> tuple[str, st
     return str(match), match.encoding
 
 
-def _strict_first(match: "CharsetMatch") -> list[bool]:
+def _strict_first(match: CharsetMatch) -> list[bool]:
     # Tables look nothing like prose, so the library's own ranking takes a GBK file with one or two
     # Chinese words for Big5. The two strict encodings, which hardly fit by chance, go first.
     return [name not in match.could_be_from_charset for name in STRICT_ENCODINGS]

@@ -165,7 +165,7 @@ def test_stored_results_open_whole_and_fit_the_published_schema(tmp_path, task):
                 old["date_order"] = order
             return all(holds(new[key], value) for key, value in old.items())
         return (
-            all(map(holds, new, old)) and len(new) == len(old)
+            len(new) == len(old) and all(map(holds, new, old, strict=True))
             if isinstance(old, list)
             else new == old
         )

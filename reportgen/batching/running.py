@@ -75,7 +75,7 @@ def _is_done(entry: Entry) -> bool:
     manifest = read_manifest(entry.folder)
     try:
         unchanged = manifest.stamp == _stamp(entry) and not is_unfinished(entry.folder)
-    except (OSError, ReportgenError):
+    except OSError, ReportgenError:
         return False
     return unchanged and all((entry.folder / name).is_file() for name in manifest.files)
 

@@ -55,7 +55,7 @@ def stages(total: int, first: str = "read") -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def entries() -> Iterator[Callable[["Outcome", int], None]]:
+def entries() -> Iterator[Callable[[Outcome, int], None]]:
     """A batch's progress bar. Gives the function to call with each outcome."""
     in_chinese = {
         "analysed": "已完成",
@@ -66,7 +66,7 @@ def entries() -> Iterator[Callable[["Outcome", int], None]]:
     with _progress() as progress:
         task = progress.add_task(say("Data sets", "数据集"), total=None)
 
-        def report(outcome: "Outcome", total: int) -> None:
+        def report(outcome: Outcome, total: int) -> None:
             progress.update(task, advance=1, total=total)
             line = f"{outcome.name}: {say(outcome.status, in_chinese[outcome.status])}"
             if outcome.error:
@@ -94,7 +94,7 @@ def show_results(results: Document) -> None:
             show(f"{say('Warning: ', '警示：')}{words.term(f'findings.{code}')} [{code}]", "yellow")
 
 
-def show_files(written: "Written") -> int:
+def show_files(written: Written) -> int:
     """Print what was written and what was not. Gives the exit status."""
     _show_documents(written)
     for warning in _file_warnings(written):
@@ -105,7 +105,7 @@ def show_files(written: "Written") -> int:
     return 1 if written.failures else 0
 
 
-def _show_documents(written: "Written") -> None:
+def _show_documents(written: Written) -> None:
     if not written.documents:
         show(say(f"Written to {written.folder}.", f"已写入 {written.folder}。"))
         return
@@ -124,7 +124,7 @@ def _show_documents(written: "Written") -> None:
         )
 
 
-def _file_warnings(written: "Written") -> Iterator[str]:
+def _file_warnings(written: Written) -> Iterator[str]:
     for path in written.kept:
         yield say(f"Your edited copy is kept as {path}", f"你修改过的文件已另存为 {path}")
     for path in written.unused_text:

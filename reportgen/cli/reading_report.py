@@ -41,12 +41,12 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [min(max(map(cell_len, cells)), WIDEST_COLUMN) for cells in columns]
     lines = []
     for row in rows:
-        padded = map(set_cell_size, row[:-1], widths)
+        padded = map(set_cell_size, row[:-1], widths, strict=False)
         lines.append("  ".join([*padded, row[-1]]).rstrip())
     return lines
 
 
-def _sheet_row(sheet: "SheetSummary") -> list[str]:
+def _sheet_row(sheet: SheetSummary) -> list[str]:
     if sheet.hidden:
         return [f"  {sheet.name}", say("hidden; read only when named", "已隐藏，指定后才会读取")]
     size = say(
@@ -56,7 +56,7 @@ def _sheet_row(sheet: "SheetSummary") -> list[str]:
     return [f"  {sheet.name}", sheet.problem or size + quoted(sheet.columns, 5)]
 
 
-def show_inspection(seen: "Inspection") -> None:
+def show_inspection(seen: Inspection) -> None:
     """Print the file's sheets, how its table was read, and what each column would be used for."""
     used = [column.name for column in seen.columns if column.role not in UNUSED_ROLES]
     lines = []
@@ -84,7 +84,7 @@ def _summary_hint(key: str) -> str:
     )
 
 
-def show_tables(paths: list[Path], workspace: "Workspace") -> None:
+def show_tables(paths: list[Path], workspace: Workspace) -> None:
     """Print what each named table had to pass over, and where it was written."""
     from reportgen.preparing.steps import named_table
 
@@ -98,7 +98,7 @@ def show_tables(paths: list[Path], workspace: "Workspace") -> None:
         print(say(f"Wrote {path}", f"已写入 {path}"))
 
 
-def _sheet_lines(seen: "Inspection") -> list[str]:
+def _sheet_lines(seen: Inspection) -> list[str]:
     file = seen.preparation.source.file
     count = len(seen.sheets)
     heading = say(
@@ -116,7 +116,7 @@ def _origin(source: Source) -> str:
     return f"{source.file} ({source.kind})"
 
 
-def _source_line(seen: "Inspection") -> str:
+def _source_line(seen: Inspection) -> str:
     source = seen.preparation.source
     if source.kind in ("table", "parts"):
         name = source.file + (" …" if len(source.parts) > 1 else "")
@@ -132,7 +132,7 @@ def _source_line(seen: "Inspection") -> str:
     )
 
 
-def _column_lines(seen: "Inspection", used: list[str]) -> list[str]:
+def _column_lines(seen: Inspection, used: list[str]) -> list[str]:
     terms = Library().terms(message_language())
     notes = {}
     for reading in seen.preparation.readings_of(used):
@@ -146,7 +146,7 @@ def _column_lines(seen: "Inspection", used: list[str]) -> list[str]:
     return _aligned(rows)
 
 
-def _prediction_lines(seen: "Inspection", new: "RowsToPredict") -> list[str]:
+def _prediction_lines(seen: Inspection, new: RowsToPredict) -> list[str]:
     """How the rows to predict were read, and how they differ from the labelled ones."""
     features = []
     for column in seen.columns:
@@ -163,7 +163,7 @@ def _prediction_lines(seen: "Inspection", new: "RowsToPredict") -> list[str]:
     return lines
 
 
-def _side_by_side(features: list[Column], new: "RowsToPredict") -> list[str]:
+def _side_by_side(features: list[Column], new: RowsToPredict) -> list[str]:
     new_columns = {column.name: column for column in new.columns}
     mismatched = {mismatch.column for mismatch in new.mismatches}
     header = [

@@ -31,7 +31,7 @@ class Edition:
     _terms_by_kind: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, library: Library, language: str, paper: Paper) -> "Edition":
+    def of(cls, library: Library, language: str, paper: Paper) -> Edition:
         """The edition in the style that the paper asks for, or else in the language's usual one."""
         values = library.terms(language)
         wanted = paper.style.get(language) if isinstance(paper.style, dict) else paper.style

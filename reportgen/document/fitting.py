@@ -20,7 +20,7 @@ def fitting_share(share: float, picture: bytes, edition: Edition) -> float:
     try:
         with Image.open(io.BytesIO(picture), formats=["PNG", "JPEG"]) as image:
             aspect = image.width / image.height
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         return share  # Each format reports a broken picture itself.
     page = edition.style["page"]
     height = page["height"] - page["top"] - page["bottom"]

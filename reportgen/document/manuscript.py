@@ -51,7 +51,7 @@ def compile_templates(edition: Edition, kind_names: Sequence[str]) -> None:
 class CurrentResults:
     """`r` in a template: the results of the question that is being written."""
 
-    def __init__(self, manuscript: "Manuscript") -> None:
+    def __init__(self, manuscript: Manuscript) -> None:
         self._manuscript = manuscript
 
     def __getattr__(self, name: str) -> Any:

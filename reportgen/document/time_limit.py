@@ -6,13 +6,12 @@ Nothing inside a process can stop one endless step, so such templates run in a p
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from reportgen.document.library import Library
 from reportgen.errors import refusal
 from reportgen.running.helper import run_within
 
-T = TypeVar("T")
 # The built-in templates take under a second per question.
 SECONDS = 10
 
@@ -25,7 +24,7 @@ def own_folder(library: Library, *parts: str) -> Path | None:
     return None
 
 
-def in_time(folder: Path | None, step: Callable[..., T], *arguments: Any, units: int = 1) -> T:
+def in_time[T](folder: Path | None, step: Callable[..., T], *arguments: Any, units: int = 1) -> T:
     """Without a folder of the user's, the step simply runs. `units` multiplies its time."""
     if folder is None:
         return step(*arguments)

@@ -43,7 +43,7 @@ def fit_columns(table: Node, line: float) -> Columns:
         unwrapped.append(_column_width(need, _ems(head)))
     natural = unwrapped
     if sum(unwrapped) > line:
-        natural = list(map(_column_width, needs, map(_wrapped_ems, heads)))
+        natural = list(map(_column_width, needs, map(_wrapped_ems, heads), strict=True))
     widths = _shrunk(natural, line)
     stretch = max(LEAST_TABLE_SHARE * line / sum(widths), 1)
     return Columns(aligns, [round(ems * stretch / line, 4) for ems in widths])

@@ -74,7 +74,7 @@ class Latex(Lowering):
     def on_tabular(self, table: Node) -> Lowered:
         """A floating table, or a long one that repeats its head on each page."""
         aligns, widths = self.columns(table, self.style["text"]["size"])
-        columns = "".join(map(_column, aligns, widths))
+        columns = "".join(map(_column, aligns, widths, strict=True))
         caption = _caption(table)
         head = ["\\toprule\n", *self._rows([table["header"]]), "\\midrule\n"]
         body = self._rows(table["rows"])

@@ -37,7 +37,7 @@ def read_manifest(folder: Path) -> Manifest:
     """Without a sound manifest every file counts as the user's, which loses nothing."""
     try:
         return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return Manifest()
 
 

@@ -162,7 +162,7 @@ class Publisher:
         """Wait for one document, and note it as written or as failed."""
         try:
             finish()
-        except (InputError, Cancelled):
+        except InputError, Cancelled:
             raise
         except Exception as error:  # Whatever a typesetter raises, the other formats still count.
             if isinstance(error, OSError) and error.errno == errno.ENOSPC:

@@ -40,7 +40,7 @@ def obstacle() -> str | None:
             # It asks for a system library to subset fonts with. Ours are subset already.
             warnings.filterwarnings("ignore", "HarfBuzz-Subset")
             import weasyprint  # noqa: F401
-    except (OSError, ImportError):
+    except OSError, ImportError:
         # As after a plain pip install on Windows or macOS.
         return say("WeasyPrint cannot find the Pango library.", "WeasyPrint 找不到 Pango 库。")
     # It keeps the fonts there, names them once in each encoding, and silently goes without them

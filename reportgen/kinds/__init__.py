@@ -18,15 +18,15 @@ BUILT_IN = ("predict", "relate", "regress", "cluster", "rank", "optimize", "text
 DEFAULT_KIND = BUILT_IN[0]
 # Nobody asks for these: a question of another kind becomes one by its settings.
 IMPLIED = ("predict_each",)
-_added: dict[str, "AnyKind"] = {}
+_added: dict[str, AnyKind] = {}
 
 
-def register(kind: "AnyKind") -> None:
+def register(kind: AnyKind) -> None:
     """Add a kind that lives outside this package. Call it when the kind's module is imported."""
     _added[kind.name] = kind
 
 
-def kind_named(name: str) -> "AnyKind":
+def kind_named(name: str) -> AnyKind:
     """The kind, or a refusal that offers the nearest name."""
     if name not in IMPLIED:
         choose(name, [*BUILT_IN, *_added], "kind", "问题类型")
@@ -35,7 +35,7 @@ def kind_named(name: str) -> "AnyKind":
     return importlib.import_module(f"reportgen.kinds.{name}.kind").KIND
 
 
-def all_kinds() -> list["AnyKind"]:
+def all_kinds() -> list[AnyKind]:
     """The built-in kinds, then those that were registered."""
     return [kind_named(name) for name in (*BUILT_IN, *IMPLIED, *_added)]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 from reportgen.errors import refusal
 from reportgen.figures.charts import Chart
@@ -20,11 +20,6 @@ from reportgen.settings.workspace import Workspace
 if TYPE_CHECKING:
     from reportgen.preparing.answered import AnsweredRows
     from reportgen.preparing.row_models import RowModel
-
-QuestionT = TypeVar("QuestionT", bound=Question)
-PlanT = TypeVar("PlanT")
-AnswerT = TypeVar("AnswerT", bound=Answer)
-WordsT = TypeVar("WordsT", bound=Words)
 
 
 @dataclass(frozen=True)
@@ -81,7 +76,7 @@ class Sheet:
 SupportingFile = Script | TextFile | Sheet
 
 
-class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
+class Kind[QuestionT: Question, PlanT, AnswerT: Answer, WordsT: Words](Protocol):
     """A kind subclasses this. Only `plan`, `answer`, `rows` and `model` may touch data or import pandas."""
 
     name: str
@@ -120,11 +115,11 @@ class Kind(Protocol[QuestionT, PlanT, AnswerT, WordsT]):
     def headline(self, words: WordsT) -> Headline:
         """The answer in brief."""
 
-    def rows(self, plan: PlanT, answer: AnswerT, run: Run) -> "AnsweredRows":
+    def rows(self, plan: PlanT, answer: AnswerT, run: Run) -> AnsweredRows:
         """The answer for each row. It is asked for only if a later table or question takes it."""
         raise TypeError(f"The kind {self.name} has no answer for each row.")
 
-    def model(self, plan: PlanT, answer: AnswerT, run: Run) -> "RowModel":
+    def model(self, plan: PlanT, answer: AnswerT, run: Run) -> RowModel:
         """The fitted model. It is asked for only if a later question searches its inputs."""
         raise refusal(
             f"A question of the kind {self.name} has no model whose inputs could be varied.",

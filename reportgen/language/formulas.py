@@ -26,7 +26,7 @@ UNSAID = ("as_numbers", "as_text", "where_known", "where_given", "finite", "summ
 BRACKETED = ("where", "summary_where", "fill", "floor", "round", "group_slope", *WINDOWS)
 
 
-def in_words(formula: Formula, words: "TableWords") -> str:
+def in_words(formula: Formula, words: TableWords) -> str:
     """The formula as text, with display names and only the brackets that help."""
     formula = _essence(formula)
     operation = formula.operation
@@ -54,7 +54,7 @@ def in_words(formula: Formula, words: "TableWords") -> str:
     return words.term(f"operations.{operation}", **fields)
 
 
-def unbracketed(formula: Formula, words: "TableWords") -> str:
+def unbracketed(formula: Formula, words: TableWords) -> str:
     """For a place where it stands alone, and needs no brackets around its whole wording."""
     text = in_words(formula, words)
     return text[1:-1] if _essence(formula).operation in BRACKETED and text[0] in "(（" else text
@@ -68,7 +68,7 @@ def _essence(formula: Formula) -> Formula:
     return formula
 
 
-def _with_labels(values: Formula, column: str, words: "TableWords") -> Formula:
+def _with_labels(values: Formula, column: str, words: TableWords) -> Formula:
     """A value, or a list of values, with the display names of this column's categories."""
     if isinstance(values.value, str) and values.operation == "constant":
         return constant(words.level(column, values.value))

@@ -17,7 +17,7 @@ class Table:
     total: int | None = None
     """How many rows there are in all, if only the first were made."""
 
-    def shown(self, terms: Terms, most: int | None = None) -> "Table":
+    def shown(self, terms: Terms, most: int | None = None) -> Table:
         """The first rows, under a caption that says so, and without the columns that are empty."""
         rows = self.rows[:most]
         caption = self.caption

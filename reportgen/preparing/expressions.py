@@ -123,7 +123,7 @@ class Translator:
                 # a < b < c means a < b and b < c.
                 n_earlier = len(self.parts)
                 lefts = [node.left, *node.comparators]
-                tests = list(map(self._comparison, lefts, node.ops, node.comparators))
+                tests = list(map(self._comparison, lefts, node.ops, node.comparators, strict=False))
                 self.tested += self.parts[n_earlier:]
                 return reduce(partial(applied, "and"), tests)
         return self._operation(node)

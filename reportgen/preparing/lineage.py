@@ -23,7 +23,7 @@ class Sight(NamedTuple):
     """The latest row that it looks at: 0 is its own, and -1 the one before."""
     way: Way
 
-    def then(self, further: "Sight") -> "Sight":
+    def then(self, further: Sight) -> Sight:
         """The sight through a column that itself has a `further` one."""
         return Sight(self.latest + further.latest, max(self.way, further.way, key=WAYS.index))
 

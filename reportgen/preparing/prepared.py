@@ -29,11 +29,11 @@ class Prepared:
     tables: list[TypedTable]
     """As they were read: the main table, then those that were joined on."""
     steps: Steps = field(default_factory=Steps)
-    parents: list["Prepared | None"] = field(default_factory=list)
+    parents: list[Prepared | None] = field(default_factory=list)
     """For each of `tables`, the made table that it came from; None for a file."""
 
     @property
-    def earlier_tables(self) -> list["Prepared"]:
+    def earlier_tables(self) -> list[Prepared]:
         """The made tables that it comes straight from."""
         return [parent for parent in self.parents if parent is not None]
 
@@ -60,7 +60,7 @@ class Prepared:
         return points_in(self.open_points, self.record, used)
 
     @property
-    def open_points(self) -> list["OpenPoint"]:
+    def open_points(self) -> list[OpenPoint]:
         """What is unsettled about any column that was read for this table or an earlier one."""
         points = [point for parent in self.earlier_tables for point in parent.open_points]
         for table in self.tables:

@@ -1,7 +1,6 @@
 """Gives each column its role, with the reason."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import pandas as pd
 
@@ -45,7 +44,6 @@ LEVELS_PER_SUBJECT = 0.9
 
 # The code that says why each column has its role, by the column's name.
 Reasons = dict[str, str]
-AnyQuestion = TypeVar("AnyQuestion", bound=TableQuestion)
 
 
 def role_of(reason: str) -> Role:
@@ -107,7 +105,9 @@ def assign_reasons(
     return reasons, parts
 
 
-def with_earlier_roles(question: AnyQuestion, prepared: Prepared) -> AnyQuestion:
+def with_earlier_roles[AnyQuestion: TableQuestion](
+    question: AnyQuestion, prepared: Prepared
+) -> AnyQuestion:
     """The subjects and the time of a question whose rows this one takes, unless it has its own."""
     changes: dict[str, str] = {}
     used = [prepared.target, *pick_columns(question.keep, prepared.frame)]

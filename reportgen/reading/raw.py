@@ -38,7 +38,7 @@ class RawTable:
     rows_in_files: np.ndarray | None = None
     """Where stacking or melting has numbered the rows anew, the numbers that they had."""
 
-    def with_names(self, names: list[str]) -> "RawTable":
+    def with_names(self, names: list[str]) -> RawTable:
         """The same table, with these names for its columns in their order."""
         return replace(
             self,
@@ -64,7 +64,7 @@ class Cells:
         blank = self.cells == ""
         try:
             numbers = np.where(blank, np.nan, self.cells).astype(float)
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             return None
         return numbers if (np.isfinite(numbers) | blank).all() else None
 
@@ -108,5 +108,5 @@ class Stacked:
         places, merged = Cells(np.concatenate(part_cells)).distinct()
         # For each part, where its distinct cells stand among the merged ones.
         lookups = np.split(places, np.cumsum([len(cells) for cells in part_cells[:-1]]))
-        codes = np.concatenate(list(map(np.take, lookups, part_codes)), dtype=np.int32)
+        codes = np.concatenate(list(map(np.take, lookups, part_codes, strict=True)), dtype=np.int32)
         return codes, merged

@@ -35,7 +35,7 @@ def stack(tables: list[RawTable], source_column: str | None, decimal: str) -> Ra
     labels = _labels(tables)
     if source_column is not None:
         _check_new_names([source_column], list(names))
-        columns[source_column] = Stacked(list(map(_same, labels, tables)))
+        columns[source_column] = Stacked(list(map(_same, labels, tables, strict=True)))
     parts = []
     for table, label in zip(renamed, labels, strict=True):
         parts.append(Part(source=table.source, positions=table.positions, label=label))

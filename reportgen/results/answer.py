@@ -32,7 +32,7 @@ class Answer(Record):
     """The answer for each row, by column, where a later table or question takes it."""
 
     @property
-    def members(self) -> Sequence["Answer"]:
+    def members(self) -> Sequence[Answer]:
         """The answers that it is made of, such as one prediction for each target."""
         return []
 

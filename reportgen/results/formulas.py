@@ -124,7 +124,7 @@ class Formula(Record):
     operation: str
     value: float | str | None = None
     """A constant, or a column's name."""
-    operands: list["Formula"] = []
+    operands: list[Formula] = []
 
     @model_validator(mode="after")
     def _is_known(self) -> Self:
@@ -157,7 +157,7 @@ class Formula(Record):
         are_within = all(operand.consists_of(*operations) for operand in self.operands)
         return self.operation in operations and are_within
 
-    def using(self, *operations: str) -> Iterator["Formula"]:
+    def using(self, *operations: str) -> Iterator[Formula]:
         """The parts that are one of these operations, innermost first."""
         for operand in self.operands:
             yield from operand.using(*operations)

@@ -44,11 +44,11 @@ class Source(Record):
     """Positions of columns whose every gap lay in a merged range."""
     n_rows: int = 0
     readings: list[Reading] = []
-    made: "Preparation | None" = None
+    made: Preparation | None = None
     """The steps that made it, if it is no file."""
     read_again: list[str] = []
     """The columns of a made table that a later rule gave another type or meaning."""
-    parts: list["Part"] = []
+    parts: list[Part] = []
     """The tables that were stacked, or the one that was melted."""
     source_column: str | None = None
     """The column that says which part a row is from."""
@@ -77,13 +77,13 @@ class Source(Record):
         return len(self.note_rows) + sum(len(part.source.note_rows) for part in self.parts)
 
     @property
-    def made_from(self) -> list["Preparation"]:
+    def made_from(self) -> list[Preparation]:
         """The made tables that its rows come straight from."""
         sources = [self, *(part.source for part in self.parts)]
         return [source.made for source in sources if source.made]
 
     @property
-    def files(self) -> list["Source"]:
+    def files(self) -> list[Source]:
         """The places in files that its cells come from, the main one first."""
         if self.made:
             return self.made.files
@@ -259,7 +259,7 @@ class Answered(Record):
     renamed: dict[str, str]
     """Columns that had the name of one of the answer's."""
     target: str | None
-    new: "Preparation | None"
+    new: Preparation | None
     """The steps of the question's rows to predict, which stand below the others."""
     n_new: int
     n_unanswered: int
@@ -343,7 +343,7 @@ class Preparation(Record):
         return files
 
     @property
-    def earlier_tables(self) -> list["Preparation"]:
+    def earlier_tables(self) -> list[Preparation]:
         """The made tables behind this one, each once, and after those that it is made from."""
         return self._tables_behind(past_answers=True)
 
@@ -354,11 +354,11 @@ class Preparation(Record):
         return [table.answer for table in tables if table.answer]
 
     @property
-    def tables_to_tell(self) -> list["Preparation"]:
+    def tables_to_tell(self) -> list[Preparation]:
         """The same without those behind an earlier question's answer, which that question tells."""
         return self._tables_behind(past_answers=False)
 
-    def _tables_behind(self, past_answers: bool) -> list["Preparation"]:
+    def _tables_behind(self, past_answers: bool) -> list[Preparation]:
         if self.answer and not past_answers:
             return []
         parents = [made for source in self.sources for made in source.made_from]
@@ -371,7 +371,7 @@ class Preparation(Record):
         return tables
 
     @property
-    def indicators(self) -> list[tuple["Preparation", Indicator]]:
+    def indicators(self) -> list[tuple[Preparation, Indicator]]:
         """The indicators of all summaries behind this table, each with its own table."""
         found = []
         for table in self.tables_to_tell:

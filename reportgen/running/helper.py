@@ -15,12 +15,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from reportgen.errors import ReportgenError, say
 from reportgen.running.processes import SINGLE_THREADED, tune_this_process
 
-T = TypeVar("T")
 # On Windows, a wait without a timeout does not notice Ctrl-C.
 WAIT_SECONDS = 0.2
 ENVIRONMENT = {
@@ -47,7 +46,7 @@ class Helper:
         self._pool: Any = None
         self._lifeline: tuple[Any, ...] = ()
 
-    def submit(self, call: Callable[[], T]) -> Future[T]:
+    def submit[T](self, call: Callable[[], T]) -> Future[T]:
         """Send a call. `outcome` gives its result once the future is done."""
         if self._pool is not None:
             with suppress(BrokenExecutor):
@@ -88,7 +87,7 @@ def _safe_imports() -> Iterator[None]:
             os.environ.pop("PYTHONSAFEPATH", None)
 
 
-def outcome(future: Future[T]) -> T:
+def outcome[T](future: Future[T]) -> T:
     """The result of a helper's finished call. Raises what the call raised, or HelperDied."""
     try:
         return future.result()
@@ -106,7 +105,7 @@ def in_a_helper() -> bool:
     return _serving.is_set()
 
 
-def run_within(seconds: float, call: Callable[[], T]) -> T:
+def run_within[T](seconds: float, call: Callable[[], T]) -> T:
     """Run a call that might never end, in a process of its own. Raises TimeoutError."""
     helper = Helper()
     started = time.monotonic()
@@ -123,7 +122,7 @@ def run_within(seconds: float, call: Callable[[], T]) -> T:
         helper.stop()
 
 
-def _exit_after(seconds: float, call: Callable[[], T]) -> T:
+def _exit_after[T](seconds: float, call: Callable[[], T]) -> T:
     # This timer needs no turn of the interpreter, so it also ends one endless step such as 9**9**9.
     faulthandler.dump_traceback_later(seconds, exit=True, file=os.open(os.devnull, os.O_WRONLY))
     return call()
@@ -144,11 +143,11 @@ def _leave_with_parent(lifeline: Any) -> None:
     os._exit(0)
 
 
-def _with_plain_errors(call: Callable[[], T]) -> T:
+def _with_plain_errors[T](call: Callable[[], T]) -> T:
     """Not every library's exceptions survive the way back to the parent."""
     try:
         return call()
-    except (ReportgenError, OSError, MemoryError):
+    except ReportgenError, OSError, MemoryError:
         raise
     except Exception as error:
         plain = RuntimeError(f"{type(error).__name__}: {error}")

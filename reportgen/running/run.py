@@ -11,14 +11,13 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from threadpoolctl import threadpool_limits
 
 from reportgen.errors import ReportgenError, say
 from reportgen.running.helper import WAIT_SECONDS, Helper, in_a_helper, outcome
 
-T = TypeVar("T")
 # A task that may crash goes to a helper, which spares the run.
 Place = Literal["anywhere", "here", "helper"]
 # Called with the name of each step that has finished.
@@ -50,10 +49,10 @@ def quietly(_: str) -> None:
 
 
 @dataclass(eq=False)
-class Task(Generic[T]):
+class Task[T]:
     """A call that has been queued."""
 
-    run: "Run"
+    run: Run
     call: Callable[[], T]
     place: Place
     future: Future[T] = field(default_factory=Future)
@@ -85,7 +84,7 @@ class Run:
             if self.jobs > 1:
                 self._send(Task(self, partial(_import_all, preload), "helper"), helper)
 
-    def start(
+    def start[T](
         self, function: Callable[..., T], *arguments: Any, place: Place = "anywhere"
     ) -> Task[T]:
         """Queue a call behind the others, and return at once."""
@@ -98,11 +97,11 @@ class Run:
             self._hand_out()
         return task
 
-    def map(self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> list[T]:
+    def map[T](self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> list[T]:
         """The result of a call for each tuple of arguments."""
         return self.gather([self.start(function, *arguments) for arguments in calls])
 
-    def gather(self, tasks: Sequence[Task[T]]) -> list[T]:
+    def gather[T](self, tasks: Sequence[Task[T]]) -> list[T]:
         """The results of these tasks. Since the caller waits for them, they go before the rest."""
         wanted = set(tasks)
         with self._changed:
@@ -122,7 +121,7 @@ class Run:
                 self._spare_work[helper].append(Task(self, partial(function, *arguments), "helper"))
             self._hand_out()
 
-    def wait_for_any(self, tasks: Sequence[Task[T]]) -> Task[T]:
+    def wait_for_any[T](self, tasks: Sequence[Task[T]]) -> Task[T]:
         """Work on the queue until one of these tasks is done, and give that one."""
         while True:
             with self._changed:
@@ -203,7 +202,7 @@ class Run:
             self._hand_out()
 
 
-def _settle(task: Task[T], call: Callable[[], T]) -> None:
+def _settle[T](task: Task[T], call: Callable[[], T]) -> None:
     try:
         task.future.set_result(call())
     except Exception as error:

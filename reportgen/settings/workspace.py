@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from reportgen.settings.base import Question
 from reportgen.settings.steps import Steps
-
-T = TypeVar("T")
 
 
 def source_key(source: Any) -> Hashable:
@@ -30,7 +28,7 @@ class Workspace:
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
     _file_numbers: dict[Hashable, int] = field(default_factory=dict)
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gives. It is called only the first time that this key is asked for."""
         if key not in self._remembered:
             self._remembered[key] = make()

@@ -48,17 +48,17 @@ class Clustering(Kind[ClusterQuestion, "Plan", ClusterAnswer, ClusterWords]):
     answers_rows = True
     preload = ("reportgen.kinds.cluster.portable.structure",)
 
-    def plan(self, question: ClusterQuestion, workspace: Workspace) -> "Plan":
+    def plan(self, question: ClusterQuestion, workspace: Workspace) -> Plan:
         from reportgen.kinds.cluster.planning import make_plan
 
         return make_plan(question, workspace)
 
-    def answer(self, plan: "Plan", run: Run) -> ClusterAnswer:
+    def answer(self, plan: Plan, run: Run) -> ClusterAnswer:
         from reportgen.kinds.cluster.analysis import analyse
 
         return analyse(plan, run)
 
-    def rows(self, plan: "Plan", answer: ClusterAnswer, run: Run) -> "AnsweredRows":
+    def rows(self, plan: Plan, answer: ClusterAnswer, run: Run) -> AnsweredRows:
         return plan.items.answered(answer.data.features, {"cluster": answer.cluster})
 
     def findings(self, answer: ClusterAnswer) -> list[Finding]:

@@ -41,7 +41,10 @@ def rules_for(
             cluster = names[counts.argmax()]
             rules.append(
                 ClusterRule(
-                    conditions=conditions, cluster=cluster, n_rows=counts.sum(), hits=counts.max()
+                    conditions=conditions,
+                    cluster=cluster,
+                    n_rows=int(counts.sum()),
+                    hits=int(counts.max()),
                 )
             )
     return sorted(rules, key=lambda rule: (names.index(rule.cluster), -rule.n_rows))
@@ -74,7 +77,7 @@ class Inputs:
     """For each input, its feature, and the level that it flags."""
 
     @classmethod
-    def of(cls, features: list[Feature], X: np.ndarray) -> "Inputs":
+    def of(cls, features: list[Feature], X: np.ndarray) -> Inputs:
         """A gap in a number counts as the median."""
         columns = []
         sources: list[tuple[int, int | None]] = []

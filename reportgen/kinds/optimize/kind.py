@@ -27,12 +27,12 @@ class Optimize(Kind[OptimizeQuestion, "Plan", OptimizeAnswer, OptimizeWords]):
     tables = TABLES
     figures = FIGURES
 
-    def plan(self, question: OptimizeQuestion, workspace: Workspace) -> "Plan":
+    def plan(self, question: OptimizeQuestion, workspace: Workspace) -> Plan:
         from reportgen.kinds.optimize.planning import make_plan
 
         return make_plan(question, workspace)
 
-    def answer(self, plan: "Plan", run: Run) -> OptimizeAnswer:
+    def answer(self, plan: Plan, run: Run) -> OptimizeAnswer:
         from reportgen.kinds.optimize.analysis import analyse
 
         return analyse(plan)

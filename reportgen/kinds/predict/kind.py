@@ -56,7 +56,7 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
         """Its sections lie in the language's own folder, as do those that a team adds."""
         return ""
 
-    def plan(self, question: PredictQuestion, workspace: Workspace) -> "Experiment":
+    def plan(self, question: PredictQuestion, workspace: Workspace) -> Experiment:
         from reportgen.kinds.predict.data.dataset import load_dataset
 
         dataset = load_dataset(question, workspace)
@@ -65,17 +65,17 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
 
         return make_experiment(dataset, question)
 
-    def answer(self, plan: "Experiment", run: Run) -> PredictAnswer:
+    def answer(self, plan: Experiment, run: Run) -> PredictAnswer:
         from reportgen.kinds.predict.analysis import analyse
 
         return analyse(plan, run)
 
-    def rows(self, plan: "Experiment", answer: PredictAnswer, run: Run) -> "AnsweredRows":
+    def rows(self, plan: Experiment, answer: PredictAnswer, run: Run) -> AnsweredRows:
         from reportgen.kinds.predict.evaluate.every_row import answered_rows
 
         return answered_rows(plan, answer, run)
 
-    def model(self, plan: "Experiment", answer: PredictAnswer, run: Run) -> "RowModel":
+    def model(self, plan: Experiment, answer: PredictAnswer, run: Run) -> RowModel:
         from reportgen.kinds.predict.evaluate.row_model import row_model
 
         return row_model(plan, answer, run)

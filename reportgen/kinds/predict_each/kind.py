@@ -34,22 +34,22 @@ class PredictEach(Kind[PredictQuestion, "Plan", EachAnswer, EachWords]):
     answers_rows = True
     preload = PREDICT.preload
 
-    def plan(self, question: PredictQuestion, workspace: Workspace) -> "Plan":
+    def plan(self, question: PredictQuestion, workspace: Workspace) -> Plan:
         from reportgen.kinds.predict_each.planning import make_plan
 
         return make_plan(question, workspace)
 
-    def answer(self, plan: "Plan", run: Run) -> EachAnswer:
+    def answer(self, plan: Plan, run: Run) -> EachAnswer:
         from reportgen.kinds.predict_each.analysis import analyse_each
 
         return analyse_each(plan, run)
 
-    def rows(self, plan: "Plan", answer: EachAnswer, run: Run) -> "AnsweredRows":
+    def rows(self, plan: Plan, answer: EachAnswer, run: Run) -> AnsweredRows:
         from reportgen.kinds.predict_each.analysis import joined_rows
 
         return joined_rows(plan, answer, run)
 
-    def model(self, plan: "Plan", answer: EachAnswer, run: Run) -> "RowModel":
+    def model(self, plan: Plan, answer: EachAnswer, run: Run) -> RowModel:
         raise refusal(
             "A prediction with `targets` or `by` has several models. To optimize one, "
             "give it a question of its own, with one `target`.",

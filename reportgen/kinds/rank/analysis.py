@@ -129,7 +129,7 @@ def _ranking(plan: Plan, by: str | None, name: str) -> Ranking:
                 **fields,
                 correlation=_correlation(scores, other_scores),
                 first=first_rows,
-                n_kept=kept,
+                n_kept=int(kept),
             )
         )
 

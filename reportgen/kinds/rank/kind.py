@@ -47,17 +47,17 @@ class Rank(Kind[RankQuestion, "Plan", RankAnswer, RankWords]):
     cutoffs = CUTOFFS
     answers_rows = True
 
-    def plan(self, question: RankQuestion, workspace: Workspace) -> "Plan":
+    def plan(self, question: RankQuestion, workspace: Workspace) -> Plan:
         from reportgen.kinds.rank.planning import make_plan
 
         return make_plan(question, workspace)
 
-    def answer(self, plan: "Plan", run: Run) -> RankAnswer:
+    def answer(self, plan: Plan, run: Run) -> RankAnswer:
         from reportgen.kinds.rank.analysis import analyse
 
         return analyse(plan)
 
-    def rows(self, plan: "Plan", answer: RankAnswer, run: Run) -> "AnsweredRows":
+    def rows(self, plan: Plan, answer: RankAnswer, run: Run) -> AnsweredRows:
         columns = _columns(answer)
         del columns["rank_low"], columns["rank_high"]
         return plan.items.answered(list(answer.better), columns)

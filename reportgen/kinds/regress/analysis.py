@@ -34,7 +34,7 @@ class Regression:
     failures: dict[str | None, Unfittable] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, plan: Plan) -> "Regression":
+    def of(cls, plan: Plan) -> Regression:
         """With its equations fitted. Refuses only if there is none at all."""
         regression = cls(plan, plan.outcome.family, plan.outcome.reason)
         # Whatever the libraries would warn of is found by the checks of each fit.

@@ -73,7 +73,7 @@ def parallel_p(X: np.ndarray, rows: Rows) -> float | None:
             fit = fit_by("logistic", Z, (rows.y > cut).astype(float), units)
             moves = pd.DataFrame(row_shifts(fit) @ fit.back.T).groupby(units).sum().to_numpy()
             slopes.append(np.vstack([fit.values, moves])[:, 1:])
-    except (Unfittable, np.linalg.LinAlgError):
+    except Unfittable, np.linalg.LinAlgError:
         return None
     if len(slopes) < 2:
         return None

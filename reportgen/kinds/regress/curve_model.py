@@ -36,7 +36,7 @@ def best_fit(form: Form, frame: pd.DataFrame, y: np.ndarray) -> Estimate | None:
     for guess in first_guesses(form, frame, y, 1 if form.shape else n_starts):
         try:
             fits.append(curve_estimate(curve, y, improved(form, curve, guess, y)))
-        except (np.linalg.LinAlgError, ValueError):
+        except np.linalg.LinAlgError, ValueError:
             continue
     good = [fit for fit in fits if fit.has_converged]
     if not good:

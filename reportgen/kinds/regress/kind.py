@@ -46,7 +46,7 @@ class Regress(Kind[RegressQuestion, "Regression", RegressAnswer, RegressWords]):
     figures = FIGURES
     answers_rows = True
 
-    def plan(self, question: RegressQuestion, workspace: Workspace) -> "Regression":
+    def plan(self, question: RegressQuestion, workspace: Workspace) -> Regression:
         """A fit can be refused too, and takes little time, so it is made before other questions start."""
         from reportgen.kinds.regress.planning import make_plan
 
@@ -55,13 +55,13 @@ class Regress(Kind[RegressQuestion, "Regression", RegressAnswer, RegressWords]):
 
         return Regression.of(plan)
 
-    def answer(self, plan: "Regression", run: Run) -> RegressAnswer:
+    def answer(self, plan: Regression, run: Run) -> RegressAnswer:
         return plan.answer()
 
-    def rows(self, plan: "Regression", answer: RegressAnswer, run: Run) -> "AnsweredRows":
+    def rows(self, plan: Regression, answer: RegressAnswer, run: Run) -> AnsweredRows:
         return plan.rows(answer)
 
-    def model(self, plan: "Regression", answer: RegressAnswer, run: Run) -> "RowModel":
+    def model(self, plan: Regression, answer: RegressAnswer, run: Run) -> RowModel:
         from reportgen.kinds.regress.row_model import row_model
 
         return row_model(plan.equations, plan.plan, answer)

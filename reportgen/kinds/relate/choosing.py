@@ -296,7 +296,7 @@ def _look_for_other_shapes(choice: Choice) -> None:
         f = (share - straight) / (df - 1) / (max(1 - share, 1e-12) / (n - df - 1))
         if special.fdtrc(df - 1, n - df - 1, f) < OTHER_SHAPE_P:
             choice.is_swapped = is_swapped
-            choice.sample = replace(sample, first=y, second=replace(x, is_category=is_coded))
+            choice.sample = replace(sample, first=y, second=replace(x, is_category=bool(is_coded)))
             choice.test, choice.reason = "kruskal" if is_coded else "curved", "not_monotone"
             choice.counts_as = OTHER_SHAPE_COUNTS
             if is_swapped and not is_coded:

@@ -144,9 +144,9 @@ def _groups(shown: Sample, test: Test, choice: Choice, part: Part, plan: Plan) -
         return list(subject_table(sample).T) if is_paired else sample.split()
 
     if test.is_side_by_side:
-        return list(map(describe_group, [test.a, str(test.b)], values_of(shown)))
+        return list(map(describe_group, [test.a, str(test.b)], values_of(shown), strict=True))
     levels = labels_of(shown.second.distinct, str(test.grouped_by), plan)
-    groups = list(map(describe_group, levels, values_of(shown)))
+    groups = list(map(describe_group, levels, values_of(shown), strict=True))
     composition = plan.examined.prepared.record.composition
     parts = {made: name for name, made in composition.made.items()} if composition else {}
     if test.measured not in parts:

@@ -37,12 +37,12 @@ class Relate(Kind[RelateQuestion, "Plan", RelateAnswer, RelateWords]):
     tables = TABLES
     figures = FIGURES
 
-    def plan(self, question: RelateQuestion, workspace: Workspace) -> "Plan":
+    def plan(self, question: RelateQuestion, workspace: Workspace) -> Plan:
         from reportgen.kinds.relate.columns import make_plan
 
         return make_plan(question, workspace)
 
-    def answer(self, plan: "Plan", run: Run) -> RelateAnswer:
+    def answer(self, plan: Plan, run: Run) -> RelateAnswer:
         from reportgen.kinds.relate.analysis import analyse
 
         return analyse(plan)

@@ -25,7 +25,7 @@ class Distinct:
     """The number of rows with each text."""
 
     @classmethod
-    def of(cls, column: RawColumn) -> "Distinct":
+    def of(cls, column: RawColumn) -> Distinct:
         """Lists a raw column's cells in the order first seen."""
         codes, cells = column.distinct()
         texts = tidy_all(cells.tolist())
@@ -38,7 +38,7 @@ class Distinct:
         sample = self.tally(runs % stride == 0)
         return {text: count for text, count in sample.items() if text and fold(text) not in marks}
 
-    def respelt(self, spellings: Mapping[str, str]) -> "Distinct":
+    def respelt(self, spellings: Mapping[str, str]) -> Distinct:
         """The same column, with these texts replaced."""
         return replace(self, texts=[spellings.get(text, text) for text in self.texts])
 

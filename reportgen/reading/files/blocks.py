@@ -108,7 +108,7 @@ def ordinary_rows(block: Block, types: dict[int, str]) -> pd.DataFrame | None:
         respelled = [position for position, column in frame.items() if _is_respelled(column)]
         if respelled:
             frame = _parse(lines, block.file.separator, types | dict.fromkeys(respelled, "str"))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     if _is_rectangle(frame, lines, block.file) and _all_samples(frame):
         return frame

@@ -150,7 +150,8 @@ def _padded(records: Iterable[list[str]]) -> tuple[np.ndarray, np.ndarray]:
         cells += record
         counts.append(len(record))
     widths = np.array(counts or [0])
-    check_size(len(widths) - 1, widths.max())
-    grid = np.full((len(widths), max(widths.max(), 1)), "", dtype=object)
+    widest = int(widths.max())
+    check_size(len(widths) - 1, widest)
+    grid = np.full((len(widths), max(widest, 1)), "", dtype=np.object_)
     grid[np.arange(grid.shape[1]) < widths[:, None]] = np.fromiter(cells, object, len(cells))
     return grid, widths

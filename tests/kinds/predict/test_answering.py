@@ -242,7 +242,17 @@ def test_a_small_tables_penalty_is_not_left_to_chance():
     table = pd.DataFrame(rng.normal(size=(140, 3)).round(3), columns=list("abc"))
     table["y"] = (4 * table.a + rng.logistic(size=140) > 0).astype(int)
     results = reportgen.analyze(table, "y", models="linear", jobs=1)
-    assert min(params["C"] for params in results.best.outer_params) >= 1
+    assert max(params["alpha"] for params in results.best.outer_params) <= 1
     assert results.best.test["roc_auc"] == pytest.approx(
         metrics.roc_auc_score(table.y, table.a), abs=0.015
     )
+
+
+def test_a_textbooks_c_is_the_inverse_of_the_penalty():
+    table = synthetic()
+    by_c, by_alpha = (
+        reportgen.analyze(table, "y", models="linear", space={"linear": space}, jobs=1)
+        for space in ({"C": 0.01}, {"alpha": 100.0})
+    )
+    assert by_c.best.best_params == {"alpha": 100.0}
+    assert by_c.best.cv_scores == by_alpha.best.cv_scores

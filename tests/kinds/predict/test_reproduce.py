@@ -49,7 +49,7 @@ def test_a_plain_table(tmp_path, reproduces, task):
     source, _ = reproduces(reportgen.analyze(path, "y", space=SMALL_SPACES, jobs=1), path)
     assert inspect.getsource(learn_encoder) in source and inspect.getsource(Recipe) in source
     assert "def screened" not in source and "def sample" not in source
-    assert len(source.splitlines()) < 540
+    assert len(source.splitlines()) < 560
 
 
 def test_the_search_can_be_rerun(tmp_path, reproduces):

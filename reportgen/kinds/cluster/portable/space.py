@@ -28,7 +28,7 @@ class Space:
             blocks.append(centred / (np.sqrt(centred.var(axis=0).sum()) or 1))
         return np.hstack(blocks).round(9)
 
-    def only(self, place: int) -> "Space":
+    def only(self, place: int) -> Space:
         """The space of the one feature at this place."""
         return Space([self.names[place]], self.values[:, [place]], [self.levels[place]], [])
 

@@ -28,7 +28,7 @@ class Clusters:
     """Per row, from 0 and without gaps."""
 
     @classmethod
-    def of(cls, kind: ClusterKind, labels: np.ndarray) -> "Clusters":
+    def of(cls, kind: ClusterKind, labels: np.ndarray) -> Clusters:
         """One cluster per label. If no two rows share a label, the kind is "rows"."""
         distinct, codes = np.unique(labels, return_inverse=True)
         if len(distinct) == len(codes):

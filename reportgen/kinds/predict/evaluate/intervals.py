@@ -29,7 +29,7 @@ class ErrorBand:
     @classmethod
     def of(
         cls, predicted: np.ndarray, actual: np.ndarray, bounds: Bounds, graded: bool = False
-    ) -> "ErrorBand":
+    ) -> ErrorBand:
         """Learn the band from held-out predictions, in windows of neighbouring ones."""
         predicted = within(predicted, bounds)
         order = np.argsort(predicted, kind="stable")

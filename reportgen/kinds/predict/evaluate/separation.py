@@ -166,7 +166,7 @@ def separating_features(
     leading = np.argsort(-rough)[:MOST_SUSPECTS]
     suspects = leading[rough[leading] >= SUSPECT_SHARE * needed]
     found = {}
-    for column in suspects:
+    for column in suspects.tolist():
         point = _small_tree_predictions(problem, column, X[:, [column]], y, folds)
         skill = _skill(problem, y, point)
         if skill >= needed:
@@ -192,6 +192,7 @@ def _binned_skill(problem: Problem, x: np.ndarray, y: np.ndarray) -> float:
     """In-sample skill of predicting from bins of equal size: quick, and never far too low."""
     known = np.nan_to_num(x, nan=np.inf)
     bins = np.searchsorted(np.sort(known), known) * BINS // len(y)
+    per_bin: np.ndarray
     if problem.classifies:
         counts = np.bincount(bins * problem.n_outputs + y, minlength=BINS * problem.n_outputs)
         per_bin = counts.reshape(BINS, -1).argmax(axis=1)

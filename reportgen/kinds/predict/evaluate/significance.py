@@ -38,7 +38,7 @@ class HeldOutEvidence:
         model: Prediction,
         baseline: Prediction,
         memory: float = 1,
-    ) -> "HeldOutEvidence":
+    ) -> HeldOutEvidence:
         """`memory` is what a longer run of errors has shown."""
         y = dataset.y[rows]
         errors = signed_errors(y, model)

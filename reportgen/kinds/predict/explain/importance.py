@@ -176,7 +176,7 @@ def _linear_rankings(
     training = Training(X, y, encoder) if encoder else Training.of(problem, X, y)
     used = training.encoder.used
     scaled = StandardScaler().fit_transform(training.encoder.encode(X))
-    params: Params = {"C": 1.0} if problem.classifies else {"alpha": RIDGE_PENALTY}
+    params: Params = {"alpha": 1.0 if problem.classifies else RIDGE_PENALTY}
     coefficients = np.atleast_2d(fit("linear", params, problem, training).core.coef_)
     input_ranks = _elimination_order(problem, scaled, y)
     best_input_ranks = []

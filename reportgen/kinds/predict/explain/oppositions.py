@@ -83,5 +83,5 @@ def _divisions(column: int, feature: Feature, x: np.ndarray) -> Iterator[tuple[R
     elif len(values) > 1:
         quartiles = np.searchsorted(counts.cumsum(), counts.sum() * np.array([0.25, 0.5, 0.75]))
         for position in np.unique(quartiles.clip(max=len(values) - 2)):
-            cut = cut_after(values, position, feature)
+            cut = cut_after(values, int(position), feature)
             yield Region(column, high=cut), Region(column, low=cut)

@@ -33,11 +33,11 @@ class Outline:
     """The condition that leads here; None at the root."""
     value: np.ndarray
     """The tree's own outputs at this node."""
-    children: list["Outline"] = field(default_factory=list)
+    children: list[Outline] = field(default_factory=list)
     cut_short: bool = False
     """Whether the fitted tree goes on below this node."""
 
-    def leaves(self, above: tuple[Region, ...] = ()) -> Iterator["OutlineLeaf"]:
+    def leaves(self, above: tuple[Region, ...] = ()) -> Iterator[OutlineLeaf]:
         """From left to right. `above` holds the conditions on the way to this node's parent."""
         path = above
         if self.region is not None:

@@ -37,7 +37,7 @@ class Region:
             return (x > self.low) & (x <= self.high)
         return np.isin(x, list(self.levels))
 
-    def __and__(self, other: "Region") -> "Region":
+    def __and__(self, other: Region) -> Region:
         levels = self.levels
         if levels is not None:
             levels &= other.levels or frozenset()

@@ -43,7 +43,7 @@ class Training:
     encoder: Encoder
 
     @classmethod
-    def of(cls, problem: Problem, X: np.ndarray, y: np.ndarray) -> "Training":
+    def of(cls, problem: Problem, X: np.ndarray, y: np.ndarray) -> Training:
         """Learn the encoder."""
         encoder = with_group_fills(learn_encoder(problem.features, X), X)
         if problem.screen:

@@ -22,7 +22,7 @@ class HeldOut:
     """Their places in the whole table."""
 
     @classmethod
-    def of(cls, models: list[Fitted], parts: list[np.ndarray], dataset: Dataset) -> "HeldOut":
+    def of(cls, models: list[Fitted], parts: list[np.ndarray], dataset: Dataset) -> HeldOut:
         """Each part of the rows goes with the model at the same position."""
         rows = np.concatenate(parts)
         owner = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
@@ -37,7 +37,7 @@ class HeldOut:
         parts = [self.models[number].predict(X[owner == number]) for number in np.unique(owner)]
         return Prediction.joined(parts)[np.argsort(np.argsort(owner, kind="stable"))]
 
-    def sample(self, size: int, classifies: bool) -> "HeldOut":
+    def sample(self, size: int, classifies: bool) -> HeldOut:
         """About `size` of the rows."""
         if len(self.y) <= size:
             return self

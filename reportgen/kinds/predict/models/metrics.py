@@ -29,7 +29,7 @@ class Prediction:
     @classmethod
     def of(
         cls, values: np.ndarray, threshold: float | None = None, graded: bool = False
-    ) -> "Prediction":
+    ) -> Prediction:
         """The prediction that these probabilities or numbers make."""
         point = decide(values, threshold)
         return cls(values, nearest_grade(point) if graded else point)
@@ -40,12 +40,12 @@ class Prediction:
         return self.values[..., 0] if self.values.shape[-1] == 1 else self.point
 
     @classmethod
-    def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
+    def joined(cls, parts: Sequence[Prediction]) -> Prediction:
         """The rows of these predictions, one after the other."""
         values = np.concatenate([part.values for part in parts])
         return cls(values, np.concatenate([part.point for part in parts]))
 
-    def __getitem__(self, rows: np.ndarray) -> "Prediction":
+    def __getitem__(self, rows: np.ndarray) -> Prediction:
         return Prediction(self.values.take(rows, axis=0), self.point.take(rows, axis=0))
 
 

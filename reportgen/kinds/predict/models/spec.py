@@ -1,7 +1,5 @@
 """What a model's spec can say. Only its first three fields have no default."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal

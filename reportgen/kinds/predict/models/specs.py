@@ -3,8 +3,6 @@
 Rendering reads the specs too, so this module imports no estimator.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from reportgen.kinds.predict.models.spec import Params, Space, Spec, TreeShap
@@ -23,7 +21,7 @@ def _linear_fixed(problem: Problem) -> Params:
 
 def _linear_space(problem: Problem) -> Space:
     if problem.classifies:
-        return {"C": [0.01, 0.1, 1.0, 10.0]}
+        return {"alpha": [100.0, 10.0, 1.0, 0.1]}
     return {"alpha": [1000.0, 100.0, 10.0, 1.0, 0.1]}
 
 
@@ -98,13 +96,13 @@ def _c45_space(_: Problem) -> Space:
 
 def _lasso_fixed(problem: Problem) -> Params:
     if problem.classifies:
-        return {"l1_ratio": 1.0, "solver": "saga", "max_iter": 5000, **_seeded(problem)}
+        return {"l1_ratio": 1.0, "max_iter": 1000}
     return {"max_iter": 20_000}
 
 
 def _lasso_space(problem: Problem) -> Space:
     if problem.classifies:
-        return {"C": [0.03, 0.1, 0.3, 1.0, 3.0]}
+        return {"alpha": [30.0, 10.0, 3.0, 1.0, 0.3]}
     return {"alpha": [0.1, 0.03, 0.01, 0.003, 0.001]}
 
 

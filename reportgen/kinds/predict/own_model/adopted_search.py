@@ -128,6 +128,7 @@ def _searched(user: UserModel) -> tuple[Search, list[float]]:
     count = len(table["params"])
     if strategy == "halving":
         # It lists its survivors again in each round. Only the first compares them all.
+        table = search.all_cv_results_
         count = search.n_candidates_[0]
     tried = [_without_prefix(user, params) for params in table["params"][:count]]
     means = sign * table[f"mean_test_{scorer}"][:count]

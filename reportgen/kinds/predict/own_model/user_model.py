@@ -30,7 +30,7 @@ class UserModel:
     target_transform: str | None
 
     @classmethod
-    def of(cls, fitted: Any) -> "UserModel":
+    def of(cls, fitted: Any) -> UserModel:
         """Refuses a model that is not fitted, or that cannot give numbers or probabilities."""
         _check_usable(fitted)
         search = None

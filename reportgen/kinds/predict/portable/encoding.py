@@ -58,7 +58,8 @@ class Encoder:
 
 def learn_encoder(features: list[Feature], X: np.ndarray) -> Encoder:
     """Fill values, and one-hot encoding of the categories."""
-    fills, source, level = [], [], []
+    fills, source = [], []
+    level: list[float] = []
     for position, feature in enumerate(features):
         fills.append(fill_value(X[:, position], feature))
         marked = marked_levels(X[:, position], feature) if feature.kind == "category" else [np.nan]
@@ -80,7 +81,7 @@ def fill_value(column: np.ndarray, feature: Feature) -> float:
     return float(known.mean() if feature.impute == "mean" else np.median(known))
 
 
-def marked_levels(column: np.ndarray, feature: Feature) -> list[float]:
+def marked_levels(column: np.ndarray, feature: Feature) -> list[int]:
     """The levels that get an input, commonest first. Of two levels, one is enough."""
     counts = np.bincount(np.nan_to_num(column, nan=len(feature.levels)).astype(int))
     commonest = np.argsort(-counts, kind="stable").tolist()

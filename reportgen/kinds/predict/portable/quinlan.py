@@ -50,7 +50,7 @@ class Fork:
     column: int = -1
     edges: Any = None
     levels: Any = None
-    children: list["Fork"] = field(default_factory=list)
+    children: list[Fork] = field(default_factory=list)
 
     def branch(self, x: np.ndarray) -> np.ndarray:
         """Each value's child; -1 for a level that never reached this node in training."""
@@ -74,7 +74,7 @@ class MultiwayTree(ClassifierMixin, BaseEstimator):
     class_weight: Any
     max_depth: int
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "MultiwayTree":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> MultiwayTree:
         self.classes_, y = np.unique(y, return_inverse=True)
         balanced = len(y) / (len(self.classes_) * np.bincount(y))
         self.prepare(X)
@@ -168,7 +168,7 @@ class C45(MultiwayTree):
         self.categorical, self.confidence, self.min_cases = categorical, confidence, min_cases
         self.max_depth, self.class_weight = max_depth, class_weight
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "C45":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> C45:
         super().fit(X, y)
         self.prune(self.root_)
         return self

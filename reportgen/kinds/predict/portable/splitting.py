@@ -51,8 +51,8 @@ class Splitter:
         if strata is not None:
             sizes = np.unique(strata, return_counts=True)[1]
             # AUC needs both of two classes in every fold.
-            count = min(count, sizes.min() if self.y.max() == 1 else sizes.max())
-        return max(int(count), 2)
+            count = min(count, int(sizes.min() if self.y.max() == 1 else sizes.max()))
+        return max(count, 2)
 
     def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
         """About `size` of the rows, with ten of every class among them."""

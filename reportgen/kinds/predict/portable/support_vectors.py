@@ -16,7 +16,7 @@ class CalibratedSVC(ClassifierMixin, BaseEstimator):
         self.C = C
         self.gamma = gamma
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "CalibratedSVC":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> CalibratedSVC:
         """The sigmoid is fitted to out-of-fold values, unless a class has only one row."""
         self.classes_, counts = np.unique(y, return_counts=True)
         every_row = np.arange(len(y))

@@ -18,7 +18,7 @@ class Node(Record):
     counts: list[int] | None
     prediction: float | str
     impurity: float
-    children: list["Node"] = []
+    children: list[Node] = []
 
     @property
     def has_few_classes(self) -> bool:

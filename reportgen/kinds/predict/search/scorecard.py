@@ -35,7 +35,7 @@ class TrainingFit:
     oob: OutOfBag | None
 
     @classmethod
-    def of(cls, fitted: Fitted, X: np.ndarray, y: np.ndarray, with_oob: bool) -> "TrainingFit":
+    def of(cls, fitted: Fitted, X: np.ndarray, y: np.ndarray, with_oob: bool) -> TrainingFit:
         """Predict the training rows, and with `with_oob` also from out of bag."""
         return cls(y, fitted.predict(X), oob_report(fitted, X, y) if with_oob else None)
 

@@ -1,6 +1,6 @@
 """Merges the user's search space with a model's own, and lists the candidates to try."""
 
-from typing import Any
+from typing import Any, cast
 
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
@@ -32,6 +32,9 @@ def search_space(name: str, problem: Problem, question: PredictQuestion) -> Spac
         space[key] = [None if str(value).lower() == "none" else value for value in values]
         for value in space[key]:
             _check_value(estimator(**{key: value}), name, key, value)
+    if "C" in space and "alpha" in space:
+        # Textbooks give logistic regression's penalty as C, and scikit-learn takes its inverse.
+        space["alpha"] = [1 / value for value in cast(list[float], space.pop("C"))]
     # A forest gains too little from a logarithm to repay a second search.
     is_worth_it = spec.family != "forest" or problem.log_choices == (True,)
     if problem.log_choices and spec.takes_log_target and is_worth_it:

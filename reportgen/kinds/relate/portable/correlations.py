@@ -61,7 +61,7 @@ def correlation_test(sample: Sample, on_ranks: bool) -> Outcome:
     if abs(r) < 1 and (sample.clusters or sample.is_series):
         clusters = sample.clusters.codes if sample.clusters else np.arange(len(x))
         error = jackknife_error(x, y, clusters) * np.sqrt(len(x) / n)
-        df = min(df, clusters.max())
+        df = min(df, int(clusters.max()))
         if sample.is_series:
             inflation = serial_inflation(sample, y - r * x, x)
             error *= np.sqrt(inflation)

@@ -35,7 +35,7 @@ class Variable:
         return np.searchsorted(self.distinct, self.values)
 
     @cached_property
-    def ranked(self) -> "Variable":
+    def ranked(self) -> Variable:
         """Ranks in place of numbers. Ties share the mean of theirs."""
         return self if self.is_category else Variable(stats.rankdata(self.values))
 
@@ -56,7 +56,7 @@ class Variable:
         """The same for its ranks and their square."""
         return unit_columns(self.ranked.basis ** np.array([1, 2]))
 
-    def at(self, rows: np.ndarray) -> "Variable":
+    def at(self, rows: np.ndarray) -> Variable:
         """Only these rows."""
         return replace(self, values=self.values[rows])
 
@@ -90,25 +90,25 @@ class Sample:
     clusters: Variable | None = None
     is_series: bool = False
 
-    def changed(self, change: Callable[[Variable], Variable]) -> "Sample":
+    def changed(self, change: Callable[[Variable], Variable]) -> Sample:
         """The sample with the same change made to each of its variables."""
         fields: dict[str, Any] = {
             name: change(item) for name, item in vars(self).items() if isinstance(item, Variable)
         }
         return replace(self, controls=tuple(map(change, self.controls)), **fields)
 
-    def at(self, rows: np.ndarray) -> "Sample":
+    def at(self, rows: np.ndarray) -> Sample:
         """Only the rows that are marked."""
         return self if rows.all() else self.changed(lambda variable: variable.at(rows))
 
-    def complete(self) -> "Sample":
+    def complete(self) -> Sample:
         """The rows that have both variables and all controls."""
         known = self.first.is_known & self.second.is_known
         for control in self.controls:
             known = known & control.is_known
         return self.at(known)
 
-    def typed(self, are_categories: list[bool]) -> "Sample":
+    def typed(self, are_categories: list[bool]) -> Sample:
         """With each variable as a category or a number. A lone category comes second."""
         pair = [self.first, self.second]
         for place, is_category in enumerate(are_categories):
