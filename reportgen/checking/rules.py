@@ -93,20 +93,24 @@ def _has_size_among(page: Page, sizes: list[tuple[float, float]]) -> bool:
 
 
 def _length(pdf: Pdf, rules: FormatRules) -> Iterator[str]:
+    advice = say(
+        " Render with a lower --pages, leave out sections, or cut your own text.",
+        "可用更小的 --pages 重新生成、去掉部分章节，或删减自写的文字。",
+    )
     most = rules["most_pages"]
     # MCM does not count the report on AI use.
     counted = landmarks.count_pages_before_ai_report(pdf, skipped=most)
     if 0 < most < counted:
         yield say(
-            f"There are {counted} pages; the limit is {most}.",
-            f"共 {counted} 页，上限为 {most} 页。",
+            f"There are {counted} pages; the limit is {most}." + advice,
+            f"共 {counted} 页，上限为 {most} 页。" + advice,
         )
     most = rules["most_body_pages"]
     body = landmarks.count_body_pages(pdf)
     if 0 < most < body:
         yield say(
-            f"The body has {body} pages; the limit is {most}. Try --length brief.",
-            f"正文 {body} 页，上限为 {most} 页。可试用 --length brief。",
+            f"The body has {body} pages; the limit is {most}." + advice,
+            f"正文 {body} 页，上限为 {most} 页。" + advice,
         )
 
 

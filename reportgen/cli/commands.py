@@ -153,6 +153,35 @@ def render(
 
 @app.command(
     help=say(
+        "Copy sections to Markdown files, whose text then replaces theirs. Without names, list them.",
+        "把章节复制为 Markdown 文件，改写后即取代原文；不写章节名则列出全部章节。",
+    )
+)
+def rewrite(
+    folder: FolderArgument,
+    sections: Annotated[list[str] | None, typer.Argument(metavar="[SECTION]...")] = None,
+    lang: Annotated[str | None, typer.Option(metavar="zh,en")] = None,
+) -> None:
+    """Prints each file that it has written."""
+    from reportgen import pipeline, storage
+    from reportgen.export import section_copies
+    from reportgen.settings.rendering import Rendering
+    from reportgen.study import validated
+
+    results = storage.load(folder)
+    home = folder.parent if folder.suffix == ".json" else folder
+    options = pipeline.with_remembered_templates(validated(Rendering, given({"lang": lang})), home)
+    if not sections:
+        for name, title in section_copies.section_titles(results, options, home).items():
+            print(f"{name:<18}{title}")
+        return
+    for path in section_copies.write_copies(results, sections, options, home):
+        print(path)
+    print(say(f"Edit, and then: reportgen render {home}", f"改写后运行：reportgen render {home}"))
+
+
+@app.command(
+    help=say(
         "Show what is read, and how each column would be used.", "查看读到的数据和各列的用途。"
     )
 )

@@ -1,5 +1,6 @@
 """Which chapter each question is in, and what the paper calls both."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from reportgen.document.edition import Edition
@@ -48,6 +49,16 @@ class Chapters:
         return self.edition.terms.term(
             "words.part", question=chapter, part=parts.index(position) + 1
         )
+
+    def labels(self, positions: Collection[int]) -> str:
+        """These questions in a list, in which a chapter stands for all of its parts."""
+        names = []
+        for position in self.positions:
+            if set(self.beside(position)) <= set(positions):
+                names.append(self.chapter_label(position))
+            elif position in positions:
+                names.append(self.label(position))
+        return self.edition.terms.term("words.comma").join(dict.fromkeys(names))
 
     def title(self, position: int) -> str:
         """The one title that the chapter's questions have between them, or else nothing."""

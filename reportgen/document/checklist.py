@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from reportgen.document.chapters import Chapters
 from reportgen.document.edition import Edition
-from reportgen.document.numbering import Numbered
+from reportgen.document.numbering import EXHIBITS, Numbered
 from reportgen.document.pandoc import plain_text
+from reportgen.document.shortening import Shortened
+from reportgen.document.stale_numbers import NumberCheck, StaleNumber, TypedNumber
 from reportgen.language.fonts import CJK, beyond_tex, lacking
 from reportgen.results.answer import TableAnswer
 from reportgen.results.document import Document
@@ -27,10 +29,21 @@ class ChecklistFacts(NamedTuple):
     """Columns that put Chinese into a paper in another language."""
     undrawable: list[str]
     """Characters that no bundled font has."""
+    stale: list[StaleNumber]
+    untraced: list[TypedNumber]
+    """The team's numbers whose results have changed, and those that are no result."""
+    shortening: dict[str, int]
+    """`pages`, `most_pages`, `n_passages` and `is_moved`."""
+    exhibits: list[list[str]]
+    """The label, the caption and the key of each table, figure and equation."""
 
 
 def checklist_facts(
-    results: Document, document: Numbered, from_team: Counter[str]
+    results: Document,
+    document: Numbered,
+    from_team: Counter[str],
+    shortening: Shortened,
+    numbers: NumberCheck,
 ) -> ChecklistFacts:
     """What the checklist says of a paper. `from_team` counts the team's characters by section."""
     text = plain_text(document.blocks)
@@ -39,6 +52,17 @@ def checklist_facts(
         shares=_shares(results, document, from_team),
         untranslated=_untranslated(results, document.edition),
         undrawable=lacking(text),
+        stale=numbers.stale,
+        untraced=numbers.untraced,
+        shortening={
+            name: getattr(shortening, name)
+            for name in ("pages", "most_pages", "n_passages", "is_moved")
+        },
+        exhibits=[
+            [block["label"], plain_text(block.get("caption", [])), block["key"]]
+            for block in document.blocks
+            if block["t"] in EXHIBITS and block["key"]
+        ],
     )
 
 
@@ -48,7 +72,7 @@ def _shares(results: Document, document: Numbered, from_team: Counter[str]) -> l
     for key, text in _running_text(document).items():
         team = min(from_team[key] / len(text), 1)
         stock = max(len(FILLED_IN.sub("", text)) / len(text) - team, 0)
-        title = _section_title(key, results, document.edition)
+        title = section_title(key, results, document.edition)
         rows.append([title, len(text), percent(stock, 0), percent(team, 0)])
     return rows
 
@@ -66,7 +90,7 @@ def _running_text(document: Numbered) -> dict[str, str]:
     return texts
 
 
-def _section_title(key: str, results: Document, edition: Edition) -> str:
+def section_title(key: str, results: Document, edition: Edition) -> str:
     """A question's own sections have keys such as q2-data."""
     question, name = re.fullmatch(r"(?:q(\d+)-)?(.*)", key).groups()  # type: ignore[union-attr]
     words = edition.words(results.questions[int(question or 1) - 1])

@@ -14,9 +14,10 @@ from markupsafe import Markup
 from reportgen.document.edition import Edition
 from reportgen.errors import InputError, choose, nearest, refusal
 from reportgen.figures.charts import Chart
-from reportgen.language.markdown import escape, pipe_table
+from reportgen.language.markdown import escape, outside_formulas, pipe_table
 from reportgen.language.tables import Table
 
+TEAM_CITATION = re.compile(r" ?(?<!\\)\[(?P<keys>@[^\[\]\n]+)\](?!\()")
 MINUS = str.maketrans("−", "-")
 
 
@@ -31,12 +32,15 @@ class Exhibits:
 
     edition: Edition
     prefix: str = "q1"
+    question: str = ""
+    """Whose own section is being written, such as `q2`; empty in a shared section."""
     charts: dict[str, Chart] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     cited: list[str] = field(default_factory=list)
     defined: set[str] = field(default_factory=set)
     referred: dict[str, str] = field(default_factory=dict)
     """Each reference, with the template line that makes it."""
+    team_works: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.formulas = self.edition.library.values("shared/formulas.toml")
@@ -101,6 +105,25 @@ class Exhibits:
             self.cited.append(key)
         return Markup(f"[]{{.cite key={key} number={self.cited.index(key) + 1}}}")
 
+    def with_citations(self, markdown: str) -> str:
+        """A team's Markdown, in which `[@key]` cites an entry of its .bib files or a built-in work."""
+
+        def cited(found: re.Match[str]) -> str:
+            return "".join(map(self._cite_for_team, re.findall(r"@([^\s;；,，]+)", found["keys"])))
+
+        return outside_formulas(markdown, lambda prose: TEAM_CITATION.sub(cited, prose))
+
+    def _cite_for_team(self, key: str) -> str:
+        choose(
+            key, [*self.team_works, *self.works], "work in your .bib files:", "文献（.bib 条目）"
+        )
+        if key not in self.team_works:
+            return self.cite(key)
+        # Their key may be a built-in work's too, or hold signs that LaTeX cannot take.
+        own_key = f"own-{list(self.team_works).index(key) + 1}"
+        self.works = self.works | {own_key: self.team_works[key]}
+        return self.cite(own_key)
+
     def cited_works(self) -> list[dict[str, Any]]:
         """The works cited so far, in order."""
         return [self.works[key] | {"key": key} for key in self.cited]
@@ -117,6 +140,27 @@ class Exhibits:
         """`{% call styled("title") %}` sets its body as the title; also "keywords"."""
         style = choose(kind, ("title", "keywords"), "paragraph style", "段落样式")
         return fenced(f".{style}", caller().strip())
+
+    def optional(self, worth: int, caller: Any) -> Markup:
+        """`{% call optional(2) %}` holds paragraphs or exhibits that make room in a paper that is too long.
+
+        Those of worth 1 go first, and those of 5 last. No answer or weakness belongs in one.
+        """
+        text = caller()
+        if not text.strip():
+            return Markup()
+        start = fenced(f".optional {self._passage(worth)}")
+        return Markup(f"{start}{text}{fenced('.optional')}")
+
+    def aside(self, worth: int, caller: Any) -> Markup:
+        """The same for sentences inside a paragraph, which are left out and not moved."""
+        text = caller().strip()
+        if not text:
+            return Markup()
+        return Markup(f"[{text}]{{.aside {self._passage(worth)}}}\n")
+
+    def _passage(self, worth: int) -> str:
+        return f'worth={int(worth)} question="{self.question}"'
 
     def page_break(self) -> Markup:
         """Starts a new page."""

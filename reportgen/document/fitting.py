@@ -15,13 +15,21 @@ CELL_PADDING = 1.3
 WRAPPED_CHINESE = 2
 
 
-def fitting_share(share: float, picture: bytes, edition: Edition) -> float:
-    """This share of the line, or a smaller one if the picture would be too tall for the page."""
+def pixel_size(picture: bytes) -> tuple[int, int] | None:
+    """Its width and height; None if it is broken, which each format reports itself."""
     try:
         with Image.open(io.BytesIO(picture), formats=["PNG", "JPEG"]) as image:
-            aspect = image.width / image.height
+            return image.size
     except OSError, Image.DecompressionBombError:
-        return share  # Each format reports a broken picture itself.
+        return None
+
+
+def fitting_share(share: float, picture: bytes, edition: Edition) -> float:
+    """This share of the line, or a smaller one if the picture would be too tall for the page."""
+    size = pixel_size(picture)
+    if size is None:
+        return share
+    aspect = size[0] / size[1]
     page = edition.style["page"]
     height = page["height"] - page["top"] - page["bottom"]
     line = page["width"] - page["left"] - page["right"]
@@ -42,7 +50,7 @@ def table_parts(table: Node, edition: Edition) -> list[Node]:
     parts: list[Node] = []
     for group in groups:
         header, *body = [[row[column] for column in group] for row in rows]
-        continued: Node = {"key": None, "label": "", "caption": []} if parts else {}
+        continued: Node = {"key": None, "caption": []} if parts else {}
         parts.append({**table, "header": header, "rows": body, **continued})
     return parts
 

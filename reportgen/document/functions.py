@@ -11,7 +11,7 @@ from reportgen.language.terms import Terms
 NUMBER_FUNCTIONS = ("number", "fixed", "percent", "exact", "p_value")
 EXHIBIT_FUNCTIONS = (
     *("equation", "math", "ref", "cite", "cited_works"),
-    *("bibliography", "grid", "styled", "page_break", "code"),
+    *("bibliography", "grid", "styled", "page_break", "code", "optional", "aside"),
 )
 MANUSCRIPT_FUNCTIONS = (
     *("table", "figure", "has", "found", "verdict", "appraisal", "advice", "section", "slot"),
@@ -27,6 +27,7 @@ MANUSCRIPT_FUNCTIONS = (
         "untold",
     ),
     *("part_of_kind", "suggested_keywords", "symbol", "symbols", "by_team", "has_workbook"),
+    *("moved_passages", "across_questions", "overview", "part_number", "hand_in_files"),
 )
 
 

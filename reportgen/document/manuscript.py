@@ -1,7 +1,6 @@
 """Renders the templates of one edition to Markdown, section by section and question by question."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,16 +19,25 @@ from reportgen.document.functions import (
     functions_of,
     public_methods,
 )
+from reportgen.document.merging import merged_lists
+from reportgen.document.overview import overview_chart
 from reportgen.document.sandbox import PYDANTIC_NAMES, MarkdownSandbox, check_blocks, located
-from reportgen.document.sections import PARTS, SHARED_SECTIONS, default_sections, known_sections
-from reportgen.document.supporting import files_of
+from reportgen.document.sections import (
+    LISTS,
+    PARTS,
+    SHARED_SECTIONS,
+    default_sections,
+    known_sections,
+)
+from reportgen.document.supporting import files_of, hand_in_names
+from reportgen.document.team_text import TeamText, of_origin
+from reportgen.document.team_works import read_works
 from reportgen.errors import choose, refusal
 from reportgen.file_names import checked_relative, file_within
 from reportgen.kinds import kind_named
-from reportgen.language.markdown import tidied
+from reportgen.language.markdown import escape
 from reportgen.language.tables import Table
 from reportgen.results.document import Document
-from reportgen.text_files import read_text
 
 # The bold words that open a step of preparation.
 STEP_LEAD = re.compile(r"\*\*(.+?)[.。]\*\*")
@@ -73,10 +81,9 @@ class Manuscript:
     ) -> None:
         self.results = results
         self.edition = edition
-        self.text_folder = text_folder
-        self.exhibits = Exhibits(edition)
-        self.slots: list[str] = []
-        self.from_team: Counter[str] = Counter()
+        bib_folders = [text_folder.parent, text_folder] if text_folder else []
+        self.exhibits = Exhibits(edition, team_works=read_works(bib_folders))
+        self.team_text = TeamText(text_folder, self.exhibits)
         self._explained: set[str] = set()
         self._chapters = Chapters(results, edition)
         self._told: list[tuple[Any, int]] = []
@@ -163,11 +170,13 @@ class Manuscript:
         if len(self.results.questions) > 1 and not is_shared:
             demoted = 2 if self.shares_chapter() else 1
         self._section = f"{self.exhibits.prefix}-{name}" if demoted else name
+        self.exhibits.question = "" if is_shared else self.exhibits.prefix
         text = self._render(name if is_shared else self.kind.section_folder + name)
         if not text.strip():
             return Markup()
+        rewritten = "" if name in LISTS else self.team_text.rewritten(self._section)
         start = fenced(f".section key={self._section} demote={demoted}")
-        return Markup(f"{start}{text}{self.slot()}{fenced('.section')}")
+        return Markup(f"{start}{text}{self.slot()}{rewritten}{fenced('.section')}")
 
     def part_of_kind(self, name: str) -> Markup:
         """What the current question's kind adds to a shared section, from LANG/KIND/NAME.md.j2."""
@@ -201,18 +210,39 @@ class Manuscript:
 
     def slot(self, name: str | None = None) -> Markup:
         """The team's own Markdown from text/<lang>/<name>.md; by default this section's."""
-        name = checked_relative(name) if name else self._section
-        if name in self.slots:
-            return Markup()
-        self.slots.append(name)
-        path = self.text_folder and file_within(self.text_folder, f"{name}.md")
-        text = tidied(read_text(path)) if path else ""
-        return self.by_team(f"\n\n{text}\n\n" if text else "")
+        text = self.team_text.slot(checked_relative(name) if name else self._section)
+        return self.by_team(text, paragraphs=True)
 
-    def by_team(self, markdown: str) -> Markup:
-        """Markdown that the checklist counts as the team's own, and not as stock text."""
-        self.from_team[self._section] += len(re.sub(r"\s", "", markdown))
-        return Markup(markdown)
+    def by_team(self, markdown: str, paragraphs: bool = False) -> Markup:
+        """Markdown that is the team's own, and not stock text: whole `paragraphs`, or part of one."""
+        text = self.team_text.added(str(markdown), self._section)
+        return Markup(of_origin("team", text) if paragraphs else text)
+
+    def moved_passages(self, heading: str) -> Markup:
+        """The place for those of the current question's optional passages that had to make room."""
+        return fenced(f".spare question={self.exhibits.prefix}", escape(heading))
+
+    def overview(self) -> Markup:
+        """The flow chart of how the attachments and the questions feed each other, `fig:overview`."""
+        return self.exhibits.show_chart("overview", overview_chart(self._chapters))
+
+    def hand_in_files(self) -> list[str]:
+        """Which of answers.xlsx and run_all.py these results have."""
+        return hand_in_names(self.results)
+
+    def across_questions(self, caller: Any) -> Markup:
+        """`{% call across_questions() %}` joins each question's numbered list into one.
+
+        Items that begin with the same line are told once, with the questions that they are about.
+        """
+        lists = {}
+        for position in self._chapters.positions:
+            lists[position] = self._each([position], caller)
+        return merged_lists(lists, self._chapters)
+
+    def part_number(self) -> int:
+        """The current question's place in its chapter, from 1."""
+        return self._chapters.beside(self._position).index(self._position) + 1
 
     def _each(self, positions: Iterable[int], caller: Any) -> Markup:
         before = self._position
@@ -271,7 +301,7 @@ class Manuscript:
         return ""
 
     def untold(self, text: str, source: Any) -> Markup:
-        """The paragraphs as a numbered list, less those that were told of this source before."""
+        """The paragraphs as a numbered list, after a line on those that were told of this source before."""
         paragraphs = paragraphs_of(text)
         fresh = []
         earlier: dict[str, list[str]] = {}
@@ -286,10 +316,11 @@ class Manuscript:
                 earlier.setdefault(label, []).append(lead[1].lower())
             else:
                 fresh.append(paragraph)
+        as_before = []
         for label, leads in earlier.items():
             steps = self.words.term("words.comma").join(dict.fromkeys(leads))
-            fresh.insert(0, self.words.term("words.as_before", question=label, steps=steps))
-        return numbered("\n\n".join(fresh))
+            as_before.append(self.words.term("words.as_before", question=label, steps=steps))
+        return Markup("\n".join([*as_before, "", numbered("\n\n".join(fresh))]))
 
     def question_key(self) -> str:
         """What sets the current question's labels apart from the others', such as `q2`."""

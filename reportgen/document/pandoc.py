@@ -9,7 +9,7 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -137,6 +137,17 @@ def walk(items: Any, change: Callable[[Node], Any]) -> Any:
         else:
             changed.append(replacement)
     return changed
+
+
+def nodes(items: Any, kind: str) -> Iterator[Node]:
+    """The nodes of this type at any depth, in order."""
+    if isinstance(items, dict):
+        if items.get("t") == kind:
+            yield items
+        items = items.values()
+    for item in items:
+        if isinstance(item, dict | list):
+            yield from nodes(item, kind)
 
 
 class Attributes(NamedTuple):

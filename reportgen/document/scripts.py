@@ -12,7 +12,7 @@ from reportgen.document.comments import translated
 from reportgen.document.edition import Edition
 from reportgen.document.sandbox import Sandbox, located
 from reportgen.document.shared_code import completed
-from reportgen.document.supporting import all_files
+from reportgen.document.supporting import RUN_ALL, all_files, hand_in_names, programs
 from reportgen.document.time_limit import in_time, own_folder
 from reportgen.errors import altered_results, refusal
 from reportgen.kinds.protocol import Script, TextFile
@@ -41,6 +41,9 @@ def _scripts(results: Document, edition: Edition) -> dict[str, str]:
             scripts[file.name] = file.text
         elif isinstance(file, Script):
             scripts[file.name] = _script(file, answer, environment, comments)
+    if RUN_ALL in hand_in_names(results):
+        runner = Script(RUN_ALL, "code/run_all.py.j2", lambda: {"programs": programs(results)})
+        scripts[RUN_ALL] = _script(runner, results.questions[0], environment, comments)
     return scripts
 
 

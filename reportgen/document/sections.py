@@ -11,6 +11,8 @@ OPENING = ("abstract", "problem", "assumptions")
 CLOSING = ("discussion", "references", "appendix")
 # These are written once for all questions.
 SHARED_SECTIONS = OPENING + CLOSING
+# These have no prose for a team to rewrite.
+LISTS = ("references", "appendix")
 # What a kind may add to the shared sections, each from a file in the kind's folder.
 PARTS = (
     *("title", "heading", "abstract", "keywords", "task", "approach"),

@@ -5,9 +5,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from reportgen.kinds import kind_named
-from reportgen.kinds.protocol import SupportingFile, TextFile
+from reportgen.kinds.protocol import Sheet, SupportingFile, TextFile
 from reportgen.results.answer import Answer
 from reportgen.results.document import Document
+
+ANSWERS = "answers.xlsx"
+RUN_ALL = "run_all.py"
 
 
 def files_of(answer: Answer, position: int) -> dict[str, SupportingFile]:
@@ -29,6 +32,25 @@ def all_files(results: Document) -> list[tuple[Answer, SupportingFile]]:
             text = json.dumps(answer.handed_on, ensure_ascii=False)
             pairs.append((answer, TextFile(f"answer_{answer.name}.json", text)))
     return pairs
+
+
+def programs(results: Document) -> list[str]:
+    """Each question's script and the team's own Python programs, in the study's order."""
+    names = []
+    for position, answer in enumerate(results.questions):
+        for key, file in files_of(answer, position).items():
+            if key == "reproduce" or (isinstance(file, TextFile) and file.name.endswith(".py")):
+                names.append(file.name)
+    return names
+
+
+def hand_in_names(results: Document) -> list[str]:
+    """The files that gather what several questions give."""
+    if len(results.questions) == 1:
+        return []
+    has_answers = any(isinstance(file, Sheet) for _, file in all_files(results))
+    wanted = {ANSWERS: has_answers, RUN_ALL: programs(results)}
+    return [name for name in wanted if wanted[name]]
 
 
 def _tagged(name: str, position: int) -> str:

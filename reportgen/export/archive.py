@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from reportgen import storage
-from reportgen.document.supporting import all_files
+from reportgen.document.supporting import all_files, hand_in_names
 from reportgen.errors import refusal
 from reportgen.export.folder import Folder, digest_of
 from reportgen.export.manifest import Manifest
@@ -28,7 +28,7 @@ def pack(results: Document, out: Path) -> Path:
             )
     with Folder(out) as folder:
         version = digest_of(storage.to_json(results))
-        names += _companions(folder.manifest, version)
+        names += hand_in_names(results) + _companions(folder.manifest, version)
         files = {name: (out / name).read_bytes() for name in names if file_within(out, name)}
         anonymous = results.model_copy(update={"paper": Paper(lang=results.paper.lang)})
         files[storage.FILE_NAME] = storage.to_json(anonymous).encode()

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from reportgen.document import pandoc
+from reportgen.document.columns import is_short
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, TableRow, attributes, node, plain_text
-from reportgen.export.columns import is_short
 from reportgen.export.formulas import formula_image
 from reportgen.export.lowering import LinePart, Lowered, Lowering, column_count
 from reportgen.language.fonts import CJK

@@ -8,7 +8,8 @@ from typing import Any
 from reportgen.document import pandoc
 from reportgen.document.edition import Edition
 from reportgen.document.harmless import check_tex
-from reportgen.document.numbering import DEEPEST_HEADING, Numbered
+from reportgen.document.marks import DEEPEST_HEADING
+from reportgen.document.numbering import Numbered
 from reportgen.export.latex_nodes import HEADINGS, MARK, Latex
 from reportgen.export.rare_characters import FONT_FILE, fallback_preamble
 from reportgen.language.fonts import CJK, beyond_tex
@@ -54,7 +55,9 @@ def write(
 ) -> None:
     """Save the paper. With `works`, also references.bib and the fragments in sections/."""
     lowering = Latex(document)
-    _check_raw_values(document.edition, works or [])
+    # The team has its own works in its own .bib files.
+    built_in_works = [work for work in works or [] if "is_own" not in work]
+    _check_raw_values(document.edition, built_in_works)
     header, marked_body = _header_and_body(lowering)
     body = re.sub(rf"^{MARK}.*\n*", "", marked_body, flags=re.MULTILINE)
     has_chinese = bool(CJK.search(marked_body))
@@ -66,7 +69,7 @@ def write(
     path.write_text(paper, encoding="utf-8")
     if works is None:
         return
-    bibtex = lowering.shell("references.bib.j2", works=works)
+    bibtex = lowering.shell("references.bib.j2", works=built_in_works)
     (path.parent / "references.bib").write_text(bibtex, encoding="utf-8")
     _write_fragments(marked_body, path.parent / "sections", heading_level)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reportgen.document import pandoc
+from reportgen.document.columns import Columns, fit_columns
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, node, plain_text, text
-from reportgen.export.columns import Columns, fit_columns
 from reportgen.export.shells import render_shell
 from reportgen.language.fonts import CJK
 
@@ -85,8 +85,8 @@ class Lowering:
     def works(self, bibliography: Node) -> list[list[Node]]:
         """The text of each entry, after its number."""
         entries = []
-        for number, work in enumerate(bibliography["works"], 1):
-            entries.append([text(f"[{number}]{NO_BREAK_SPACE}"), *work["text"]])
+        for work in bibliography["works"]:
+            entries.append([text(f"[{work['number']}]{NO_BREAK_SPACE}"), *work["text"]])
         return entries
 
     def title(self) -> str:

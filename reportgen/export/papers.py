@@ -13,14 +13,18 @@ from reportgen.document.library import BUILT_IN, Library, is_built_in
 from reportgen.document.manuscript import compile_templates
 from reportgen.document.scripts import write_scripts
 from reportgen.document.sections import known_sections
-from reportgen.document.supporting import all_files
+from reportgen.document.stale_numbers import Ledger, NumberCheck, check_numbers
+from reportgen.document.supporting import ANSWERS, all_files, files_of, hand_in_names
+from reportgen.document.team_text import REWRITTEN
 from reportgen.document.time_limit import own_folder
 from reportgen.errors import choose, refusal, say
 from reportgen.export import weasy
 from reportgen.export.folder import Folder, digest_of
+from reportgen.export.manifest import PRIVATE
 from reportgen.export.markdown import to_markdown
+from reportgen.export.notices import draft_notices
 from reportgen.export.publishing import Publisher, Written, may_use_weasyprint
-from reportgen.export.sheets import write_answers, write_workbook
+from reportgen.export.sheets import Rows, write_answers, write_workbook
 from reportgen.file_names import file_within, is_within
 from reportgen.kinds import kind_named
 from reportgen.kinds.protocol import Sheet
@@ -50,6 +54,15 @@ def editions(options: Rendering, stored: Paper | None = None) -> list[Edition]:
     return found
 
 
+def editions_for(results: Document, options: Rendering) -> list[Edition]:
+    """The editions of these results' paper."""
+    paper = results.paper
+    if len(results.questions) > 1 and paper.length is None:
+        # Two questions at full length would pass every contest's page limit.
+        paper = paper.model_copy(update={"length": "brief"})
+    return editions(options, paper)
+
+
 def warm_up(chosen: list[Edition], kinds: Sequence[str], run: Run) -> None:
     """Queue the part of rendering that needs no results, which would later leave a core idle."""
     if may_use_weasyprint(chosen[0].paper):
@@ -74,6 +87,8 @@ def write_everything(
         for _, file in all_files(results):
             if isinstance(file, Sheet):
                 write_answers(file.rows(), folder.new(file.name))
+        if ANSWERS in hand_in_names(results):
+            write_workbook(folder.new(ANSWERS), _all_answers(results))
     slots = []
     if options:
         slots = _write_papers(results, options, Publisher(folder, run, written), home)
@@ -84,10 +99,22 @@ def write_everything(
     new_results = store and folder.changes(storage.FILE_NAME)
     folder.commit(_obsolete(folder, written, new_results))
     written.note_commit(folder)
-    written.unused_text = _unused_text(slots)
+    written.unused_text += _unused_text(slots)
     if home == folder.path:
         _create_slots(slots, folder.path)
     return written
+
+
+def _all_answers(results: Document) -> dict[str, Rows]:
+    """A sheet for each answer file, named by the contest's number: `Q2 ranking`, `Q3.1 tests`."""
+    sheets: dict[str, Rows] = {}
+    for number, parts in results.chapters.items():
+        for part, position in enumerate(parts, 1):
+            label = f"Q{number}" if len(parts) == 1 else f"Q{number}.{part}"
+            for name, file in files_of(results.questions[position], position).items():
+                if isinstance(file, Sheet):
+                    sheets[f"{label} {name}"] = file.rows()
+    return sheets
 
 
 def _unused_text(slots: list[Path]) -> list[Path]:
@@ -132,11 +159,7 @@ def _write_papers(
     results: Document, options: Rendering, publisher: Publisher, home: Path
 ) -> list[Path]:
     """Gives the slot files that the papers read."""
-    paper = results.paper
-    if len(results.questions) > 1 and paper.length is None:
-        # Two questions at full length would pass every contest's page limit.
-        paper = paper.model_copy(update={"length": "brief"})
-    chosen = editions(options, paper)
+    chosen = editions_for(results, options)
     publisher.written.notices += _code_notices(chosen)
 
     jobs = []
@@ -146,14 +169,33 @@ def _write_papers(
         if edition is chosen[0]:
             for name, source in scripts.items():
                 publisher.folder.new(name).write_text(source, encoding="utf-8")
-        text_folder = _text_folder(home, edition.language)
+        text_folder = text_folder_of(home, edition.language)
         draft = write_draft(results, edition, scripts, text_folder)
         jobs.append(publisher.start(draft.document, f"{edition.language}/paper", draft.works))
-        _write_companions(results, scripts, draft, publisher.folder)
+        numbers = _check_numbers(draft, home, publisher.folder)
+        publisher.written.notices += draft_notices(draft, numbers.stale, text_folder)
+        _write_companions(results, scripts, draft, numbers, publisher.folder)
         slots += [text_folder / f"{name}.md" for name in draft.slots]
+        rewritten = set((text_folder / REWRITTEN).glob("*.md*"))
+        used = {text_folder / name for name in draft.team_texts}
+        publisher.written.unused_text += sorted(
+            path for path in rewritten - used if path.stat().st_size
+        )
     for job in jobs:
         publisher.finish(job)
     return slots
+
+
+def _check_numbers(draft: Draft, home: Path, folder: Folder) -> NumberCheck:
+    """Compare the team's numbers with the last render's ledger, and leave one for the next."""
+    name = f"{PRIVATE}/numbers-{draft.document.edition.language}.json"
+    try:
+        ledger = Ledger.model_validate_json((home / name).read_bytes())
+    except OSError, ValueError:
+        ledger = Ledger()
+    numbers = check_numbers(draft.team_texts, draft.statements, ledger)
+    folder.new(name).write_text(numbers.ledger.model_dump_json(), encoding="utf-8")
+    return numbers
 
 
 def _code_notices(chosen: list[Edition]) -> list[str]:
@@ -184,7 +226,8 @@ def _code_notices(chosen: list[Edition]) -> list[str]:
     return notices
 
 
-def _text_folder(home: Path, language: str) -> Path:
+def text_folder_of(home: Path, language: str) -> Path:
+    """Where the team's text for this language lies."""
     folder = home / TEXT_FOLDER / language
     if not is_within(folder, home):
         raise refusal(
@@ -195,7 +238,7 @@ def _text_folder(home: Path, language: str) -> Path:
 
 
 def _write_companions(
-    results: Document, scripts: dict[str, str], draft: Draft, folder: Folder
+    results: Document, scripts: dict[str, str], draft: Draft, numbers: NumberCheck, folder: Folder
 ) -> None:
     """What lies beside a paper: tables.xlsx, the checklist, and the kinds' listings."""
     edition = draft.document.edition
@@ -213,11 +256,11 @@ def _write_companions(
     sheets = {}
     for name, table in tables.items():
         sheets[f"tab {name}"] = [[table.caption], table.header, *table.rows]
-    for name, chart in draft.document.charts.items():
+    for name, chart in draft.charts.items():
         sheets[f"fig {name}"] = [[chart.caption], *chart.cells()]
     if sheets:
         write_workbook(folder.new(f"{edition.language}/tables.xlsx"), sheets)
 
-    listings["checklist.md"] = to_markdown(write_checklist(results, scripts, draft))
+    listings["checklist.md"] = to_markdown(write_checklist(results, scripts, draft, numbers))
     for name, text in listings.items():
         folder.new(f"{edition.language}/{name}").write_text(text, encoding="utf-8")

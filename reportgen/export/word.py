@@ -7,7 +7,8 @@ from xml.sax.saxutils import escape
 
 from reportgen.document import pandoc
 from reportgen.document.edition import POINTS_PER_INCH
-from reportgen.document.numbering import DEEPEST_HEADING, Numbered
+from reportgen.document.marks import DEEPEST_HEADING
+from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, attributes, node, text
 from reportgen.export.lowering import Lowered, Lowering, column_count
 from reportgen.export.word_styles import field_runs, finish

@@ -11,8 +11,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt
 
+from reportgen.document.columns import is_short
 from reportgen.document.edition import Edition
-from reportgen.export.columns import is_short
 from reportgen.export.shells import render_shell
 
 # The id of the list that numbers the headings.

@@ -126,6 +126,14 @@ class Kind[QuestionT: Question, PlanT, AnswerT: Answer, WordsT: Words](Protocol)
             f"{self.name} 类型的问题没有可供优化的模型。",
         )
 
+    def method(self, words: WordsT) -> str:
+        """How the question was answered, in a few words for the paper's flow chart."""
+        return self.headline(words).task
+
+    def uses_models(self, answer: AnswerT) -> list[int]:
+        """The positions of the earlier questions whose models it works on."""
+        return []
+
     def findings(self, answer: AnswerT) -> list[Finding]:
         """Judge the facts."""
         return []

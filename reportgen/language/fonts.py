@@ -83,6 +83,14 @@ def needs_no_space(before: str, after: str) -> bool:
     return before in WIDE_PUNCTUATION or after in WIDE_PUNCTUATION
 
 
+def without_needless_spaces(text: str) -> str:
+    """Chinese text as it is printed, with spaces beside Latin text only."""
+    closed = ""
+    for piece in text.split():
+        closed += piece if not closed or needs_no_space(closed[-1], piece[0]) else f" {piece}"
+    return closed
+
+
 def lacking(text: str) -> list[str]:
     """The characters that no bundled font can draw."""
     fonts = [_font_and_units(BUNDLED[role])[0] for role in ("sans", "latin", "symbols")]

@@ -1,7 +1,7 @@
 """Text as Markdown that shows just that text, and a team's Markdown as pandoc needs it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from markupsafe import Markup
@@ -67,6 +67,11 @@ def tidied(markdown: str) -> str:
     text = re.sub(r"\\\((.+?)\\\)", _inline_formula, text)
     text = re.sub(r"(?ms)^\\\[(.+?)\\\]$", r"$$\1$$", text)
     text = OUTSIDE_DOLLARS.sub(_environment_in_dollars, text)
-    parts = FORMULA_OR_CODE.split(text)
-    parts[::2] = [re.sub(r"(?<=\d)\*(?=\d)", r"\\*", prose) for prose in parts[::2]]
-    return "".join(parts).strip()
+    return outside_formulas(text, lambda prose: re.sub(r"(?<=\d)\*(?=\d)", r"\\*", prose)).strip()
+
+
+def outside_formulas(markdown: str, change: Callable[[str], str]) -> str:
+    """The Markdown with each stretch between its formulas and its code changed."""
+    parts = FORMULA_OR_CODE.split(markdown)
+    parts[::2] = map(change, parts[::2])
+    return "".join(parts)

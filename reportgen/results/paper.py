@@ -18,6 +18,8 @@ class Paper(Record):
     heading_level: Annotated[int, Field(ge=1, le=3)] = 1
     style: Text | None = None
     length: Literal["brief", "full"] | None = None
+    pages: Annotated[int, Field(ge=1)] | None = None
+    """The most pages that it should take, as its style counts them."""
     sections: list[str] | None = None
     title: Text | None = None
     keywords: list[str] | dict[str, list[str]] | None = None

@@ -40,6 +40,14 @@ class Rendering(Settings):
             Flag("brief|full"),
         ),
     ] = None
+    pages: Annotated[
+        int | None,
+        About(
+            "Shorten the paper to this many pages. [default: six below the style's limit]",
+            "把论文压缩到这么多页。[默认：比样式的页数上限少 6 页]",
+            Flag("N", type=int),
+        ),
+    ] = Field(default=None, ge=1)
     sections: Annotated[
         Names | None, About("Which sections, in which order.", "章节及其顺序。", Flag("A,B"))
     ] = None

@@ -64,6 +64,9 @@ class Clustering(Kind[ClusterQuestion, "Plan", ClusterAnswer, ClusterWords]):
     def findings(self, answer: ClusterAnswer) -> list[Finding]:
         return judge(answer)
 
+    def method(self, words: ClusterWords) -> str:
+        return words.method_name()
+
     def headline(self, words: ClusterWords) -> Headline:
         answer, data = words.answer, words.answer.data
         sentences = []

@@ -40,6 +40,12 @@ class Optimize(Kind[OptimizeQuestion, "Plan", OptimizeAnswer, OptimizeWords]):
     def findings(self, answer: OptimizeAnswer) -> list[Finding]:
         return judge(answer)
 
+    def method(self, words: OptimizeWords) -> str:
+        return words.term("headline.method")
+
+    def uses_models(self, answer: OptimizeAnswer) -> list[int]:
+        return [model.position for model in answer.models]
+
     def headline(self, words: OptimizeWords) -> Headline:
         answer = words.answer
         number = words.numbers.number

@@ -83,6 +83,9 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
     def findings(self, answer: PredictAnswer) -> list[Finding]:
         return judge(answer)
 
+    def method(self, words: PredictWords) -> str:
+        return words.model()
+
     def headline(self, words: PredictWords) -> Headline:
         return headline(words)
 

@@ -65,6 +65,9 @@ class Rank(Kind[RankQuestion, "Plan", RankAnswer, RankWords]):
     def findings(self, answer: RankAnswer) -> list[Finding]:
         return judge(answer)
 
+    def method(self, words: RankWords) -> str:
+        return f"{words.weighting_name()} + TOPSIS"
+
     def headline(self, words: RankWords) -> Headline:
         answer, data = words.answer, words.answer.data
         sentences = []

@@ -69,6 +69,9 @@ class Regress(Kind[RegressQuestion, "Regression", RegressAnswer, RegressWords]):
     def findings(self, answer: RegressAnswer) -> list[Finding]:
         return judge(answer)
 
+    def method(self, words: RegressWords) -> str:
+        return words.model_name()
+
     def headline(self, words: RegressWords) -> Headline:
         answer = words.answer
         data = answer.data

@@ -50,6 +50,10 @@ class Relate(Kind[RelateQuestion, "Plan", RelateAnswer, RelateWords]):
     def findings(self, answer: RelateAnswer) -> list[Finding]:
         return judge(answer)
 
+    def method(self, words: RelateWords) -> str:
+        tests = dict.fromkeys(test.test for test in words.answer.tests)
+        return words.term("words.comma").join(map(words.test_name, list(tests)[:2]))
+
     def headline(self, words: RelateWords) -> Headline:
         answer = words.answer
         data = answer.data

@@ -141,7 +141,8 @@ def _check_widths(widths: np.ndarray, filled: np.ndarray, file: Path) -> None:
 def _with_keys(markdown: str, keys: dict[Path, str], chapter: Path) -> str:
     def renamed(link: re.Match[str]) -> str:
         is_reference = not link["shown"] and not link["caption"]
-        if not link["shown"] and not is_reference:
+        is_of_results = not link["shown"] and re.match("(tab|fig|eq):", link["source"])
+        if is_of_results or (not link["shown"] and not is_reference):
             return link[0]
         file = file_of(link["source"], chapter)
         if file not in keys:

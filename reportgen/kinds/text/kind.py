@@ -40,6 +40,9 @@ class OwnText(Kind[TextQuestion, TextAnswer, TextAnswer, TextWords]):
         }
         return [Finding(code=code, kind="note") for code, holds in found.items() if holds]
 
+    def method(self, words: TextWords) -> str:
+        return ""
+
     def headline(self, words: TextWords) -> Headline:
         answer = words.answer
         sentence = words.term(

@@ -1,0 +1,84 @@
+"""Puts the team's own words in place of a section's prose, and keeps its exhibits."""
+
+from dataclasses import replace
+
+from reportgen.document.marks import Tree, by_section
+from reportgen.document.pandoc import Node, nodes, plain_text
+
+# A run of this many letters or Chinese characters, without spaces, counts as copied.
+COPIED_RUN = {True: 8, False: 24}
+
+
+def is_frame(block: Node) -> bool:
+    """Whether a stock block is part of the page, like the title, and no part of the prose."""
+    is_styled = block["t"] == "Styled" and block["kind"] != "continued"
+    return is_styled or block["t"] in ("Section", "Grid", "PageBreak", "Bibliography", "Spare")
+
+
+def is_stock_text(block: Node) -> bool:
+    """Whether it is among what a rewritten section replaces."""
+    return block["origin"] == "stock" and not is_frame(block)
+
+
+def with_own_words(tree: Tree) -> tuple[Tree, list[str]]:
+    """Also gives the keys that the team's text shows, and that no exhibit has."""
+    exhibits = {
+        block["key"]: block for block in tree.blocks if is_stock_text(block) and block.get("key")
+    }
+    placed = {block["target"] for block in tree.blocks if block["t"] == "Placed"}
+    blocks = []
+    unshown = dict(exhibits)
+    for _, run in by_section(tree.blocks):
+        for block in _rewritten(run):
+            if block["t"] == "Placed" and block["target"] in unshown:
+                exhibit = unshown.pop(block["target"])
+                caption = {"caption": block["caption"]} if block["caption"] else {}
+                blocks.append(exhibit | caption | {"passages": []})
+            elif block["t"] != "Placed" and block.get("key") not in placed:
+                blocks.append(block)
+    referred = {reference["key"] for reference in nodes(blocks, "Reference")}
+    blocks = [block for block in blocks if "if_referred" not in block or block["key"] in referred]
+    return replace(tree, blocks=blocks), sorted(placed - set(exhibits))
+
+
+def _rewritten(section: list[Node]) -> list[Node]:
+    """The team's words stand where the first stock paragraph stood."""
+    own = [block for block in section if block["origin"] == "rewritten"]
+    if not own:
+        return section
+    stock = list(filter(is_stock_text, section))
+    heading = stock[0] if stock and stock[0]["t"] == "Heading" else None
+    own_heading = own.pop(0) if heading and own[0]["t"] == "Heading" else None
+    # An equation that the team neither shows nor refers to would stand unexplained.
+    own += [block for block in stock if block["t"] in ("Tabular", "Picture")]
+    own += [block | {"if_referred": True} for block in stock if block["t"] == "Equation"]
+    blocks: list[Node] = []
+    for block in section:
+        if block is heading:
+            blocks.append((own_heading or block) | {"passages": []})
+        elif is_stock_text(block) or block["origin"] == "rewritten":
+            blocks += own
+            own = []
+        else:
+            blocks.append(block)
+    return blocks
+
+
+def own_characters(section: list[Node], is_chinese: bool) -> int:
+    """How much of a section's rewritten prose is not copied from its stock text."""
+    stock = _letters([block for block in section if block["origin"] == "stock"])
+    own = _letters(
+        [block for block in section if block["origin"] == "rewritten" and block["t"] != "Heading"]
+    )
+    length = COPIED_RUN[is_chinese]
+    runs = {stock[start : start + length] for start in range(len(stock))}
+    copied: set[int] = set()
+    for start in range(len(own)):
+        if own[start : start + length] in runs:
+            copied.update(range(start, start + length))
+    return max(len(own) - len(copied), 0)
+
+
+def _letters(blocks: list[Node]) -> str:
+    prose = [block for block in blocks if block["t"] not in ("Tabular", "Picture", "Equation")]
+    return "".join(plain_text(prose).split())

@@ -1,0 +1,238 @@
+"""Finds the numbers in the team's text whose results have changed since the team typed them.
+
+A typed number is traced to the statements that printed it in the paper that the team was reading.
+The ledger keeps those statements for as long as the number stands in the text.
+"""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
+from pathlib import PurePosixPath
+
+from pydantic import BaseModel, ConfigDict
+
+from reportgen.document.statements import MASK, NUMBER, Statement
+
+# Links, pictures' files, citations, comments and the numbers of a list's items.
+NOT_RESULTS = re.compile(
+    r"\[[^\[\]\n]*\]\((?:tab|fig|eq):[^()\n]*\)|\]\([^()\n]*\)(?:\{[^{}\n]*\})?|\[@[^\[\]\n]*\]"
+    r"|<!--(?s:.*?)-->|^ *[0-9]+[.)] ",
+    re.MULTILINE,
+)
+# Characters on each side of a number that are compared, and pairs of them that make a likeness.
+CONTEXT = 24
+ALIKE = 0.25
+# Statements whose likeness is this close to the best one's may be meant as well.
+NEARLY_AS_LIKE = 0.1
+SAME_SECTION = 0.15
+# A sentence that shares this much with a vanished one has taken its place.
+SUCCESSOR = 0.6
+
+
+class Ledger(BaseModel):
+    """What a render leaves for the next."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    paper: list[Statement] = []
+    quoted: dict[str, list[Statement]] = {}
+    """By the name of a team's file, the statements that its numbers came from."""
+
+
+@dataclass(frozen=True)
+class TypedNumber:
+    """A number in one of the team's files."""
+
+    file: str
+    line: int
+    shown: str
+    context: frozenset[str]
+
+
+@dataclass(frozen=True)
+class StaleNumber:
+    """A typed number, and what the paper says in its place."""
+
+    file: str
+    line: int
+    old: str
+    new: str | None
+    """None if the paper no longer has that result."""
+    statement: str
+    """As it reads now or, without a new value, as it read."""
+
+
+@dataclass(frozen=True)
+class NumberCheck:
+    """The outcome for one paper."""
+
+    stale: list[StaleNumber]
+    untraced: list[TypedNumber]
+    """Decimals and percentages that no statement holds."""
+    ledger: Ledger
+
+
+def check_numbers(texts: dict[str, str], paper: list[Statement], ledger: Ledger) -> NumberCheck:
+    """`texts` has the team's files by name, and `paper` the statements of the present results."""
+    check = NumberCheck([], [], Ledger(paper=paper))
+    if not texts:
+        return check
+    present = _Present(paper)
+    last_paper, this_paper = _Index(ledger.paper), _Index(paper)
+    for file, text in texts.items():
+        quoted = _Index(ledger.quoted.get(file, []))
+        kept: dict[Statement, None] = {}
+        for typed in _typed_numbers(file, text):
+            sources = _sources(typed, [quoted, last_paper, this_paper])
+            kept.update(dict.fromkeys(statement for statement, _ in sources))
+            changes = [present.change(typed, *source) for source in sources]
+            check.stale.extend(list(filter(None, changes))[:1])
+            if not sources and re.search("[.%]", typed.shown):
+                check.untraced.append(typed)
+        check.ledger.quoted[file] = list(kept)
+    return check
+
+
+def _typed_numbers(file: str, text: str) -> Iterator[TypedNumber]:
+    plain = NOT_RESULTS.sub(lambda found: "\n" * found[0].count("\n"), text)
+    plain = re.sub(r"[*\\](?![A-Za-z])|\*", "", plain).replace("％", "%")
+    for number, line in enumerate(plain.split("\n"), 1):
+        for found in NUMBER.finditer(line):
+            yield TypedNumber(file, number, found[0], _context(found))
+
+
+def _context(number: re.Match[str], about: str = "") -> frozenset[str]:
+    """The pairs of characters around a number. The nearest count again, with their distance."""
+    before = _squeezed(number.string[: number.start()])[-CONTEXT:]
+    after = _squeezed(number.string[number.end() :])[: CONTEXT // 2]
+    pairs = {f"before {before[-count:]}" for count in (2, 4, 6, 8, 12) if before}
+    pairs |= {f"after {after[:count]}" for count in (2, 4) if after}
+    for words in (before, after, _squeezed(about)):
+        pairs |= {words[start : start + 2] for start in range(len(words) - 1)}
+    return frozenset(pairs)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(NUMBER.sub(MASK, text).lower().split())
+
+
+def _value(shown: str) -> Decimal:
+    value = Decimal(shown.rstrip("%").replace("−", "-").replace(",", ""))
+    return value.scaleb(-2) if shown.endswith("%") else value
+
+
+def _n_digits(shown: str) -> int:
+    return len(_value(shown).as_tuple().digits)
+
+
+def _places(shown: str) -> int:
+    return -int(_value(shown).as_tuple().exponent)
+
+
+def _as_typed(printed: str, typed: str) -> str:
+    """A printed number, rounded as the team has rounded, and in percent if the team's is."""
+    places = min(_places(typed), _places(printed))
+    step = Decimal(1).scaleb(-places)
+    value = _value(printed).quantize(step, ROUND_HALF_UP, Context(prec=MAX_PREC))
+    text = f"{value.scaleb(2):f}%" if typed.endswith("%") else f"{value:f}"
+    return text.replace("-", "−")
+
+
+def _quotes(typed: str, printed: str) -> bool:
+    """Whether the typed number is the printed one, perhaps rounded to two digits or more."""
+    if _value(typed) == _value(printed):
+        return True
+    return _n_digits(typed) > 1 and _value(_as_typed(printed, typed)) == _value(typed)
+
+
+class _Index:
+    """The statements' numbers, by their rough size."""
+
+    def __init__(self, statements: list[Statement]) -> None:
+        self.by_size: dict[int, list[tuple[Statement, int, re.Match[str]]]] = defaultdict(list)
+        for statement in statements:
+            for position, number in enumerate(statement.numbers):
+                self.by_size[int(_value(number[0]))].append((statement, position, number))
+
+    def quoted_by(self, typed: str) -> Iterator[tuple[Statement, int, re.Match[str]]]:
+        whole = int(_value(typed))
+        for size in (whole - 1, whole, whole + 1):
+            yield from (entry for entry in self.by_size[size] if _quotes(typed, entry[2][0]))
+
+
+def _sources(typed: TypedNumber, papers: list[_Index]) -> list[tuple[Statement, int]]:
+    """The statements that the number is likeliest to come from, each with its place in them.
+
+    Of `papers`, the oldest comes first, and wins among equals.
+    """
+    section = PurePosixPath(typed.file).stem
+    best: dict[tuple[Statement, int], float] = {}
+    for paper in papers:
+        scores = {}
+        for statement, position, number in paper.quoted_by(typed.shown):
+            context = _context(number, statement.about)
+            likeness = len(typed.context & context) / max(min(len(typed.context), len(context)), 8)
+            is_near = statement.section == section
+            # A short number is common, so it takes more to say that it was quoted.
+            if likeness >= ALIKE or _n_digits(typed.shown) >= (2 if is_near else 3):
+                is_exact = _value(number[0]) == _value(typed.shown)
+                scores[statement, position] = likeness + SAME_SECTION * (is_near + is_exact)
+        if scores and (not best or max(scores.values()) > max(best.values()) + NEARLY_AS_LIKE):
+            best = scores
+    ranked = sorted(best, key=lambda source: -best[source])
+    return [source for source in ranked if best[source] >= best[ranked[0]] - NEARLY_AS_LIKE]
+
+
+class _Present:
+    """Finds what an earlier statement has become."""
+
+    def __init__(self, paper: list[Statement]) -> None:
+        self.by_place = {statement.place: statement for statement in paper}
+
+    def change(self, typed: TypedNumber, old: Statement, position: int) -> StaleNumber | None:
+        """None if the typed number still holds."""
+        found = self._successor(old, position)
+        if found is None:
+            return StaleNumber(typed.file, typed.line, typed.shown, None, _told(old))
+        now, printed = found
+        if _quotes(typed.shown, printed):
+            return None
+        was_printed = old.numbers[position][0]
+        new = printed if was_printed == typed.shown else _as_typed(printed, typed.shown)
+        return StaleNumber(typed.file, typed.line, typed.shown, new, _told(now))
+
+    def _successor(self, old: Statement, position: int) -> tuple[Statement, str] | None:
+        if old.place in self.by_place:
+            now = self.by_place[old.place]
+            return now, now.numbers[position][0]
+        beside = [now for now in self.by_place.values() if now.place[:3] == old.place[:3]]
+        matchers = [
+            difflib.SequenceMatcher(None, old.wording, now.wording, False) for now in beside
+        ]
+        if not beside:
+            return None
+        now, matcher = max(zip(beside, matchers, strict=True), key=lambda pair: pair[1].ratio())
+        at = _mask_places(old)[position]
+        for start, new_start, length in matcher.get_matching_blocks():
+            new_at = at - start + new_start
+            is_kept = start <= at < start + length and new_at in _mask_places(now)
+            if is_kept and matcher.ratio() >= SUCCESSOR:
+                return now, now.numbers[_mask_places(now).index(new_at)][0]
+        return None
+
+
+def _mask_places(statement: Statement) -> list[int]:
+    """Where each number's mask stands in the wording."""
+    places = []
+    saved = 0
+    for number in statement.numbers:
+        places.append(number.start() - saved)
+        saved += len(number[0]) - len(MASK)
+    return places
+
+
+def _told(statement: Statement) -> str:
+    return f"{statement.about}: {statement.text}" if statement.about else statement.text

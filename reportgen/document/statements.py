@@ -1,0 +1,89 @@
+"""Each number that the stock paper prints, with the sentence or the table cell that holds it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from pydantic import BaseModel, ConfigDict
+
+from reportgen.document import pandoc
+from reportgen.document.marks import Tree, by_section
+from reportgen.document.pandoc import Node, plain_text
+from reportgen.language.fonts import without_needless_spaces
+
+# Not the digits of a name such as A2, nor an index or a power.
+NUMBER = re.compile(
+    r"(?<![A-Za-z0-9_^.])(?<![_^]\{)(?:(?<![%)）])[−-])?"
+    r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?%?"
+)
+SENTENCE_END = re.compile(r"(?<=[。；])|(?<=[.;]) ")
+MASK = "#"
+
+
+class Statement(BaseModel):
+    """A sentence, an equation or a cell."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    section: str
+    exhibit: str
+    """The key of its table or equation; empty for a sentence."""
+    about: str
+    """For a cell, its row's and its column's names."""
+    text: str
+    repeat: int
+    """How many earlier ones in the section differ from it in their numbers alone."""
+
+    @property
+    def numbers(self) -> list[re.Match[str]]:
+        """As they are printed."""
+        return list(NUMBER.finditer(self.text))
+
+    @property
+    def wording(self) -> str:
+        """The text without its numbers."""
+        return NUMBER.sub(MASK, self.text)
+
+    @property
+    def place(self) -> tuple[str, str, str, str, int]:
+        """What finds it again when only its numbers have changed."""
+        return self.section, self.exhibit, self.about, self.wording, self.repeat
+
+
+def statements_of(tree: Tree) -> list[Statement]:
+    """Those of the stock text that hold a number, optional passages included."""
+    is_chinese = tree.edition.terms.values["chinese"]
+    found = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for section, run in by_section(tree.blocks):
+        stock = [block for block in run if block["origin"] == "stock" and section != "appendix"]
+        for exhibit, about, text in (part for block in stock for part in _parts(block)):
+            if not NUMBER.search(text):
+                continue
+            text = without_needless_spaces(text) if is_chinese else " ".join(text.split())
+            alike = (section, exhibit, about, NUMBER.sub(MASK, text))
+            found.append(
+                Statement(
+                    section=section, exhibit=exhibit, about=about, text=text, repeat=seen[alike]
+                )
+            )
+            seen[alike] += 1
+    return found
+
+
+def _parts(block: Node) -> Iterator[tuple[str, str, str]]:
+    """The exhibit, the subject and the text of each statement in a block."""
+    if block["t"] == "Equation":
+        yield block["key"], "", block["tex"]
+    elif block["t"] == "Tabular":
+        heads = list(map(plain_text, block["header"]))
+        for row in block["rows"]:
+            cells = list(map(plain_text, row))
+            names = [cells[0], *(cell for cell in cells[1:] if not NUMBER.search(cell))]
+            for head, cell in zip(heads[1:], cells[1:], strict=True):
+                yield block["key"] or "", " / ".join([*names, head]), cell
+    elif block["t"] in ("Para", "Styled", "OrderedList", "BulletList"):
+        paragraphs = [*pandoc.nodes(block, "Para"), *pandoc.nodes(block, "Plain")] or [block]
+        for paragraph in paragraphs:
+            for sentence in SENTENCE_END.split(plain_text(paragraph)):
+                yield "", "", sentence
