@@ -179,7 +179,49 @@ def suppliers(rng, n=16):
     )
 
 
+def factory(rng, n_farms=20, n_weeks=26, n_batches=360, n_new=8):
+    """A tea factory's three attachments. A farm's care shows in its deliveries and in the tea."""
+    farms = np.array([f"S{number:02}" for number in range(1, n_farms + 1)])
+    care = rng.normal(0, 1, n_farms)
+    farm = np.repeat(np.arange(n_farms), n_weeks)
+    ordered = rng.normal(rng.uniform(150, 450, n_farms)[farm], 30).round(-1)
+    deliveries = {
+        "茶园": farms[farm],
+        "周次": np.tile(np.arange(1, n_weeks + 1), n_farms),
+        "订货量": ordered,
+        "到货量": (ordered * rng.normal(0.9 + 0.035 * care[farm], 0.05).clip(0, 1)).round(),
+        "杂质率": rng.normal(3 - 0.6 * care[farm], 0.6).clip(0.1).round(1),
+    }
+    n = n_batches + n_new
+    farm = rng.integers(n_farms, size=n)
+    season = rng.choice(["春", "夏", "秋"], n, p=[0.45, 0.25, 0.3])
+    heat, rolling = rng.integers(36, 57, n) * 5, rng.integers(20, 51, n)
+    moisture = rng.normal(75, 2, n).round(1)
+    score = 84 - 0.0035 * (heat - 235) ** 2 - 0.018 * (rolling - 36) ** 2 + 1.8 * care[farm]
+    score += 3 * (season == "春") - 2 * (season == "夏") + rng.normal(0, 2, n)
+    batches = pd.DataFrame(
+        {
+            "批次": [f"B{number:03}" for number in range(1, n + 1)],
+            "茶园": farms[farm],
+            "季节": season,
+            "含水率": moisture,
+            "杀青温度": heat,
+            "揉捻时间": rolling,
+            "评分": score.round(1),
+            "是否特级": np.where(score + rng.normal(0, 1.5, n) > 82, "是", "否"),
+        }
+    )
+    return {
+        "供货记录": pd.DataFrame(deliveries),
+        "生产批次": batches[:n_batches],
+        "待检批次": batches[n_batches:].drop(columns=["评分", "是否特级"]),
+    }
+
+
 def main():
+    with pd.ExcelWriter(HERE / "factory" / "factory.xlsx", engine="xlsxwriter") as book:
+        for name, table in factory(np.random.default_rng(0)).items():
+            table.to_excel(book, sheet_name=name, index=False)
     for name, table in credit(np.random.default_rng(0)).items():
         table.to_csv(HERE / "credit" / f"{name}.csv", index=False, encoding="utf-8-sig")
     for make in (churn, tea, rent, plants, customers, suppliers):

@@ -53,13 +53,19 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     if folder is not None:
         stage_tables(early_tables, workspace, folder)
     if not workspace.used_answers:
+        _check_shared_rules(workspace)
         workspace = study.workspace()  # This lets the files' cells go, and leaves room for models.
     run.limit_threads()
     run.report("read")
 
     answers = []
     for position, question in enumerate(study.questions):
-        answers.append(_answer(question, plans.pop(position, None), workspace, run))
+        # A question that takes an earlier answer has no plan yet.
+        if position not in plans:
+            plans[position] = kind_named(question.kind).plan(question, workspace)
+            if workspace.used_answers and position + len(plans) == len(study.questions):
+                _check_shared_rules(workspace)
+        answers.append(_answer(question, plans.pop(position), workspace, run))
         run.report("answer")
     if folder is not None:
         later = [name for name in workspace.tables if name not in early_tables]
@@ -67,11 +73,15 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     return _document(answers, study.rendering.paper())
 
 
+def _check_shared_rules(workspace: Workspace) -> None:
+    if workspace.shared_rules:
+        from reportgen.preparing.shared_rules import check_shared_rules
+
+        check_shared_rules(workspace)
+
+
 def _answer(question: Question, plan: Any, workspace: Workspace, run: Run) -> Answer:
-    """A question that takes an earlier answer has no plan yet."""
     kind = kind_named(question.kind)
-    if plan is None:
-        plan = kind.plan(question, workspace)
     answer = _with_findings(kind.answer(plan, run))
     labels: dict[str, Any] = question.model_dump(include={"name", "number", "title"})
     if question.name and question.name in workspace.used_answers:

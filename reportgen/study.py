@@ -45,10 +45,11 @@ class Study:
     questions: list[Question]
     rendering: Rendering
     tables: dict[str, Steps] = field(default_factory=dict)
+    shared_rules: dict[str, ColumnRule] = field(default_factory=dict)
 
     def workspace(self) -> Workspace:
         """A fresh one, in which nothing has been read."""
-        return Workspace(self.questions, self.tables)
+        return Workspace(self.questions, self.tables, self.shared_rules)
 
     def rendered_with(self, **changes: Any) -> Study:
         """The same study with other settings of the paper."""
@@ -112,7 +113,10 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
         merged = layered(*_with_latest_target([inherited, table, own_flags]))
         questions.append(validated(model, merged))
     check_names(questions, named_tables)
-    return Study(questions, rendering, named_tables)
+    shared_rules = {}
+    if len(questions) > 1 or named_tables:
+        shared_rules = validated(Steps, {"columns": shared.get("columns", {})}).columns
+    return Study(questions, rendering, named_tables, shared_rules)
 
 
 def _with_latest_target(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -18,7 +18,9 @@ AFTER_PARAGRAPH = 0.3
 INDENT = 2
 AROUND_EXHIBIT = 1.6
 # A line that is broken between words is not quite full.
-LINE_USED = 0.975
+LINE_USED = 0.96
+# Chinese fonts give these a whole em, as they do a full stop.
+FULL_WIDTH = str.maketrans("“”‘’—…", "。" * 6)
 TEX_MARKUP = re.compile(r"\\(?:left|right|mathrm|,)|[{}_^]")
 TEX_COMMAND = re.compile(r"\\[a-zA-Z]+")
 
@@ -73,7 +75,7 @@ class Ruler:
     def _lines(self, content: Node | list[Node], room: float, indent: float = 0) -> int:
         text = TEX_COMMAND.sub("x", TEX_MARKUP.sub("", plain_text(content)))
         if self.is_chinese:
-            text = without_needless_spaces(text)
+            text = without_needless_spaces(text).translate(FULL_WIDTH)
         return max(math.ceil((indent + width(text, BUNDLED["latin"])) / room), 1)
 
     def _text(self, content: Node | list[Node], size: float, indent: float = 0) -> float:

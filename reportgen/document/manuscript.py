@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -184,15 +185,16 @@ class Manuscript:
         return Markup(text.rstrip("\n"))
 
     def suggested_keywords(self) -> list[Markup]:
-        """The lines of each kind's keywords.md.j2, for the first question of that kind."""
+        """The lines of each kind's keywords.md.j2, for its first question. The kinds take turns."""
         before = self._position
         kinds = [answer.kind for answer in self.results.questions]
-        keywords: list[Markup] = []
+        of_kinds = []
         for kind in dict.fromkeys(kinds):
             self._turn_to(kinds.index(kind))
-            keywords += filter(None, self.part_of_kind("keywords").splitlines())
+            of_kinds.append(filter(None, self.part_of_kind("keywords").splitlines()))
         self._turn_to(before)
-        return list(dict.fromkeys(keywords))
+        in_turns = chain.from_iterable(zip_longest(*of_kinds))
+        return list(dict.fromkeys(filter(None, in_turns)))
 
     def has_workbook(self) -> bool:
         """Whether any question has computed tables or figures, whose numbers tables.xlsx holds."""

@@ -13,7 +13,7 @@ from reportgen.results.preparation import Preparation, Source
 FONT_SIZE = 8.5
 # In em.
 DATA_WIDTH = 9
-QUESTION_WIDTH = 17
+QUESTION_WIDTH = 22
 
 
 def overview_chart(chapters: Chapters) -> Chart:
@@ -32,7 +32,8 @@ class _Overview:
         self.chapters = chapters
         self.answers = chapters.results.questions
         self.terms = chapters.edition.terms
-        self.sketch = Sketch(FONT_SIZE, sideways=True)
+        self.sketch = Sketch(FONT_SIZE, sideways=True, has_elbows=False)
+        self.unreadable: dict[str, dict[str, int]] = {"raw": {}, "made": {}}
         self.boxes: dict[Hashable, int] = {}
 
     def _box(self, key: Hashable, text: str, parents: list[int], shade: float = 0) -> int:
@@ -61,7 +62,7 @@ class _Overview:
         if source.made:
             return self._table(source.made)
         # Stacked sheets may be dozens, so the first stands for them all.
-        name = source.files[0].sheet_or_file
+        name = self._readable(source.files[0].sheet_or_file, "raw")
         if len(source.parts) > 1:
             name = self.terms.term("words.among_tables", first=name, count=len(source.parts))
         made = [box for steps in source.made_from for box in self._table(steps)]
@@ -72,5 +73,15 @@ class _Overview:
             return [self.question([answer.name for answer in self.answers].index(steps.name))]
         if steps.name is None:
             return self._inputs(steps)
-        text = wrap(self.terms.term("words.made_table", name=steps.name), DATA_WIDTH)
-        return [self._box(("table", steps.name), text, self._inputs(steps))]
+        parents = self._inputs(steps)
+        name = self._readable(self.terms.term("words.made_table", name=steps.name), "made")
+        return [self._box(("table", steps.name), wrap(name, DATA_WIDTH), parents)]
+
+    def _readable(self, name: str, sort: str) -> str:
+        """An English paper numbers the tables whose names are Chinese."""
+        if self.terms.readable(name):
+            return name
+        names = self.unreadable[sort]
+        return self.terms.term(
+            f"words.{sort}_number", number=names.setdefault(name, len(names) + 1)
+        )

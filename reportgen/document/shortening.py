@@ -17,8 +17,8 @@ from reportgen.document.pandoc import Node
 
 PAGES_FOR_THE_TEAM = 6
 # Breaks leave part of a page empty, and the abstract must fit in Word's fonts too.
-PAGE_USED = 0.95
-ABSTRACT_PAGE_USED = 0.94
+PAGE_USED = 0.9
+ABSTRACT_PAGE_USED = 0.92
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,22 @@ from reportgen.language.fonts import CJK
 SIMPLE_MATH = re.compile(
     r"(?:[A-Za-z0-9(),.=+<>^_{} -]|\\(?:alpha|beta|gamma|delta|eta|lambda|mu|nu|rho|sigma|tau|Delta)\b)+"
 )
+# Those that pandoc puts into such formulas and footnotes, and that our own marks are made of.
+ADDED_CHARACTERS = "αβγδηλμνρστΔ−↩\ufe0e\u00a0\u2002\u2004\u2005\u2006\u2009\u200a\u200b\u205f"
 # The anchor of the empty picture that keeps a figure's place is this and the figure's name.
 FIGURE_PLACE = "place-of-"
+# With an exhibit's key, the anchor at the end of the text before it.
+END_MARK = "before-"
+# The same for the empty line above a long table's head, with the table's key.
+CONTINUED_PLACE = "continued-"
 # Pango never breaks a line beside a quotation mark, so Chinese text is given the chance.
 QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
 ZERO_WIDTH_SPACE = "\u200b"
+# WeasyPrint justifies by stretching spaces, so Chinese gets one of no width at each of these.
+PAUSES = re.compile(r"(?<=[，。、；：”）])(?=\w)|(?<=[\u4e00-\u9fff])(?=[“（])")
+PAUSE = '<span class="pause"> </span>'
+TAG = re.compile(r"(<[^<>]*>)")
+JUSTIFIED = re.compile(r"<(p|li)(?: class=\"continued\")?>.*?</\1>", re.DOTALL)
 
 
 class Html(Lowering):
@@ -33,15 +44,21 @@ class Html(Lowering):
         super().__init__(document)
         self.folder = folder.resolve()
 
-    def page(self) -> tuple[str, str]:
-        """The HTML, and every character that it shows."""
+    def page(self) -> str:
+        """The whole HTML."""
         body = pandoc.write(self.lowered(), "html5", "--syntax-highlighting=none")
+        if self.terms.values["chinese"]:
+            body = JUSTIFIED.sub(_with_pauses, body)
         body = QUOTE_EDGES.sub(ZERO_WIDTH_SPACE, body)
-        header = "".join(self.header_parts())
         title = html.escape(self.title())
         tag = html.escape(self.terms.values["tag"])
-        page = f'<!doctype html><html lang="{tag}"><title>{title}</title>{body}'
-        return page, html.unescape(body) + header + plain_text(self.document.blocks)
+        return f'<!doctype html><html lang="{tag}"><title>{title}</title>{body}'
+
+    def characters(self) -> str:
+        """Every character that the pages show."""
+        labels = [element["label"] for element in self.document.blocks if "label" in element]
+        added = [*self.header_parts(), *labels, *self.terms.values["numbering"].values()]
+        return "".join([*added, plain_text(self.document.blocks), ADDED_CHARACTERS])
 
     def on_math(self, formula: Node) -> Lowered:
         """A picture, unless pandoc can set the formula as text."""
@@ -69,14 +86,18 @@ class Html(Lowering):
         """A table under its caption. The class `whole` keeps a short one on one page."""
         aligns, widths = self.columns(table)
         columns = "".join(f'<col style="width:{share / sum(widths):.2%}">' for share in widths)
-        classes = "table"
-        if is_short(len(table["rows"]), plain_text(table)):
-            classes += " whole"
+        is_whole = is_short(len(table["rows"]), plain_text(table))
+        gap = ""
+        if table["key"] and not is_whole:
+            gap = (
+                f'<tr class="gap"><td colspan="{len(widths)}" id="{CONTINUED_PLACE}{table["key"]}">'
+            )
         return self.line(
-            f'<div class="{classes}" id="{table["key"]}"><p class="caption">',
+            _end_mark(table),
+            f'<div class="table {"whole" if is_whole else "long"}" id="{table["key"]}"><p class="caption">',
             self.caption(table),
             "</p>",
-            f'<table style="width:{sum(widths):.1%}">{columns}<thead>',
+            f'<table style="width:{sum(widths):.1%}">{columns}<thead>{gap}',
             *_rows([table["header"]], "th", aligns),
             "<tbody>",
             *_rows(table["rows"], "td", aligns),
@@ -91,7 +112,9 @@ class Html(Lowering):
     def on_picture(self, picture: Node) -> Lowered:
         """The image above its caption."""
         start = f'<figure id="{picture["key"]}">{self._picture_tag(picture)}'
-        return self.line(start, '<p class="caption">', self.caption(picture), "</p></figure>")
+        return self.line(
+            _end_mark(picture), start, '<p class="caption">', self.caption(picture), "</p></figure>"
+        )
 
     def on_equation(self, equation: Node) -> Lowered:
         """The formula's picture, and its number."""
@@ -126,6 +149,16 @@ class Html(Lowering):
             svg, width, height, bottom = formula_image(tex, inline)
         style = f"width:{width:.2f}em;height:{height:.2f}em;vertical-align:{bottom:.2f}em"
         return f'<img class="math" style="{style}" src="{_data_url(svg)}">'
+
+
+def _with_pauses(paragraph: re.Match[str]) -> str:
+    parts = TAG.split(paragraph[0])
+    parts[::2] = [PAUSES.sub(PAUSE, words) for words in parts[::2]]
+    return "".join(parts)
+
+
+def _end_mark(exhibit: Node) -> str:
+    return f'<div id="{END_MARK}{exhibit["key"]}"></div>' if exhibit.get("may_move") else ""
 
 
 def _data_url(svg: str) -> str:

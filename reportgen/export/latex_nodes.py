@@ -44,6 +44,9 @@ class Latex(Lowering):
 
     def on_reference(self, reference: Node) -> Lowered:
         r"""The label, with \ref in place of its number."""
+        return self._reference(reference)
+
+    def _reference(self, reference: Node) -> Node:
         label = reference["label"].replace(" ", "~")
         return self.raw(label.replace(str(reference["number"]), f"\\ref{{{_label(reference)}}}"))
 
@@ -94,11 +97,19 @@ class Latex(Lowering):
             *caption,
             *head,
             "\\endfirsthead\n",
+            *self._continued_row(table),
             *head,
             "\\endhead\n\\bottomrule\n\\endfoot\n",
             *body,
             "\\end{longtable}",
         )
+
+    def _continued_row(self, table: Node) -> list[LinePart]:
+        if not table["key"]:
+            return []
+        before, _, after = self.terms.values["numbering"]["continued"].partition("{label}")
+        label = [text(before), self._reference(table), text(after)]
+        return [f"\\multicolumn{{{len(table['header'])}}}{{c}}{{", label, "}\\\\\n"]
 
     def on_grid(self, grid: Node) -> Lowered:
         """A table of equal, centred columns that does not float."""

@@ -82,6 +82,10 @@ class Lowering:
             return []
         return [text(exhibit["label"] + self.terms.term("numbering.after")), *exhibit["caption"]]
 
+    def continued(self, table: Node) -> str:
+        """What stands above a table on the pages after its first."""
+        return self.terms.term("numbering.continued", label=table["label"])
+
     def works(self, bibliography: Node) -> list[list[Node]]:
         """The text of each entry, after its number."""
         entries = []

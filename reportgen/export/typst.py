@@ -1,21 +1,25 @@
 """paper.pdf through Typst, which needs nothing but its wheel."""
 
+import itertools
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import typst
 import uharfbuzz
 
 from reportgen.document import pandoc
-from reportgen.document.edition import Edition
+from reportgen.document.edition import MILLIMETRES_PER_INCH, POINTS_PER_INCH, Edition
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, TableRow, node
 from reportgen.document.time_limit import in_time
 from reportgen.errors import OutputError, refusal
 from reportgen.export.formulas import FormulaImage, view_box
 from reportgen.export.lowering import LinePart, Lowered, Lowering, column_count, vector_file
+from reportgen.export.page_gaps import Gaps, with_filled_pages
 from reportgen.export.shells import own_shells
 from reportgen.language.fonts import BUNDLED, lacking
 
@@ -23,6 +27,14 @@ from reportgen.language.fonts import BUNDLED, lacking
 WITHOUT_MARKUP = re.compile(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]*")
 CASES = re.compile(r"\\begin\{cases\}.*?\\end\{cases\}", re.DOTALL)
 COLUMN_WITHOUT_GAP = re.compile(r"(?<!\\)&(?!\s*\\q?quad)")
+# What the document calls besides the shell's functions. A mark takes no room.
+PRELUDE = """#let continued-label = state("continued-label")
+#let place-mark(key) = block(height: 0pt, spacing: 0pt, context [
+  #metadata((key, here().page(), here().position().y.pt())) <place-mark>
+])
+"""
+# paper.typ.j2 keeps a table of this many rows on one page.
+WHOLE_TABLE_ROWS = 10
 FORMULA_POINTS = 10
 # Typst's SVG tells no baseline, so a formula's middle is put this far above it, in em.
 FORMULA_MIDDLE = 0.3
@@ -69,7 +81,16 @@ class Typst(Lowering):
         shares = "".join(f"{share:.2%}," for share in widths)
         columns = f"({shares}), ({','.join(aligns)},)"
         cells = _cells([table["header"], *table["rows"]])
-        return self.line("#three-line-table([", self.caption(table), f"], {columns},", *cells, ")")
+        block = self.line("#three-line-table([", self.caption(table), f"], {columns},", *cells, ")")
+        label = _string(self.continued(table)) if table["key"] else "none"
+        return self._between_marks(table, [self.line(f"#continued-label.update({label})"), block])
+
+    def _between_marks(self, exhibit: Node, blocks: list[Node]) -> list[Node]:
+        """Where the text before it ends, and where it ends itself."""
+        if not exhibit.get("may_move"):
+            return blocks
+        mark = self.line(f"#place-mark({_string(exhibit['key'])})")
+        return [mark, *blocks, mark]
 
     def on_grid(self, grid: Node) -> Lowered:
         """`plain-grid` takes the number of columns, and then each cell."""
@@ -78,7 +99,8 @@ class Typst(Lowering):
     def on_picture(self, picture: Node) -> Lowered:
         """`picture` takes the file, its width and the caption."""
         call = f"#picture({_string(vector_file(picture))}, {picture['share']:.1%})"
-        return self.line(f"{call}[", self.caption(picture), "]")
+        block = self.line(f"{call}[", self.caption(picture), "]")
+        return self._between_marks(picture, [block])
 
     def on_equation(self, equation: Node) -> Lowered:
         """`numbered` takes the number and the formula, which pandoc translates from LaTeX."""
@@ -109,17 +131,27 @@ def _family(path: Path) -> str:
     return face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY)
 
 
-def _compile(source: str, edition: Edition, root: Any, to: Any = "pdf") -> Any:
+def _compiler(
+    source: str, edition: Edition, root: Path, file: Path | None = None
+) -> typst.Compiler:
+    """A query needs the source in a `file`, inside the root."""
+    given: Any = file or source.encode()
+    if file:
+        file.write_text(source, encoding="utf-8")
     folders: Any = sorted({str(edition.font(role).parent) for role in BUNDLED})
+    return typst.Compiler(
+        given,
+        root=root,
+        font_paths=folders,
+        ignore_system_fonts=not lacking(source),
+    )
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
     try:
-        return typst.compile(
-            source.encode(),
-            root=root,
-            font_paths=folders,
-            ignore_system_fonts=not lacking(source),
-            format=to,
-        )
-    except typst.TypstError as error:
+        yield
+    except (typst.TypstError, RuntimeError) as error:
         raise OutputError(f"Typst: {error}") from error
 
 
@@ -133,7 +165,10 @@ def chinese_formula_image(tex: str, inline: bool, edition: Edition) -> FormulaIm
     )
     block = node("Plain", [pandoc.math(_with_gaps(tex), inline)])
     source = setup + pandoc.write([block], "typst", "--fail-if-warnings")
-    svg = _compile(source, edition, BUNDLED["serif"].parent, "svg").decode()
+    with _plain_errors():
+        svg = cast(
+            bytes, _compiler(source, edition, BUNDLED["serif"].parent).compile(format="svg")
+        ).decode()
     _, _, width, height = view_box(svg)
     width /= FORMULA_POINTS
     height /= FORMULA_POINTS
@@ -150,9 +185,40 @@ def write(document: Numbered, path: Path) -> None:
     # The shell gets a copy, so that it cannot add to the texts that the check passes over.
     shell = lowering.shell("paper.typ.j2", title=title, header=list(header), fonts=fonts)
     _check_imports_nothing(shell, [title, *header])
-    source = shell + pandoc.write(lowering.lowered(), "typst", "--fail-if-warnings")
     # A shell is a program too. Setting a long paper takes a few seconds.
-    path.write_bytes(in_time(own_shells(edition), _compile, source, edition, path.parent, units=3))
+    path.write_bytes(in_time(own_shells(edition), _pdf, document, shell, path.parent, units=3))
+
+
+def _pdf(document: Numbered, shell: str, folder: Path) -> bytes:
+    file = folder / "typesetting.typ"
+
+    def lay_out(document: Numbered) -> tuple[typst.Compiler, Gaps]:
+        body = pandoc.write(Typst(document).lowered(), "typst", "--fail-if-warnings")
+        compiler = _compiler(PRELUDE + shell + body, document.edition, folder, file)
+        return compiler, _gaps(json.loads(compiler.query("<place-mark>", field="value")), document)
+
+    try:
+        with _plain_errors():
+            _, compiler = with_filled_pages(document, lay_out)
+            return cast(bytes, compiler.compile(format="pdf"))
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def _gaps(marks: list[Any], document: Numbered) -> Gaps:
+    """A long table runs on to the next page too, but leaves no gap."""
+    page = document.edition.style["page"]
+    bottom = (page["height"] - page["bottom"]) * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+    whole = {
+        block["key"]
+        for block in document.blocks
+        if block.get("may_move") and len(block.get("rows", [])) <= WHOLE_TABLE_ROWS
+    }
+    gaps = {}
+    for (key, start_page, top), (_, end_page, _) in itertools.batched(marks, 2, strict=True):
+        if end_page > start_page and key in whole:
+            gaps[key] = bottom - top
+    return gaps
 
 
 def _check_imports_nothing(shell: str, texts: list[str]) -> None:

@@ -8,20 +8,26 @@ import string
 import sys
 import tempfile
 import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import SplitResult, urlsplit
 from urllib.request import url2pathname
 
-from reportgen.document.edition import Edition
+from reportgen.document import pandoc
+from reportgen.document.edition import MILLIMETRES_PER_INCH, POINTS_PER_INCH, Edition
 from reportgen.document.numbering import Numbered
 from reportgen.errors import OutputError, say
 from reportgen.export.figure_places import FigurePlace
 from reportgen.export.formulas import formula_image
-from reportgen.export.html import FIGURE_PLACE, Html
+from reportgen.export.html import CONTINUED_PLACE, END_MARK, FIGURE_PLACE, Html
+from reportgen.export.page_gaps import Gaps, with_filled_pages
 from reportgen.language.fonts import BUNDLED, subset
 
 POINTS_PER_PIXEL = 0.75
+PAGE_EDGES = ("top-left", "top-right", "bottom-center")
 # In a Chinese paper these must be full-width, so the Latin font goes without them.
 CHINESE_PUNCTUATION = set("“”‘’—…")
 # WeasyPrint adds these to the text by itself.
@@ -96,23 +102,115 @@ def typeset(document: Numbered, folder: Path) -> tuple[bytes, list[FigurePlace]]
     """The PDF, and the places that it keeps for the figures. `folder` will hold the paper."""
     if obstacle() is not None:
         raise Unusable(obstacle())
-    from weasyprint import CSS, HTML
-    from weasyprint.text.fonts import FontConfiguration
+    setter = _Setter(document, folder)
+    text, listings = _text_and_listings(document)
+    _, paper = with_filled_pages(text, setter.text)
+    pages = list(paper.pages)
+    if listings.blocks:
+        first_page = f"<style>@page :first {{ counter-reset: page {len(pages) + 1} }}</style>"
+        pages += setter.laid_out(Html(listings, folder).page() + first_page).pages
+    places = _figure_places(pages, document, folder)
+    labels = _continued_labels(pages, Html(document, folder))
+    if labels:
+        label_pdf = setter.laid_out(_label_pages(labels)).write_pdf(full_fonts=True)
+        for number, label in enumerate(labels):
+            places.append(_place(label_pdf, label.page, label.corners, number))
+    return paper.copy(pages).write_pdf(full_fonts=True), places
 
-    lowering = Html(document, folder)
-    edition = document.edition
-    html, shown = lowering.page()
-    css = lowering.shell("paper.css.j2", header=list(map(_css_string, lowering.header_parts())))
-    fonts = _subset_fonts(edition, set(shown + css + string.printable + BULLETS_AND_HYPHEN))
-    fetcher = _fetcher(fonts, [folder, *edition.library.folders])
-    configuration = FontConfiguration()
-    base = (edition.library.folders[0].resolve() / "styles/paper.css").as_uri()
-    sheet = CSS(string=css, base_url=base, font_config=configuration, url_fetcher=fetcher)
-    # Without a base URL, links to other files stay relative.
-    source = HTML(string=html, url_fetcher=fetcher)
-    laid_out = source.render(stylesheets=[sheet], font_config=configuration, full_fonts=True)
-    places = _figure_places(laid_out.pages, document, folder)
-    return laid_out.write_pdf(full_fonts=True), places
+
+def _text_and_listings(document: Numbered) -> tuple[Numbered, Numbered]:
+    """The text may be laid out several times, so the appendix's programs are set apart from it."""
+    blocks = document.blocks
+    start = len(blocks)
+    # A running head counts all pages, which takes one layout of the whole.
+    if not document.edition.style["page"]["header"]:
+        listing = ("Heading", "CodeBlock", "Section")
+        while start > 1 and blocks[start - 1]["t"] in listing:
+            start -= 1
+    if not any(block["t"] == "CodeBlock" for block in blocks[start:]):
+        start = len(blocks)
+    return replace(document, blocks=blocks[:start]), replace(document, blocks=blocks[start:])
+
+
+class _Setter:
+    """Lays out HTML with one paper's style sheet and fonts."""
+
+    def __init__(self, document: Numbered, folder: Path) -> None:
+        from weasyprint import CSS
+        from weasyprint.text.fonts import FontConfiguration
+
+        self.folder = folder
+        lowering = Html(document, folder)
+        edition = document.edition
+        css = lowering.shell("paper.css.j2", header=list(map(_css_string, lowering.header_parts())))
+        characters = lowering.characters() + css + string.printable + BULLETS_AND_HYPHEN
+        self.fetcher = _fetcher(
+            _subset_fonts(edition, set(characters)), [folder, *edition.library.folders]
+        )
+        self.fonts = FontConfiguration()
+        base = (edition.library.folders[0].resolve() / "styles/paper.css").as_uri()
+        self.sheet = CSS(
+            string=css, base_url=base, font_config=self.fonts, url_fetcher=self.fetcher
+        )
+        self.images: dict[str, Any] = {}
+
+    def laid_out(self, page: str) -> Any:
+        from weasyprint import HTML
+
+        # Without a base URL, links to other files stay relative.
+        source = HTML(string=page, url_fetcher=self.fetcher)
+        return source.render(
+            stylesheets=[self.sheet], font_config=self.fonts, full_fonts=True, cache=self.images
+        )
+
+    def text(self, document: Numbered) -> tuple[Any, Gaps]:
+        paper = self.laid_out(Html(document, self.folder).page())
+        margin = document.edition.style["page"]["bottom"] * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+        gaps = {}
+        for page in paper.pages:
+            for anchor, (_, top, _, _) in page.anchors.items():
+                key = anchor.removeprefix(END_MARK)
+                if anchor.startswith(END_MARK) and key not in page.anchors:
+                    gaps[key] = (page.height - top) * POINTS_PER_PIXEL - margin
+        return paper, gaps
+
+
+class Label(NamedTuple):
+    """Words for an empty box on a page. Its corners are in pixels."""
+
+    text: str
+    page: int
+    corners: tuple[float, float, float, float]
+
+
+def _continued_labels(pages: list[Any], lowering: Html) -> list[Label]:
+    """One for each page that a table runs on to. CSS cannot tell those from its first."""
+    labels = []
+    for table in pandoc.nodes(lowering.document.blocks, "Tabular"):
+        anchor = f"{CONTINUED_PLACE}{table['key']}"
+        numbers = [number for number, page in enumerate(pages) if anchor in page.anchors]
+        for number in numbers[1:]:
+            labels.append(Label(lowering.continued(table), number, pages[number].anchors[anchor]))
+    return labels
+
+
+def _label_pages(labels: list[Label]) -> str:
+    """HTML with a page for each label, in the size of its box."""
+    page = ""
+    for number, label in enumerate(labels):
+        left, top, right, bottom = label.corners
+        size = f"size: {right - left}px {bottom - top}px !important; margin: 0 !important"
+        edges = " ".join(f"@{edge} {{ content: none !important }}" for edge in PAGE_EDGES)
+        page += f"<style>@page label{number} {{ {size}; {edges} }}</style>"
+        page += f'<p class="caption" style="page: label{number}; margin: 0 !important">{escape(label.text)}</p>'
+    return page
+
+
+def _place(
+    figure: Path | bytes, page: int, corners: Sequence[float], figure_page: int = 0
+) -> FigurePlace:
+    left, top, right, bottom = [side * POINTS_PER_PIXEL for side in corners]
+    return FigurePlace(figure, page, left, top, right - left, bottom - top, figure_page)
 
 
 def _subset_fonts(edition: Edition, characters: set[str]) -> dict[str, bytes]:
@@ -132,7 +230,5 @@ def _figure_places(pages: list[Any], document: Numbered, folder: Path) -> list[F
         for anchor, corners in page.anchors.items():
             name = anchor.removeprefix(FIGURE_PLACE)
             if anchor.startswith(FIGURE_PLACE) and name in document.charts:
-                left, top, right, bottom = [side * POINTS_PER_PIXEL for side in corners]
-                figure = folder / "figures" / f"{name}.pdf"
-                places.append(FigurePlace(figure, number, left, top, right - left, bottom - top))
+                places.append(_place(folder / "figures" / f"{name}.pdf", number, corners))
     return places

@@ -69,9 +69,6 @@ class Word(Lowering):
         level = heading["level"]
         words = heading["text"]
         if heading["label"] or level >= DEEPEST_HEADING:
-            # 一、 is typed in: LibreOffice would otherwise number the next level 一.1.
-            if not heading["label"].isascii():
-                words = [text(heading["label"]), *words]
             return node("Header", [level, attributes(), words])
         if heading["centred"]:
             return _styled("Abstract Title", words)

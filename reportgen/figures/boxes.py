@@ -32,13 +32,26 @@ def paint_diagram(cell: Cell, diagram: Diagram) -> None:
         )
         axes.add_artist(outline)
         axes.text(box.x, box.y, box.text, ha="center", va="center", fontsize=size, linespacing=1.25)
-    paths = [_elbow(diagram, parent, child) for parent, child in diagram.edges]
+    line = _elbow if diagram.has_elbows else _curve
+    paths = [line(diagram, parent, child) for parent, child in diagram.edges]
     axes.add_collection(LineCollection(paths, colors=INK, linewidths=0.6), autolim=False)
     tip_x, tip_y = np.array([path[-1] for path in paths]).T
     if diagram.sideways:
         axes.plot(tip_x - HALF_ARROWHEAD, tip_y, ">", color=INK, ms=3, mew=0)
     else:
         axes.plot(tip_x, tip_y + HALF_ARROWHEAD, "v", color=INK, ms=3, mew=0)
+
+
+def _curve(diagram: Diagram, parent: int, child: int) -> list[tuple[float, float]]:
+    """An S from the parent's right side to the child's left, in the gap after the parent's rank."""
+    start = diagram.boxes[parent]
+    end = diagram.boxes[child]
+    leaves = max(box.right for box in diagram.boxes if abs(box.x - start.x) < 1)
+    arrives = min(box.left for box in diagram.boxes if box.x > start.x + 1) - 2 * HALF_ARROWHEAD
+    steps = np.linspace(0, 1, 20)
+    heights = start.y + (end.y - start.y) * (1 - np.cos(np.pi * steps)) / 2
+    bend = zip(leaves + (arrives - leaves) * steps, heights, strict=True)
+    return [(start.right, start.y), *bend, (end.left, end.y)]
 
 
 def _elbow(diagram: Diagram, parent: int, child: int) -> list[tuple[float, float]]:

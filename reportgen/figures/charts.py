@@ -210,6 +210,8 @@ class Diagram:
     sideways: bool
     font_size: float
     size: tuple[float, float]
+    has_elbows: bool = True
+    """Elbows share a trunk, which suits a tree. Elsewhere it would hide what leads where."""
 
     def cells(self) -> SheetRows:
         """One row per box: its number, its parent's number and its text."""

@@ -33,6 +33,7 @@ class Sketch:
 
     font_size: float
     sideways: bool = False
+    has_elbows: bool = True
     boxes: list[UnplacedBox] = field(default_factory=list)
     edges: list[tuple[int, int]] = field(default_factory=list)
 
@@ -57,7 +58,7 @@ class Sketch:
         boxes = []
         for box, centre, size in zip(self.boxes, centres, sizes, strict=True):
             boxes.append(Box(box.text, *centre, *size, box.shade, box.strong))
-        return Diagram(boxes, self.edges, self.sideways, self.font_size, whole)
+        return Diagram(boxes, self.edges, self.sideways, self.font_size, whole, self.has_elbows)
 
 
 def diagram_chart(caption: str, diagram: Diagram) -> Chart:

@@ -73,7 +73,7 @@ def _ranks(n_boxes: int, edges: Edges) -> list[list[int]]:
     """The boxes, grouped by how many arrows lie between them and the first."""
     rank_of = [0] * n_boxes
     for parent, child in edges:
-        rank_of[child] = rank_of[parent] + 1
+        rank_of[child] = max(rank_of[child], rank_of[parent] + 1)
     ranks: list[list[int]] = [[] for _ in range(max(rank_of) + 1)]
     for box, rank in enumerate(rank_of):
         ranks[rank].append(box)
@@ -111,7 +111,7 @@ def _side_by_side(boxes: list[int], breadths: list[float], middle: float) -> dic
 
 def _middles(breadths: list[float], edges: Edges, ranks: list[list[int]]) -> dict[int, float]:
     """Where each box's centre lies along its rank."""
-    is_tree = len(edges) == len(breadths) - 1
+    is_tree = sorted(child for _, child in edges) == list(range(1, len(breadths)))
     if is_tree:
         return _over_their_children(breadths, edges)
     return _in_centred_ranks(breadths, ranks)

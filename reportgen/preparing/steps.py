@@ -14,6 +14,7 @@ from reportgen.preparing.mentions import partial_names, unpack_unmentioned
 from reportgen.preparing.ordering import Ordering
 from reportgen.preparing.pivots import pivot
 from reportgen.preparing.prepared import Prepared
+from reportgen.preparing.shared_rules import with_shared_rules
 from reportgen.preparing.summaries import summarize
 from reportgen.reading.names import find_column, matches, name_key, pick_columns
 from reportgen.reading.raw import RawTable
@@ -100,11 +101,13 @@ def _make(steps: Steps, target: str | None, workspace: Workspace) -> Prepared:
     inputs = [_fetch(steps, steps, target if is_in_file else None, workspace)]
     for step in steps.join:
         inputs.append(_fetch(_located(step, steps), steps, (step.to or step.on)[0], workspace))
+    steps = with_shared_rules(steps, _names_after_joins(inputs, steps), workspace)
     if not steps.regroups:
         return _change_rows(inputs, steps, target)
 
     early, late = _rules_apart(steps, _names_after_joins(inputs, steps))
     regrouped = _change_rows(inputs, steps.model_copy(update={"columns": early}), None)
+    workspace.seen_columns.update(regrouped.frame)
     acts_late = any(
         rule.acts_on_cells or rule.relabel or rule.threshold is not None for rule in late.values()
     )

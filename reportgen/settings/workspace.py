@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.settings.base import Question
+from reportgen.settings.columns import ColumnRule
 from reportgen.settings.steps import Steps
 
 
@@ -23,6 +24,9 @@ class Workspace:
 
     questions: Sequence[Question] = ()
     tables: Mapping[str, Steps] = field(default_factory=dict)
+    shared_rules: Mapping[str, ColumnRule] = field(default_factory=dict)
+    """The study's own [columns], where it has several questions or tables."""
+    seen_columns: set[str] = field(default_factory=set)
     models: dict[str, Any] = field(default_factory=dict)
     """The `RowModel` of each answered question that a later one asks."""
     _remembered: dict[Hashable, Any] = field(default_factory=dict)

@@ -104,7 +104,10 @@ def _facts(plan: Plan) -> TableFacts:
         if name not in plan.frame:
             target = str(model.prepared.target)
             own = naming.get(target, Naming())
-            naming[name] = Naming(name=own.name or target, unit=own.unit)
+            shown = own.name or target
+            if isinstance(shown, dict):
+                shown = {"zh": target, "en": target} | shown
+            naming[name] = Naming(name=shown, unit=own.unit)
         if model.is_probability:
             naming[name] = Naming(name=f"P({model.prepared.target} = {model.positive})")
     return first.model_copy(update={"columns": list(columns.values()), "naming": naming})

@@ -34,6 +34,11 @@ class OptimizeWords(TableWords):
             return self.quote(self.formula(formula))
         return self.name(str(formula.value))
 
+    def stated_settings(self) -> str:
+        """The values at which the study holds inputs."""
+        held = self.answer.held
+        return self.settings({name: held[name] for name in held if name in self.answer.stated})
+
     def settings(self, values: dict[str, Setting]) -> str:
         """Such as "temperature at 350 and loading at 2". A long list is cut short."""
         parts = []

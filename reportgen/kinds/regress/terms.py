@@ -2,6 +2,7 @@
 
 import ast
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
@@ -19,6 +20,7 @@ from reportgen.results.formulas import WINDOWS, Formula, applied, constant
 
 # A column is determined by the others if they leave less than this share of its length.
 ALIASED = 1e-7
+HIGHEST_POWER = 20
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,13 @@ class Term:
     """2 for a trend that has a square too."""
 
     @property
-    def factors(self) -> frozenset[str]:
-        """A term contains another if it has all of that one's factors."""
-        return frozenset([*(number.code for number in self.numbers), *self.categories])
+    def factors(self) -> frozenset[tuple[str, int]]:
+        """A term contains another if it has all of that one's factors. A square has its base twice."""
+        counts = Counter(self.categories)
+        for number in self.numbers:
+            base, power = _base_and_power(number)
+            counts[base.code] += power
+        return frozenset((factor, copy) for factor in counts for copy in range(counts[factor]))
 
     @property
     def inputs(self) -> set[str]:
@@ -60,6 +66,20 @@ class Term:
             square = applied("**", number, constant(2.0))
             found.append(Regressor(name=f"{self.name} ** 2", term=self.name, number=square))
         return found
+
+
+def _base_and_power(number: Formula) -> tuple[Formula, int]:
+    """Only a whole, positive power is taken apart."""
+    if number.operation != "**":
+        return number, 1
+    base, power = number.operands
+    if (
+        isinstance(power.value, int | float)
+        and 1 <= power.value <= HIGHEST_POWER
+        and power.value % 1 == 0
+    ):
+        return base, int(power.value)
+    return number, 1
 
 
 def column_term(name: str, frame: pd.DataFrame, from_start: bool = False) -> Term:

@@ -5,10 +5,13 @@ from typing import Any
 from reportgen.kinds.relate.paper.words import RelateWords
 from reportgen.kinds.relate.records import Group, Test
 from reportgen.language.definitions import definitions
+from reportgen.language.fonts import width
 from reportgen.language.numbers import ABSENT
 from reportgen.language.tables import Table
 
 MOST_SIDE_BY_SIDE = 6
+# In em.
+LONG_PAIR = 16
 
 
 def _table(words: RelateWords, name: str, header: list[str], rows: list[list[Any]]) -> Table | None:
@@ -35,16 +38,20 @@ def _pair(words: RelateWords, a: str, b: str | None) -> str:
 
 def _test_rows(words: RelateWords, tests: list[Test]) -> list[list[Any]]:
     numbers = words.numbers
+    # Long names need the room, and tests.csv has every number.
+    is_crowded = len(tests) > 1 and any(
+        width(_pair(words, test.a, test.b)) > LONG_PAIR for test in tests
+    )
     rows = []
     for test in tests:
         statistic = (
             ABSENT
-            if test.is_correlation or test.test == "biserial"
+            if is_crowded or test.is_correlation or test.test == "biserial"
             else numbers.number(test.statistic)
         )
         method = [words.term(f"short_tests.{test.test}"), test.n, statistic]
         p_values = [
-            numbers.p_cell(test.p),
+            ABSENT if is_crowded else numbers.p_cell(test.p),
             numbers.p_cell(test.p_adjusted) if len(tests) > 1 else ABSENT,
         ]
         effect = [words.effect(test), words.effect_span(test)]
