@@ -4,31 +4,36 @@ from collections.abc import Hashable
 
 from reportgen.document.chapters import Chapters
 from reportgen.figures.charts import Chart
-from reportgen.figures.diagrams import Sketch, diagram_chart
+from reportgen.figures.diagrams import LINE_POINTS, Sketch, diagram_chart
 from reportgen.kinds import kind_named
 from reportgen.language.fonts import wrap
 from reportgen.results.answer import TableAnswer
 from reportgen.results.preparation import Preparation, Source
 
 FONT_SIZE = 8.5
-# In em.
-DATA_WIDTH = 9
-QUESTION_WIDTH = 22
+# In em, for questions and for tables. A long chain of boxes needs narrower ones.
+BOX_WIDTHS = ((22, 9), (15, 7), (11, 6), (8, 5))
+MOST_LINES = 4
 
 
 def overview_chart(chapters: Chapters) -> Chart:
     """An arrow leads from each box to those that use its rows, its answer or its model."""
-    overview = _Overview(chapters)
-    for position in chapters.positions:
-        overview.question(position)
-    caption = chapters.edition.terms.term("figures.overview")
-    return diagram_chart(caption, overview.sketch.laid_out())
+    for widths in BOX_WIDTHS:
+        overview = _Overview(chapters, *widths)
+        for position in chapters.positions:
+            overview.question(position)
+        diagram = overview.sketch.laid_out()
+        if diagram.size[0] <= LINE_POINTS:
+            break
+    return diagram_chart(chapters.edition.terms.term("figures.overview"), diagram)
 
 
 class _Overview:
     """Each method gives the position of a box, which it adds when it is first asked for."""
 
-    def __init__(self, chapters: Chapters) -> None:
+    def __init__(self, chapters: Chapters, question_width: int, table_width: int) -> None:
+        self.question_width = question_width
+        self.table_width = table_width
         self.chapters = chapters
         self.answers = chapters.results.questions
         self.terms = chapters.edition.terms
@@ -52,7 +57,7 @@ class _Overview:
         label = self.chapters.label(position)
         lines = [self.terms.term("words.titled", question=label, title=title) if title else label]
         lines.append(kind.method(words))
-        text = "\n".join(wrap(line, QUESTION_WIDTH, 2) for line in lines if line)
+        text = "\n".join(wrap(line, self.question_width, MOST_LINES) for line in lines if line)
         return self._box(("question", position), text, parents, shade=0.25)
 
     def _inputs(self, steps: Preparation) -> list[int]:
@@ -66,7 +71,9 @@ class _Overview:
         if len(source.parts) > 1:
             name = self.terms.term("words.among_tables", first=name, count=len(source.parts))
         made = [box for steps in source.made_from for box in self._table(steps)]
-        return made or [self._box(tuple(source.places), wrap(name, DATA_WIDTH), [])]
+        return made or [
+            self._box(tuple(source.places), wrap(name, self.table_width, MOST_LINES), [])
+        ]
 
     def _table(self, steps: Preparation) -> list[int]:
         if steps.answer:
@@ -75,7 +82,7 @@ class _Overview:
             return self._inputs(steps)
         parents = self._inputs(steps)
         name = self._readable(self.terms.term("words.made_table", name=steps.name), "made")
-        return [self._box(("table", steps.name), wrap(name, DATA_WIDTH), parents)]
+        return [self._box(("table", steps.name), wrap(name, self.table_width, MOST_LINES), parents)]
 
     def _readable(self, name: str, sort: str) -> str:
         """An English paper numbers the tables whose names are Chinese."""

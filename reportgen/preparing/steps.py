@@ -55,7 +55,8 @@ class Fetched(NamedTuple):
 def prepare(question: TableQuestion, workspace: Workspace | None = None) -> Prepared:
     """The question's table after all of its steps."""
     prepared = _make(question, question.target, workspace or Workspace())
-    matched = partial_names(question, list(prepared.frame))
+    with_own_rules = question.model_copy(update={"columns": prepared.steps.columns})
+    matched = partial_names(with_own_rules, list(prepared.frame))
     derived = prepared.record.derived + unpack_unmentioned(prepared, question)
     record = prepared.record.model_copy(update={"derived": derived, "matched": matched})
     return replace(prepared, record=record)

@@ -52,7 +52,8 @@ def letters_of_each_drawing(path):
                 drawings.append(
                     sorted("".join(page.get_textpage().get_text_bounded(*bounds).split()))
                 )
-    return [letters for letters in drawings if letters]
+    continued = set("Table(continued)续表0123456789")
+    return [letters for letters in drawings if not set(letters) <= continued]
 
 
 def test_mcm_leaves_the_team_eight_pages(out):

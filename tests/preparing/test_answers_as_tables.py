@@ -1,5 +1,7 @@
 """Questions that take an earlier question's rows and answer, and questions that share a chapter."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,8 +133,8 @@ def test_one_number_is_one_chapter_and_a_table_is_told_once():
         "# Question 5: Model and Solution",
     ]
     text = prose(results)
-    assert text.count("We keep the rows that meet") == 1 and "As in Question 2: filtering" in text
-    assert "针对问题四（2）" in prose(results, "zh")
+    assert text.count("We keep the rows that meet") == 1 and "as in Question 2: filtering" in text
+    assert re.search("针对问题四，（1）.*（2）", prose(results, "zh"))
 
 
 def second_answer(table, first, second, **shared):

@@ -63,7 +63,7 @@ def test_several_questions_share_their_frame_and_explain_each_method_once():
     )
     text, blocks = prose(results, "zh"), document(results, "zh").blocks
     assert "针对问题三" in text and "问题二的建模与求解" in text
-    for said_once in ("用有放回抽样", "参考文献", "主要符号见", "求解流程如"):
+    for said_once in ("用有放回抽样", "参考文献", "主要符号见", "所用的数据和方法如"):
         assert text.count(said_once) == 1, said_once
     tables = [own["number"] for own in blocks if own["t"] == "Tabular"]
     assert tables == list(range(1, len(tables) + 1))

@@ -65,6 +65,12 @@ class Predictions(Record):
         """The prediction that is made most often."""
         return Counter(cast(list[float | str], self.values)).most_common(1)[0][0]
 
+    @property
+    def highest(self) -> list[tuple[str, float]]:
+        """The names and the numbers of the three rows with the highest predictions."""
+        named = zip(self.row_names, cast(list[float], self.values), strict=False)
+        return sorted(named, key=lambda row: -row[1])[:3]
+
     def rows_classed_as(self, label: str | float) -> list[str]:
         """The names of the rows that are given this class or grade."""
         named = zip(self.row_names, self.values, strict=False)
