@@ -115,7 +115,8 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
     check_names(questions, named_tables)
     shared_rules = {}
     if len(questions) > 1 or named_tables:
-        shared_rules = validated(Steps, {"columns": shared.get("columns", {})}).columns
+        given = layered(shared, question_flags).get("columns", {})
+        shared_rules = validated(Steps, {"columns": given}).columns
     return Study(questions, rendering, named_tables, shared_rules)
 
 

@@ -24,6 +24,7 @@ import xlsxwriter
 
 import reportgen
 from reportgen.batching.running import Outcome
+from reportgen.document.draft import write_draft
 from reportgen.document.edition import Edition
 from reportgen.document.library import Library
 from reportgen.document.manuscript import Manuscript
@@ -31,7 +32,7 @@ from reportgen.document.numbering import number
 from reportgen.document.pandoc import plain_text
 from reportgen.document.scripts import write_scripts
 from reportgen.export import weasy
-from reportgen.export.papers import editions
+from reportgen.export.papers import editions, editions_for
 from reportgen.kinds.predict.data.dataset import load_dataset
 from reportgen.kinds.predict.settings import PredictQuestion
 from reportgen.preparing.prepared import refuse_unsettled
@@ -120,6 +121,18 @@ def analysed(task):
 @functools.cache
 def stored(task):
     return reportgen.load(PROJECT / "tests" / "stored" / "1" / f"{task}.json")
+
+
+def several_predictions(*tasks):
+    """One study with a stored prediction for each task."""
+    questions = [stored(task).questions[0] for task in tasks or (*TASKS, "binary")]
+    return stored("binary").model_copy(update={"questions": questions})
+
+
+def draft(results, lang="en", text=None, **options):
+    """The paper as it is printed: shortened, and with the team's files from the folder `text`."""
+    (chosen,) = editions_for(results, Rendering(lang=lang, **options))
+    return write_draft(results, chosen, {}, text)
 
 
 def typed(data, **settings):

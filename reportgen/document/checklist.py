@@ -32,6 +32,8 @@ class ChecklistFacts(NamedTuple):
     stale: list[StaleNumber]
     untraced: list[TypedNumber]
     """The team's numbers whose results have changed, and those that are no result."""
+    news: dict[str, list[str]]
+    """By rewritten file, the stock sentences that have changed in more than their numbers."""
     shortening: dict[str, int]
     """`pages`, `most_pages`, `n_passages` and `is_moved`."""
     exhibits: list[list[str]]
@@ -54,6 +56,7 @@ def checklist_facts(
         undrawable=lacking(text),
         stale=numbers.stale,
         untraced=numbers.untraced,
+        news=numbers.news,
         shortening={
             name: getattr(shortening, name)
             for name in ("pages", "most_pages", "n_passages", "is_moved")

@@ -11,7 +11,7 @@ from reportgen.document.edition import Edition
 from reportgen.document.manuscript import Manuscript
 from reportgen.document.marks import Tree, by_section, read_marks
 from reportgen.document.numbering import Numbered, number, numbered
-from reportgen.document.rewriting import own_characters, with_own_words
+from reportgen.document.rewriting import own_characters, unseen_passages, with_own_words
 from reportgen.document.shortening import Shortened, shortened
 from reportgen.document.stale_numbers import NumberCheck
 from reportgen.document.statements import Statement, statements_of
@@ -65,8 +65,9 @@ def _draft(
     for answer in results.questions:
         pictures.update(kind_named(answer.kind).pictures(answer))
     whole = read_marks(markdown, edition, exhibits.charts, picture_folders, pictures)
-    rewritten, unplaced = with_own_words(whole)
-    shortening = shortened(rewritten)
+    unseen = unseen_passages(whole)
+    rewritten, unplaced = with_own_words(whole, unseen)
+    shortening = shortened(rewritten, unseen)
     document = numbered(shortening.tree, shortening.left_out)
     cited = [citation["key"] for citation in pandoc.nodes(document.blocks, "Citation")]
     return Draft(

@@ -88,7 +88,7 @@ class Manuscript:
         self._explained: set[str] = set()
         self._chapters = Chapters(results, edition)
         self._told: list[tuple[Any, int]] = []
-        self._symbols: dict[str, str] = {}
+        self._symbols: dict[str, dict[str, str]] = {}
         self._section = ""
         self._built: dict[tuple[Any, ...], Any] = {}
         self._turn_to(0)
@@ -202,13 +202,17 @@ class Manuscript:
         return any(kind.tables or kind.figures for kind in kinds)
 
     def symbol(self, tex: str, meaning: str) -> str:
-        """Adds a symbol to the table of notation, unless it is there. Prints nothing."""
-        self._symbols.setdefault(tex, meaning)
+        """Adds a symbol to the table of notation, with the first meaning that each kind gives it."""
+        self._symbols.setdefault(tex, {}).setdefault(self.kind.name, meaning)
         return ""
 
     def symbols(self) -> list[list[str]]:
         """The rows of the table of notation."""
-        return [[self.exhibits.math(tex), meaning] for tex, meaning in self._symbols.items()]
+        semicolon = self.words.term("words.semicolon")
+        return [
+            [self.exhibits.math(tex), semicolon.join(dict.fromkeys(meanings.values()))]
+            for tex, meanings in self._symbols.items()
+        ]
 
     def slot(self, name: str | None = None) -> Markup:
         """The team's own Markdown from text/<lang>/<name>.md; by default this section's."""

@@ -55,6 +55,8 @@ class Tree:
     pictures: dict[str, bytes] = field(default_factory=dict)
     """The team's own pictures that are shown, by their names in the language's folder."""
     passages: list[Passage] = field(default_factory=list)
+    headings: list[list[Node]] = field(default_factory=lambda: [[]])
+    """The words of each, after those of none. A block has the position of the one that it is `under`."""
 
 
 def read_marks(
@@ -118,8 +120,15 @@ class _Reader:
                 if whole["t"] == "Tabular" and _is_own_table(block):
                     parts = table_parts(whole, self.tree.edition)
                 for part in parts:
-                    found.append(part | {"passages": [*self.open_passages], "origin": self.origin})
+                    found.append(part | self._surroundings())
         return found
+
+    def _surroundings(self) -> Node:
+        return {
+            "passages": [*self.open_passages],
+            "origin": self.origin,
+            "under": len(self.tree.headings) - 1,
+        }
 
     def _opens_or_closes(self, block: Node) -> bool:
         """Follow a mark at either end of an optional passage, or of the team's text."""
@@ -255,6 +264,7 @@ class _Reader:
 
     def _heading(self, header: Node) -> Node:
         level, (_, classes, _), words = header["c"]
+        self.tree.headings.append(pandoc.walk(words, self.inline))
         return heading(min(level + self.demotion, DEEPEST_HEADING), words, classes)
 
     def _equation(self, formula: Node, key: str) -> Node:

@@ -129,6 +129,5 @@ class _Numberer:
         if key not in self.in_appendix or self.section == "appendix":
             return found
         before, _, after = self.terms.values["numbering"]["in_appendix"].partition("{label}")
-        return [
-            part for part in (pandoc.text(before), found, pandoc.text(after)) if part.get("c") != ""
-        ]
+        around = [pandoc.text(words) | {"is_added": True} for words in (before, after)]
+        return [part for part in (around[0], found, around[1]) if part.get("c") != ""]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reportgen.document.marks import Tree, by_section
 from reportgen.document.pandoc import Node, nodes, plain_text
+from reportgen.document.shortening import shortened
 
 # A run of this many letters or Chinese characters, without spaces, counts as copied.
 COPIED_RUN = {True: 8, False: 24}
@@ -20,8 +21,25 @@ def is_stock_text(block: Node) -> bool:
     return block["origin"] == "stock" and not is_frame(block)
 
 
-def with_own_words(tree: Tree) -> tuple[Tree, list[str]]:
-    """Also gives the keys that the team's text shows, and that no exhibit has."""
+def unseen_passages(tree: Tree) -> set[int]:
+    """Those that the rewritten sections lose to shortening anyway, so that their copies lacked them."""
+    rewritten = [
+        run
+        for _, run in by_section(tree.blocks)
+        if any(block["origin"] == "rewritten" for block in run)
+    ]
+    if not rewritten:
+        return set()
+    stock = replace(tree, blocks=[block for block in tree.blocks if block["origin"] != "rewritten"])
+    theirs = {passage for run in rewritten for block in run for passage in block["passages"]}
+    return shortened(stock, set()).gone & theirs
+
+
+def with_own_words(tree: Tree, unseen: set[int]) -> tuple[Tree, list[str]]:
+    """The `unseen` passages keep their stock text.
+
+    Also gives the keys that the team's text shows, and that no exhibit has.
+    """
     exhibits = {
         block["key"]: block for block in tree.blocks if is_stock_text(block) and block.get("key")
     }
@@ -29,7 +47,7 @@ def with_own_words(tree: Tree) -> tuple[Tree, list[str]]:
     blocks = []
     unshown = dict(exhibits)
     for _, run in by_section(tree.blocks):
-        for block in _rewritten(run):
+        for block in _rewritten(run, unseen):
             if block["t"] == "Placed" and block["target"] in unshown:
                 exhibit = unshown.pop(block["target"])
                 caption = {"caption": block["caption"]} if block["caption"] else {}
@@ -41,12 +59,16 @@ def with_own_words(tree: Tree) -> tuple[Tree, list[str]]:
     return replace(tree, blocks=blocks), sorted(placed - set(exhibits))
 
 
-def _rewritten(section: list[Node]) -> list[Node]:
+def _rewritten(section: list[Node], unseen: set[int]) -> list[Node]:
     """The team's words stand where the first stock paragraph stood."""
     own = [block for block in section if block["origin"] == "rewritten"]
     if not own:
         return section
-    stock = list(filter(is_stock_text, section))
+
+    def is_replaced(block: Node) -> bool:
+        return is_stock_text(block) and unseen.isdisjoint(block["passages"])
+
+    stock = list(filter(is_replaced, section))
     heading = stock[0] if stock and stock[0]["t"] == "Heading" else None
     own_heading = own.pop(0) if heading and own[0]["t"] == "Heading" else None
     # An equation that the team neither shows nor refers to would stand unexplained.
@@ -56,7 +78,7 @@ def _rewritten(section: list[Node]) -> list[Node]:
     for block in section:
         if block is heading:
             blocks.append((own_heading or block) | {"passages": []})
-        elif is_stock_text(block) or block["origin"] == "rewritten":
+        elif is_replaced(block) or block["origin"] == "rewritten":
             blocks += own
             own = []
         else:

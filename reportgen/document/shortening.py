@@ -6,6 +6,7 @@ They move to the appendix where the limit does not count that, and are otherwise
 import bisect
 import itertools
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,8 @@ from reportgen.document.heights import Ruler
 from reportgen.document.marks import DEEPEST_HEADING, Tree, by_section, heading
 from reportgen.document.pandoc import Node
 
+NOTATION = "tab:q1-symbols"
+LETTER = re.compile(r"\\mathrm\{\w+\}|\\[A-Za-z]+|[A-Za-z]")
 PAGES_FOR_THE_TEAM = 6
 # Breaks leave part of a page empty, and the abstract must fit in Word's fonts too.
 PAGE_USED = 0.9
@@ -28,17 +31,22 @@ class Shortened:
     tree: Tree
     left_out: set[str]
     """The keys of the exhibits that are no longer in it."""
-    n_passages: int
-    """How many were moved or left out."""
+    gone: set[int]
+    """The passages outside the abstract that were moved or left out."""
     is_moved: bool
     pages: int
     most_pages: int
     """The pages that the style counts, and how many it was meant to take; 0 for any number."""
     abstract_fits: bool
 
+    @property
+    def n_passages(self) -> int:
+        """How many are gone."""
+        return len(self.gone)
 
-def shortened(tree: Tree) -> Shortened:
-    """The passages of least worth go first and, among equals, the later ones."""
+
+def shortened(tree: Tree, already: set[int]) -> Shortened:
+    """Besides those that are gone `already`, the passages of least worth go first, and later ones before earlier."""
     paper, rules = tree.edition.paper, tree.edition.style["rules"]
     ruler = Ruler(tree)
     abstract = replace(tree, blocks=_blocks_of(tree.blocks, "abstract"))
@@ -49,23 +57,43 @@ def shortened(tree: Tree) -> Shortened:
 
     gone = _fewest(_in_order(abstract), abstract_fits)
     most = _most_pages(tree, ruler)
-    in_body: set[int] = set()
+    in_body = set(already)
     if most and (paper.length != "full" or paper.pages):
         in_abstract = set(_in_order(abstract))
         candidates = [passage for passage in _in_order(tree) if passage not in in_abstract]
-        in_body = _fewest(
-            candidates, lambda more: _pages(without_passages(tree, more), ruler) <= most
+        in_body |= _fewest(
+            candidates, lambda more: _pages(without_passages(tree, already | more), ruler) <= most
         )
     blocks = without_passages(tree, gone | in_body)
+    if in_body and not _has_spare_room(tree):
+        blocks = _without_unused_symbols(blocks)
     return Shortened(
         tree=replace(tree, blocks=blocks),
         left_out=_keys(tree.blocks) - _keys(blocks),
-        n_passages=len(in_body),
+        gone=in_body,
         is_moved=_has_spare_room(tree),
         pages=_pages(blocks, ruler),
         most_pages=most,
         abstract_fits=abstract_fits(gone),
     )
+
+
+def _without_unused_symbols(blocks: list[Node]) -> list[Node]:
+    """The table of notation loses the symbols whose formulas have been left out."""
+    prose = [block for block in blocks if block.get("key") != NOTATION]
+    formulas = [equation["tex"] for equation in pandoc.nodes(prose, "Equation")]
+    formulas += map(pandoc.source_of, pandoc.nodes(prose, "Math"))
+    letters = set(LETTER.findall(" ".join(formulas)))
+
+    def is_used(row: pandoc.TableRow) -> bool:
+        return set(LETTER.findall(pandoc.plain_text(row[0]).split(",")[0])) <= letters
+
+    kept = []
+    for block in blocks:
+        if block.get("key") == NOTATION:
+            block = block | {"rows": list(filter(is_used, block["rows"])) or block["rows"]}
+        kept.append(block)
+    return kept
 
 
 def _fewest(candidates: list[int], fits: Callable[[set[int]], bool]) -> set[int]:
@@ -131,18 +159,14 @@ def without_passages(tree: Tree, gone: set[int]) -> list[Node]:
     if not _has_spare_room(tree):
         gone = _not_needed(tree, gone)
     kept = []
-    moved = []
-    above: Node | None = None
+    moved: list[Node] = []
     for position, block in enumerate(tree.blocks):
-        if block["t"] == "Heading":
-            above = block
         if not gone.isdisjoint(block["passages"]):
             # Away from its place, a passage needs the heading that it stood under.
-            if above:
-                moved.append(block | heading(DEEPEST_HEADING, above["text"], []))
-            if block is not above:
+            if not moved or moved[-1]["under"] != block["under"]:
+                moved.append(block | heading(DEEPEST_HEADING, tree.headings[block["under"]], []))
+            if block["t"] != "Heading":
                 moved.append(block)
-            above = None
         elif block["t"] == "Spare":
             kept += _spare_part(tree, block, moved)
         elif not _is_emptied(tree.blocks, position, gone):

@@ -5,6 +5,7 @@ The ledger keeps those statements for as long as the number stands in the text.
 """
 
 import difflib
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,20 +17,28 @@ from pydantic import BaseModel, ConfigDict
 
 from reportgen.document.statements import MASK, NUMBER, Statement
 
-# Links, pictures' files, citations, comments and the numbers of a list's items.
+# Links, pictures' files, citations, comments, and the numbers of list items, questions and codes.
 NOT_RESULTS = re.compile(
     r"\[[^\[\]\n]*\]\((?:tab|fig|eq):[^()\n]*\)|\]\([^()\n]*\)(?:\{[^{}\n]*\})?|\[@[^\[\]\n]*\]"
-    r"|<!--(?s:.*?)-->|^ *[0-9]+[.)] ",
+    r"|<!--(?s:.*?)-->|^ *[0-9]+[.)] |(?:Question|问题) ?[0-9]+|[(（][0-9]\\?[)）]|(?<![0-9.,])0[0-9]+",
     re.MULTILINE,
 )
-# Characters on each side of a number that are compared, and pairs of them that make a likeness.
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
+# Characters on each side of a number that are compared, and the share of them that makes a likeness.
 CONTEXT = 24
 ALIKE = 0.25
-# Statements whose likeness is this close to the best one's may be meant as well.
-NEARLY_AS_LIKE = 0.1
-SAME_SECTION = 0.15
+# Statements whose score is this close to the best one's may be meant as well.
+NEARLY_AS_LIKE = 0.02
+BONUS = 0.08
 # A sentence that shares this much with a vanished one has taken its place.
-SUCCESSOR = 0.6
+SUCCESSOR = 0.75
+
+
+class Reading(BaseModel):
+    """The stock text of a section, as it was when the team last changed its own version."""
+
+    digest: str
+    wordings: list[str]
 
 
 class Ledger(BaseModel):
@@ -40,6 +49,7 @@ class Ledger(BaseModel):
     paper: list[Statement] = []
     quoted: dict[str, list[Statement]] = {}
     """By the name of a team's file, the statements that its numbers came from."""
+    read: dict[str, Reading] = {}
 
 
 @dataclass(frozen=True)
@@ -60,9 +70,11 @@ class StaleNumber:
     line: int
     old: str
     new: str | None
-    """None if the paper no longer has that result."""
+    """None if the paper no longer has its statement."""
     statement: str
     """As it reads now or, without a new value, as it read."""
+    is_reworded: bool = False
+    """Whether words have changed too, so that the new value may be about something else."""
 
 
 @dataclass(frozen=True)
@@ -72,33 +84,56 @@ class NumberCheck:
     stale: list[StaleNumber]
     untraced: list[TypedNumber]
     """Decimals and percentages that no statement holds."""
+    news: dict[str, list[str]]
+    """By rewritten file, the stock sentences whose words have changed since the team wrote it."""
     ledger: Ledger
 
 
 def check_numbers(texts: dict[str, str], paper: list[Statement], ledger: Ledger) -> NumberCheck:
     """`texts` has the team's files by name, and `paper` the statements of the present results."""
-    check = NumberCheck([], [], Ledger(paper=paper))
+    check = NumberCheck([], [], {}, Ledger(paper=paper))
     if not texts:
         return check
     present = _Present(paper)
-    last_paper, this_paper = _Index(ledger.paper), _Index(paper)
+    last_paper = _Index(ledger.paper)
     for file, text in texts.items():
         quoted = _Index(ledger.quoted.get(file, []))
         kept: dict[Statement, None] = {}
         for typed in _typed_numbers(file, text):
-            sources = _sources(typed, [quoted, last_paper, this_paper])
+            sources = _sources(typed, [quoted, last_paper, present.index])
             kept.update(dict.fromkeys(statement for statement, _ in sources))
             changes = [present.change(typed, *source) for source in sources]
             check.stale.extend(list(filter(None, changes))[:1])
             if not sources and re.search("[.%]", typed.shown):
                 check.untraced.append(typed)
         check.ledger.quoted[file] = list(kept)
+        if "/" in file:
+            check.ledger.read[file] = _reading(file, text, ledger, paper)
+            known = check.ledger.read[file].wordings
+            news = [now.text for now in _sentences(file, paper) if now.wording not in known]
+            if news:
+                check.news[file] = news
     return check
 
 
+def _sentences(file: str, paper: list[Statement]) -> list[Statement]:
+    section = PurePosixPath(file).stem
+    return [
+        statement for statement in paper if statement.section == section and not statement.exhibit
+    ]
+
+
+def _reading(file: str, text: str, ledger: Ledger, paper: list[Statement]) -> Reading:
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    if file in ledger.read and ledger.read[file].digest == digest:
+        return ledger.read[file]
+    sentences = _sentences(file, ledger.paper or paper)
+    return Reading(digest=digest, wordings=[sentence.wording for sentence in sentences])
+
+
 def _typed_numbers(file: str, text: str) -> Iterator[TypedNumber]:
-    plain = NOT_RESULTS.sub(lambda found: "\n" * found[0].count("\n"), text)
-    plain = re.sub(r"[*\\](?![A-Za-z])|\*", "", plain).replace("％", "%")
+    plain = NOT_RESULTS.sub(lambda found: "\n" * found[0].count("\n"), text.translate(FULL_WIDTH))
+    plain = re.sub(r"[*\\](?![A-Za-z])|\*", "", plain)
     for number, line in enumerate(plain.split("\n"), 1):
         for found in NUMBER.finditer(line):
             yield TypedNumber(file, number, found[0], _context(found))
@@ -173,13 +208,16 @@ def _sources(typed: TypedNumber, papers: list[_Index]) -> list[tuple[Statement, 
     for paper in papers:
         scores = {}
         for statement, position, number in paper.quoted_by(typed.shown):
-            context = _context(number, statement.about)
-            likeness = len(typed.context & context) / max(min(len(typed.context), len(context)), 8)
+            context = _context(number, statement.about if statement.exhibit else "")
+            shared = typed.context & context
+            is_alike = len(shared) >= ALIKE * max(min(len(typed.context), len(context)), 8)
+            is_beside = any(pair.startswith(("before ", "after ")) for pair in shared)
             is_near = statement.section == section
             # A short number is common, so it takes more to say that it was quoted.
-            if likeness >= ALIKE or _n_digits(typed.shown) >= (2 if is_near else 3):
+            if (is_alike and is_beside) or _n_digits(typed.shown) >= (2 if is_near else 3):
                 is_exact = _value(number[0]) == _value(typed.shown)
-                scores[statement, position] = likeness + SAME_SECTION * (is_near + is_exact)
+                likeness = 2 * len(shared) / max(len(typed.context) + len(context), 1)
+                scores[statement, position] = likeness + BONUS * (is_near + is_exact)
         if scores and (not best or max(scores.values()) > max(best.values()) + NEARLY_AS_LIKE):
             best = scores
     ranked = sorted(best, key=lambda source: -best[source])
@@ -191,30 +229,44 @@ class _Present:
 
     def __init__(self, paper: list[Statement]) -> None:
         self.by_place = {statement.place: statement for statement in paper}
+        self.index = _Index(paper)
 
     def change(self, typed: TypedNumber, old: Statement, position: int) -> StaleNumber | None:
         """None if the typed number still holds."""
         found = self._successor(old, position)
         if found is None:
+            # The sentence may have gone while a table still prints the number.
+            still = self.index.quoted_by(typed.shown)
+            if _n_digits(typed.shown) > 2 and any(
+                now.section == old.section for now, _, _ in still
+            ):
+                return None
             return StaleNumber(typed.file, typed.line, typed.shown, None, _told(old))
         now, printed = found
         if _quotes(typed.shown, printed):
             return None
         was_printed = old.numbers[position][0]
         new = printed if was_printed == typed.shown else _as_typed(printed, typed.shown)
-        return StaleNumber(typed.file, typed.line, typed.shown, new, _told(now))
+        return StaleNumber(
+            typed.file, typed.line, typed.shown, new, _told(now), now.place != old.place
+        )
 
     def _successor(self, old: Statement, position: int) -> tuple[Statement, str] | None:
         if old.place in self.by_place:
             now = self.by_place[old.place]
             return now, now.numbers[position][0]
-        beside = [now for now in self.by_place.values() if now.place[:3] == old.place[:3]]
-        matchers = [
-            difflib.SequenceMatcher(None, old.wording, now.wording, False) for now in beside
+        beside = [
+            now for now in self.by_place.values() if now.place[:2] == old.place[:2] and now.numbers
         ]
+        if old.exhibit:
+            beside = [now for now in beside if now.about == old.about]
         if not beside:
             return None
-        now, matcher = max(zip(beside, matchers, strict=True), key=lambda pair: pair[1].ratio())
+        now = max(
+            beside,
+            key=lambda now: _matcher(old.about + old.wording, now.about + now.wording).ratio(),
+        )
+        matcher = _matcher(old.wording, now.wording)
         at = _mask_places(old)[position]
         for start, new_start, length in matcher.get_matching_blocks():
             new_at = at - start + new_start
@@ -222,6 +274,10 @@ class _Present:
             if is_kept and matcher.ratio() >= SUCCESSOR:
                 return now, now.numbers[_mask_places(now).index(new_at)][0]
         return None
+
+
+def _matcher(old: str, new: str) -> difflib.SequenceMatcher[str]:
+    return difflib.SequenceMatcher(None, old, new, autojunk=False)
 
 
 def _mask_places(statement: Statement) -> list[int]:
@@ -235,4 +291,8 @@ def _mask_places(statement: Statement) -> list[int]:
 
 
 def _told(statement: Statement) -> str:
-    return f"{statement.about}: {statement.text}" if statement.about else statement.text
+    return (
+        f"{statement.about}: {statement.text}"
+        if statement.exhibit and statement.about
+        else statement.text
+    )

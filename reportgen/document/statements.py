@@ -16,7 +16,7 @@ NUMBER = re.compile(
     r"(?<![A-Za-z0-9_^.])(?<![_^]\{)(?:(?<![%)）])[−-])?"
     r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?%?"
 )
-SENTENCE_END = re.compile(r"(?<=[。；])|(?<=[.;]) ")
+SENTENCE_END = re.compile(r"(?<=。)|(?<=\.) ")
 MASK = "#"
 
 
@@ -29,7 +29,7 @@ class Statement(BaseModel):
     exhibit: str
     """The key of its table or equation; empty for a sentence."""
     about: str
-    """For a cell, its row's and its column's names."""
+    """A cell's row and column; or for a later sentence, the wording of its paragraph's first."""
     text: str
     repeat: int
     """How many earlier ones in the section differ from it in their numbers alone."""
@@ -51,14 +51,14 @@ class Statement(BaseModel):
 
 
 def statements_of(tree: Tree) -> list[Statement]:
-    """Those of the stock text that hold a number, optional passages included."""
+    """Those of the stock text, optional passages included."""
     is_chinese = tree.edition.terms.values["chinese"]
     found = []
     seen: Counter[tuple[str, ...]] = Counter()
     for section, run in by_section(tree.blocks):
         stock = [block for block in run if block["origin"] == "stock" and section != "appendix"]
         for exhibit, about, text in (part for block in stock for part in _parts(block)):
-            if not NUMBER.search(text):
+            if not (NUMBER.search(text) if exhibit else text.strip()):
                 continue
             text = without_needless_spaces(text) if is_chinese else " ".join(text.split())
             alike = (section, exhibit, about, NUMBER.sub(MASK, text))
@@ -77,13 +77,33 @@ def _parts(block: Node) -> Iterator[tuple[str, str, str]]:
         yield block["key"], "", block["tex"]
     elif block["t"] == "Tabular":
         heads = list(map(plain_text, block["header"]))
-        for row in block["rows"]:
-            cells = list(map(plain_text, row))
-            names = [cells[0], *(cell for cell in cells[1:] if not NUMBER.search(cell))]
-            for head, cell in zip(heads[1:], cells[1:], strict=True):
-                yield block["key"] or "", " / ".join([*names, head]), cell
+        rows = [list(map(plain_text, row)) for row in block["rows"]]
+        naming = _naming_columns(rows)
+        for row in rows:
+            for column, head in enumerate(heads):
+                if column not in naming:
+                    yield (
+                        block["key"] or "table",
+                        " / ".join([*(row[at] for at in naming), head]),
+                        row[column],
+                    )
     elif block["t"] in ("Para", "Styled", "OrderedList", "BulletList"):
         paragraphs = [*pandoc.nodes(block, "Para"), *pandoc.nodes(block, "Plain")] or [block]
         for paragraph in paragraphs:
-            for sentence in SENTENCE_END.split(plain_text(paragraph)):
-                yield "", "", sentence
+            first, *others = SENTENCE_END.split(plain_text(paragraph))
+            yield "", "", first
+            for sentence in others:
+                yield "", "".join(NUMBER.sub(MASK, first).split()), sentence
+
+
+def _naming_columns(rows: list[list[str]]) -> list[int]:
+    """The first columns of words that tell the rows apart. An item keeps its name, but not its rank."""
+    naming: list[int] = []
+    for column, cells in enumerate(zip(*rows, strict=True)):
+        if any(re.search(r"[^\W\d]", cell) for cell in cells):
+            naming.append(column)
+            if len({tuple(row[at] for at in naming) for row in rows}) == len(rows):
+                return naming
+        elif naming:
+            break
+    return sorted({0, *naming})

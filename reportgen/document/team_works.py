@@ -25,7 +25,7 @@ FIELDS = {
 }
 SHOWN_FIELDS = {
     *("title", "year", "journal", "volume", "number", "pages", "booktitle"),
-    *("address", "publisher", "url", "urldate"),
+    *("address", "publisher", "urldate", "edition"),
 }
 
 
@@ -46,7 +46,6 @@ def _works_in(path: Path) -> dict[str, dict[str, Any]]:
         middlewares.NormalizeFieldKeys(),
         middlewares.SeparateCoAuthors(),
         middlewares.SplitNameParts(),
-        middlewares.LatexDecodingMiddleware(),
     ]
     library = bibtexparser.parse_string(read_text(path), append_middleware=steps)
     for block in library.failed_blocks:
@@ -60,23 +59,36 @@ def _works_in(path: Path) -> dict[str, dict[str, Any]]:
 
 def _work(entry: Any) -> dict[str, Any]:
     fields = {FIELDS.get(name, name): field.value for name, field in entry.fields_dict.items()}
-    work = {name: " ".join(str(fields[name]).split()) for name in SHOWN_FIELDS if fields.get(name)}
+    work = {name: _decoded(str(fields[name])) for name in SHOWN_FIELDS if fields.get(name)}
+    if fields.get("url"):
+        work["url"] = fields["url"].replace("\\", "").strip("{} ")
     work.setdefault("title", entry.key)
     if "date" in fields:
         work.setdefault("year", str(fields["date"])[:4])
     if "pages" in work:
         work["pages"] = re.sub(r" ?[-–—]+ ?", "-", work["pages"])
+    if work.get("edition", "").isdigit() and not CJK.search(work["title"]):
+        work["edition"] += {"1": "st", "2": "nd", "3": "rd"}.get(work["edition"], "th")
     authors = list(map(_author, fields.get("author") or fields.get("editor") or []))
     kind = entry.entry_type.lower()
     return work | {"kind": KINDS.get(kind, kind), "authors": authors, "is_own": True}
 
 
+def _decoded(latex: str) -> str:
+    """People type % and & bare, and mean the signs."""
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    escaped = re.sub(r"(?<!\\)[%&]", r"\\\g<0>", latex)
+    return " ".join(LatexNodes2Text().latex_to_text(escaped).split())
+
+
 def _author(name: Any) -> str:
     """As "Family, I. J."; a Chinese name or an organisation's stays whole."""
-    family = " ".join([*name.von, *name.last])
-    if CJK.search(family) or not name.first:
-        return family + "".join(name.first)
+    family = _decoded(" ".join([*name.von, *name.last, *name.jr]))
+    first = _decoded(" ".join(name.first))
+    if CJK.search(family) or not first:
+        return family + first
     initials = []
-    for given in re.findall(r"[^\s.]+(?:\.-[^\s.]+)?", " ".join(name.first)):
+    for given in re.findall(r"[^\s.]+(?:\.-[^\s.]+)?", first):
         initials.append("-".join(f"{part[0]}." for part in given.split("-") if part))
     return f"{family}, {' '.join(initials)}"

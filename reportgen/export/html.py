@@ -29,7 +29,7 @@ CONTINUED_PLACE = "continued-"
 QUOTE_EDGES = re.compile(r"(?<=[\u4e00-\u9fff，。、；：”])(?=“)|(?<=”)(?=[\u4e00-\u9fff（])")
 ZERO_WIDTH_SPACE = "\u200b"
 # WeasyPrint justifies by stretching spaces, so Chinese gets one of no width at each of these.
-PAUSES = re.compile(r"(?<=[，。、；：”）])(?=\w)|(?<=[\u4e00-\u9fff])(?=[“（])")
+PAUSES = re.compile(r"(?<=[，。、；：”）])(?=\w)|(?<=[\u4e00-\u9fff])(?=[“（［])")
 PAUSE = '<span class="pause"> </span>'
 TAG = re.compile(r"(<[^<>]*>)")
 JUSTIFIED = re.compile(r"<(p|li)(?: class=\"continued\")?>.*?</\1>", re.DOTALL)

@@ -3,20 +3,28 @@
 from pathlib import Path
 
 from reportgen.document.draft import Draft
-from reportgen.document.stale_numbers import StaleNumber
+from reportgen.document.stale_numbers import NumberCheck, StaleNumber
 from reportgen.errors import say
 
 MOST_SHOWN_NUMBERS = 20
 
 
-def draft_notices(draft: Draft, stale: list[StaleNumber], text_folder: Path) -> list[str]:
+def draft_notices(draft: Draft, numbers: NumberCheck, text_folder: Path) -> list[str]:
     """The checklist has the stale numbers in full."""
+    stale = numbers.stale
     notices = [_stale_notice(number, text_folder) for number in stale[:MOST_SHOWN_NUMBERS]]
     if len(stale) > MOST_SHOWN_NUMBERS:
         notices.append(
             say(
                 f"checklist.md lists all {len(stale)} numbers that are out of date.",
                 f"共有 {len(stale)} 个数字已过时，详见 checklist.md。",
+            )
+        )
+    for file in numbers.news:
+        notices.append(
+            say(
+                f"The results now say other things than when you wrote {text_folder / file}. checklist.md lists them.",
+                f"写下 {text_folder / file} 之后，该节的结论已有变化，详见 checklist.md。",
             )
         )
     for key in draft.lost_keys:
@@ -50,12 +58,20 @@ def draft_notices(draft: Draft, stale: list[StaleNumber], text_folder: Path) -> 
 
 def _stale_notice(number: StaleNumber, text_folder: Path) -> str:
     path = text_folder / number.file
-    if number.new is None:
-        return say(
-            f"{path}, line {number.line}: {number.old} is no longer among the results.",
-            f"{path} 第 {number.line} 行：{number.old} 已不在结果之中。",
-        )
-    return say(
-        f"{path}, line {number.line}: {number.old} is now {number.new}.",
-        f"{path} 第 {number.line} 行：{number.old} 现为 {number.new}。",
+    start = say(
+        f"{path}, line {number.line}: {number.old}", f"{path} 第 {number.line} 行：{number.old}"
     )
+    if number.new is None:
+        return (
+            start
+            + say(" came from words that the paper no longer has: ", " 的出处已不在论文中：")
+            + number.statement
+        )
+    if number.is_reworded:
+        now = say(
+            f" is now {number.new}, but check the changed words: ",
+            f" 现为 {number.new}，但文字也变了，请核对：",
+        )
+    else:
+        now = say(f" is now {number.new}, in: ", f" 现为 {number.new}，见：")
+    return start + now + number.statement

@@ -173,7 +173,7 @@ def _write_papers(
         draft = write_draft(results, edition, scripts, text_folder)
         jobs.append(publisher.start(draft.document, f"{edition.language}/paper", draft.works))
         numbers = _check_numbers(draft, home, publisher.folder)
-        publisher.written.notices += draft_notices(draft, numbers.stale, text_folder)
+        publisher.written.notices += draft_notices(draft, numbers, text_folder)
         _write_companions(results, scripts, draft, numbers, publisher.folder)
         slots += [text_folder / f"{name}.md" for name in draft.slots]
         rewritten = set((text_folder / REWRITTEN).glob("*.md*"))

@@ -33,6 +33,10 @@ class Copy(Lowering):
         """A link, whose words are only there to be read."""
         return self.raw(f"[{reference['label']}]({reference['key']})")
 
+    def on_str(self, words: Node) -> Lowered:
+        """That an exhibit is in the appendix is said anew in each paper."""
+        return [] if "is_added" in words else words
+
     def on_citation(self, citation: Node) -> Lowered:
         """As the team cites its own works."""
         return self.raw(f"{'' if self.terms.values['chinese'] else ' '}[@{citation['key']}]")

@@ -6,8 +6,8 @@ from reportgen.settings.steps import Steps
 from reportgen.settings.table import TableQuestion
 from reportgen.settings.workspace import Workspace
 
-# A named table takes no more than these, since a question on it applies the rest.
-FOR_THE_PAPER = {"name", "unit", "labels"}
+# A question on a named table applies a rule again, so the table takes what may be done twice.
+REPEATABLE = {"name", "unit", "labels", "type", "case", "missing", "blank"}
 
 
 def with_shared_rules(steps: Steps, names: list[str], workspace: Workspace) -> Steps:
@@ -23,8 +23,27 @@ def with_shared_rules(steps: Steps, names: list[str], workspace: Workspace) -> S
             if not steps.pivot and not _is_meant(name, names, workspace):
                 rules.pop(name, None)
         elif name_key(name) in keys and not any(matches(own, [name]) for own in steps.columns):
-            rules[name] = ColumnRule(**rule.model_dump(include=FOR_THE_PAPER))
+            rules[name] = rule if _is_summed_up(name, steps) else _repeatable_part(rule)
     return steps.model_copy(update={"columns": rules})
+
+
+def _is_summed_up(name: str, steps: Steps) -> bool:
+    """Whether no question will see the column, so that the table must apply the whole rule."""
+    if not steps.summarize:
+        return False
+    return not any(
+        matches(kept, [name]) for kept in (*steps.summarize.by, *steps.summarize.columns)
+    )
+
+
+def _repeatable_part(rule: ColumnRule) -> ColumnRule:
+    settings = rule.model_dump(include=REPEATABLE, exclude_unset=True)
+    # These are about a question's target, or need the rule's own conversion first.
+    if rule.blank == "predict":
+        del settings["blank"]
+    if rule.convert or rule.relabel:
+        settings.pop("type", None)
+    return ColumnRule(**settings)
 
 
 def _is_meant(name: str, names: list[str], workspace: Workspace) -> bool:

@@ -213,6 +213,12 @@ class Equation(Record):
         return sorted((test for test in own if test.is_significant), key=lambda test: test.p)
 
     @property
+    def has_powers(self) -> bool:
+        """Whether a number has a term of its own, and a power of it has another."""
+        numbers = [regressor.number for regressor in self.regressors if regressor.number]
+        return any(number.operation == "**" and number.operands[0] in numbers for number in numbers)
+
+    @property
     def has_products(self) -> bool:
         """Whether a term is made of several columns."""
         return any(len(regressor.inputs) > 1 for regressor in self.regressors)

@@ -180,3 +180,13 @@ def test_serial_errors_are_those_of_generalised_least_squares():
     ).fit()
     assert rho == approx(pd.Series(errors).autocorr(), abs=0.03)
     assert list(numbers(results, "se").values()) == approx(list(fitted.bse))
+
+
+@pytest.mark.parametrize("zero", [0, -273.15])
+def test_a_number_is_tested_without_its_square_wherever_its_zero_lies(zero):
+    rng = np.random.default_rng(0)
+    heat = rng.uniform(250, 400, 80)
+    table = pd.DataFrame({"x": heat - zero, "y": 0.001 * heat**2 + rng.normal(0, 8, 80)})
+    (equation,) = regress(table, terms=["x", "x ** 2"], errors="classical").equations
+    sequential = sm.stats.anova_lm(smf.ols("y ~ x + I(x ** 2)", table).fit())
+    assert [test.statistic for test in equation.tests] == approx(list(sequential["F"][:2]))

@@ -71,6 +71,8 @@ def tree(words: PredictWords, which: int = 0) -> Chart | None:
         return None
     key = "tree" if shown.complete and depth == shown.depth else "tree_top"
     caption = words.term(f"figures.{key}", model=words.model(shown.model), depth=depth)
+    if shown.is_surrogate and shown.root.counts is None:
+        caption = words.term("figures.of_predictions", caption=caption)
     diagram = _sketch(words, shown.root, depth, sideways=False).laid_out()
     if diagram.size[0] > LINE_POINTS or any("…" in box.text for box in diagram.boxes):
         diagram = _sketch(words, shown.root, depth, sideways=True).laid_out()

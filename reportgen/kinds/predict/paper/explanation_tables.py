@@ -1,6 +1,7 @@
 """Tables of importance, rules, predictions and sensitivity."""
 
 import re
+from collections.abc import Sequence
 
 from reportgen.kinds.predict.paper.table_parts import captioned, headings, span
 from reportgen.kinds.predict.paper.words import PredictWords
@@ -99,7 +100,9 @@ def _prediction_cells(words: PredictWords, found: Predictions, row: int) -> list
     """A class with its probability, or a number with its interval."""
     value = found.values[row]
     if isinstance(value, str):
-        return [words.label(value), words.numbers.percent(found.probabilities[value][row])]
+        # Thresholds and advice are about the positive class, so with two classes it is that one's.
+        label = words.answer.positive if words.answer.task == "binary" else value
+        return [words.label(value), words.numbers.percent(found.probabilities[str(label)][row])]
     if words.answer.data.grades:
         ends = map(words.grade, (found.lower[row], found.upper[row]))
         return [words.grade(value), span(words, *ends)]
@@ -108,18 +111,25 @@ def _prediction_cells(words: PredictWords, found: Predictions, row: int) -> list
 
 
 def predictions(words: PredictWords) -> Table | None:
-    """The first predictions, each under its row's first identifier or else its number."""
+    """The first predictions, or the highest of many numbers, by identifier or row number."""
     found = words.answer.predictions
     if not found:
         return None
     identifier = next(iter(found.identifiers), None)
     rows = []
-    for row in range(min(len(found.values), MOST_PREDICTIONS)):
+    order: Sequence[int] = range(len(found.values))
+    if not found.fits_in_table and not found.probabilities:
+        order = sorted(order, key=lambda row: -float(found.values[row]))
+    for row in order[:MOST_PREDICTIONS]:
         name = found.identifiers[identifier][row] if identifier else row + 1
         rows.append([name, *_prediction_cells(words, found, row)])
     name_heading = words.plain_name(identifier) if identifier else words.term("labels.number")
     certainty = "probability" if found.probabilities else "prediction_interval"
     header = [name_heading, *headings(words, "predicted", certainty)]
+    if words.answer.task == "binary":
+        header[-1] = words.term(
+            "labels.probability_of", label=words.label(str(words.answer.positive))
+        )
     return captioned(words, "predictions", header, rows, total=len(found.values))
 
 

@@ -19,7 +19,7 @@ def worked_formula(test: Test, numbers: Numbers) -> str | None:
     if test.test == "chi2" and test.table:
         smaller_side = min(len(test.table.rows), len(test.table.columns))
         return (
-            rf"\chi^2 = \sum_{{i,j}} \frac{{(O_{{ij}} - E_{{ij}})^2}}{{E_{{ij}}}} = {statistic}, \quad "
+            rf"\chi^2 = \sum_{{i,j}} \frac{{\left( O_{{ij}} - E_{{ij}} \right)^2}}{{E_{{ij}}}} = {statistic}, \quad "
             rf"V = \sqrt{{\frac{{{statistic}}}{{{test.n} \times ({smaller_side} - 1)}}}} = {effect}"
         )
     if test.test == "welch" and test.groups:
