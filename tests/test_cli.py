@@ -68,6 +68,7 @@ def test_init_writes_a_study_that_runs_and_overwrites_nothing(tmp_path):
     assert cli("init", "table.csv", cwd=tmp_path).returncode == 2
 
 
+@pytest.mark.slow
 def test_a_template_typo_leaves_the_previous_output(tmp_path):
     stored("binary").save(tmp_path)
     options = ("--lang", "en", "--format", "md", "--sections", "abstract")

@@ -17,6 +17,7 @@ from reportgen.language.fonts import width
 LINE_POINTS = LINE_WIDTH * POINTS_PER_INCH
 LEADING = 1.3
 PADDING = 3.5
+ROOM_FOR_CURVES = 12
 
 
 class UnplacedBox(NamedTuple):
@@ -54,7 +55,9 @@ class Sketch:
     def laid_out(self) -> Diagram:
         """The diagram with every box sized to its text and in its place."""
         sizes = [self._size(box.text) for box in self.boxes]
-        centres, whole = place(sizes, self.edges, self.sideways)
+        spare = 0 if self.has_elbows else ROOM_FOR_CURVES
+        places = [(across + spare, down) for across, down in sizes]
+        centres, whole = place(places, self.edges, self.sideways)
         boxes = []
         for box, centre, size in zip(self.boxes, centres, sizes, strict=True):
             boxes.append(Box(box.text, *centre, *size, box.shade, box.strong))

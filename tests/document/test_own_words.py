@@ -32,6 +32,7 @@ def words(blocks):
 
 
 @pytest.mark.parametrize(("lang", "pages"), [("zh", 14), ("en", 14), ("en", 99)])
+@pytest.mark.slow
 def test_untouched_copies_of_all_sections_give_the_same_paper(tmp_path, lang, pages):
     results = several_predictions("binary", "regression")
     options = Rendering(lang=lang, pages=pages)

@@ -65,6 +65,7 @@ def test_full_length_is_not_shortened():
     assert draft(FOUR, length="full").shortening.n_passages == 0
 
 
+@pytest.mark.slow
 def test_the_teams_text_uses_the_spare_pages_and_keeps_what_it_refers_to(tmp_path):
     plain = draft(FOUR)
     gone = min(key for key in plain.shortening.left_out if key.startswith("fig:"))

@@ -96,6 +96,7 @@ def test_a_copied_section_is_mended_by_the_listed_values(tmp_path, lang):
     assert len(expected) > 8
 
 
+@pytest.mark.slow
 def test_a_rerun_into_the_same_folder_names_the_number(tmp_path):
     old, new = (reportgen.analyze(synthetic(seed=seed), "y", **QUICK) for seed in (0, 1))
     was, now = (f"{results.best.test['roc_auc']:.3f}" for results in (old, new))

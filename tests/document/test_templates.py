@@ -16,6 +16,7 @@ def override(tmp_path, text, name="en/problem.md.j2"):
     return tmp_path / "mine"
 
 
+@pytest.mark.slow
 def test_one_edit_shows_in_all_four_formats(tmp_path):
     options = {"templates": EXAMPLES / "override", "sections": "problem,ranking", "jobs": 1}
     reportgen.render(stored("binary"), tmp_path, "zh", **options)

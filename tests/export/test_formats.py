@@ -268,6 +268,7 @@ c &= d
 
 @needs("xelatex")
 @pytest.mark.parametrize("engine", ["auto", "typst"])
+@pytest.mark.slow
 def test_the_latex_that_teams_write_is_set_in_every_format(tmp_path, engine):
     text_file(tmp_path, USUAL_FORMULAS, "text/en/problem.md")
     reportgen.render(

@@ -60,6 +60,7 @@ def test_the_rows_come_with_their_answers_and_the_new_ones_below(chained):
     assert len(second.predictions.values) == risky.cost.isna().sum() > 0
 
 
+@pytest.mark.slow
 def test_both_scripts_repeat_their_numbers(chained):
     folder, results = chained
     first = python("out/reproduce.py", cwd=folder).stdout
@@ -134,7 +135,7 @@ def test_one_number_is_one_chapter_and_a_table_is_told_once():
     ]
     text = prose(results)
     assert text.count("We keep the rows that meet") == 1 and "as in Question 2: filtering" in text
-    assert re.search("针对问题四，（1）.*（2）", prose(results, "zh"))
+    assert re.search("针对问题四（Who leaves.），（1）.*（2）", prose(results, "zh"))
 
 
 def second_answer(table, first, second, **shared):

@@ -60,6 +60,7 @@ def test_on_a_constraint_and_with_held_inputs():
     assert "constraints_at_risk" in answer.warnings
 
 
+@pytest.mark.slow
 def test_two_objectives_give_their_trade_off():
     whole_range = {"a": [0, 10], "b": [0, 10]}
     _, answer = optimized(

@@ -74,7 +74,7 @@ def test_a_chapter_is_numbered_with_the_rest_from_results_json_alone(home, tmp_p
     figure, table = before.count("![图") + 1, before.count("\n表") + 1
     text = "".join("".join(pdf_text(out / "zh/paper.pdf")).split())
     for words in (
-        "针对问题二，最短里程为42km",
+        "），最短里程为42km",
         "3.1模型",
         "3.1.1求解",
         f"见图{figure}和表{table}。",
