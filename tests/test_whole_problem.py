@@ -122,3 +122,7 @@ def test_a_shared_rule_acts_before_a_named_table_sums_the_column_up():
     )
     scores = {place.position: place.score for place in results.rankings[0].places}
     assert scores == pytest.approx({0: 1 / 6, 1: 1, 2: 0})
+
+
+def test_the_optimum_is_among_the_recommendations(results):
+    assert "Try firing heat at 235 °C, rolling time at 36 min in practice" in prose(results)

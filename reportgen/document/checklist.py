@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from reportgen.document.chapters import Chapters
 from reportgen.document.edition import Edition
-from reportgen.document.numbering import EXHIBITS, Numbered
+from reportgen.document.marks import EXHIBITS
+from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import plain_text
 from reportgen.document.shortening import Shortened
 from reportgen.document.stale_numbers import NumberCheck, StaleNumber, TypedNumber
@@ -37,7 +38,7 @@ class ChecklistFacts(NamedTuple):
     shortening: dict[str, int]
     """`pages`, `most_pages`, `n_passages` and `is_moved`."""
     exhibits: list[list[str]]
-    """The label, the caption and the key of each table, figure and equation."""
+    """The label, the caption and the key of each table, figure and equation; of one that is left out, the key."""
 
 
 def checklist_facts(
@@ -65,7 +66,8 @@ def checklist_facts(
             [block["label"], plain_text(block.get("caption", [])), block["key"]]
             for block in document.blocks
             if block["t"] in EXHIBITS and block["key"]
-        ],
+        ]
+        + [["—", "", key] for key in sorted(shortening.left_out)],
     )
 
 

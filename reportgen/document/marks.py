@@ -25,6 +25,7 @@ from reportgen.errors import InputError, refusal
 from reportgen.figures.charts import Chart
 from reportgen.file_names import checked_name, file_within
 
+EXHIBITS = ("Tabular", "Picture", "Equation")
 EXHIBIT_KEY = re.compile(r"(tab|fig|eq):[\w-]+")
 SPAN_STYLES = {"sup": "Superscript", "sub": "Subscript", "strong": "Strong", "em": "Emph"}
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")

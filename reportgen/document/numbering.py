@@ -7,14 +7,20 @@ from typing import Any
 
 from reportgen.document import pandoc
 from reportgen.document.edition import Edition
-from reportgen.document.marks import DEEPEST_HEADING, Tree, by_section, malformed, read_marks
+from reportgen.document.marks import (
+    DEEPEST_HEADING,
+    EXHIBITS,
+    Tree,
+    by_section,
+    malformed,
+    read_marks,
+)
 from reportgen.document.pandoc import Node
 from reportgen.document.shortening import without_passages
 from reportgen.document.spacing import close_up
 from reportgen.figures.charts import Chart
 
 KINDS = {"tab": "table", "fig": "figure", "eq": "equation"}
-EXHIBITS = ("Tabular", "Picture", "Equation")
 # As LaTeX prints a reference that points at nothing.
 LOST_REFERENCE = "??"
 

@@ -1,8 +1,9 @@
 """Puts the team's own words in place of a section's prose, and keeps its exhibits."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from reportgen.document.marks import Tree, by_section
+from reportgen.document.marks import EXHIBITS, Tree, by_section
 from reportgen.document.pandoc import Node, nodes, plain_text
 from reportgen.document.shortening import shortened
 
@@ -31,8 +32,21 @@ def unseen_passages(tree: Tree) -> set[int]:
     if not rewritten:
         return set()
     stock = replace(tree, blocks=[block for block in tree.blocks if block["origin"] != "rewritten"])
-    theirs = {passage for run in rewritten for block in run for passage in block["passages"]}
-    return shortened(stock, set()).gone & theirs
+    is_chinese = tree.edition.terms.values["chinese"]
+    gone = shortened(stock, set()).gone
+    return {passage for run in rewritten for passage in _not_taken_up(run, gone, is_chinese)}
+
+
+def _not_taken_up(section: list[Node], gone: set[int], is_chinese: bool) -> Iterator[int]:
+    """The copy may be from a longer paper, and then shows a passage's exhibits or has its words."""
+    own = [block for block in section if block["origin"] == "rewritten"]
+    placed = {block["target"] for block in own if block["t"] == "Placed"}
+    for passage in gone & {passage for block in section for passage in block["passages"]}:
+        blocks = [block for block in section if passage in block["passages"]]
+        words = _letters(blocks)
+        is_copied = _n_copied(words, _letters(own), is_chinese) > len(words) / 2
+        if not is_copied and not any(block.get("key") in placed for block in blocks):
+            yield passage
 
 
 def with_own_words(tree: Tree, unseen: set[int]) -> tuple[Tree, list[str]]:
@@ -41,7 +55,7 @@ def with_own_words(tree: Tree, unseen: set[int]) -> tuple[Tree, list[str]]:
     Also gives the keys that the team's text shows, and that no exhibit has.
     """
     exhibits = {
-        block["key"]: block for block in tree.blocks if is_stock_text(block) and block.get("key")
+        block["key"]: block for block in tree.blocks if block["t"] in EXHIBITS and block["key"]
     }
     placed = {block["target"] for block in tree.blocks if block["t"] == "Placed"}
     blocks = []
@@ -72,7 +86,7 @@ def _rewritten(section: list[Node], unseen: set[int]) -> list[Node]:
     heading = stock[0] if stock and stock[0]["t"] == "Heading" else None
     own_heading = own.pop(0) if heading and own[0]["t"] == "Heading" else None
     # An equation that the team neither shows nor refers to would stand unexplained.
-    own += [block for block in stock if block["t"] in ("Tabular", "Picture")]
+    own += [block | {"passages": []} for block in stock if block["t"] in ("Tabular", "Picture")]
     own += [block | {"if_referred": True} for block in stock if block["t"] == "Equation"]
     blocks: list[Node] = []
     for block in section:
@@ -92,15 +106,20 @@ def own_characters(section: list[Node], is_chinese: bool) -> int:
     own = _letters(
         [block for block in section if block["origin"] == "rewritten" and block["t"] != "Heading"]
     )
+    return len(own) - _n_copied(own, stock, is_chinese)
+
+
+def _n_copied(text: str, source: str, is_chinese: bool) -> int:
+    """How many characters of the text lie in runs that the source has too."""
     length = COPIED_RUN[is_chinese]
-    runs = {stock[start : start + length] for start in range(len(stock))}
+    runs = {source[start : start + length] for start in range(len(source))}
     copied: set[int] = set()
-    for start in range(len(own)):
-        if own[start : start + length] in runs:
-            copied.update(range(start, start + length))
-    return max(len(own) - len(copied), 0)
+    for start in range(len(text)):
+        if text[start : start + length] in runs:
+            copied.update(range(start, min(start + length, len(text))))
+    return len(copied)
 
 
 def _letters(blocks: list[Node]) -> str:
-    prose = [block for block in blocks if block["t"] not in ("Tabular", "Picture", "Equation")]
+    prose = [block for block in blocks if block["t"] not in EXHIBITS]
     return "".join(plain_text(prose).split())

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from reportgen.document import pandoc
 from reportgen.document.displays import GAPS
 from reportgen.document.heights import Ruler
-from reportgen.document.marks import DEEPEST_HEADING, Tree, by_section, heading
+from reportgen.document.marks import DEEPEST_HEADING, EXHIBITS, Tree, by_section, heading
 from reportgen.document.pandoc import Node
 
 NOTATION = "tab:q1-symbols"
@@ -146,7 +146,7 @@ def _blocks_of(blocks: list[Node], section: str) -> list[Node]:
 
 
 def _keys(blocks: list[Node]) -> set[str]:
-    exhibits = [block for block in blocks if block["t"] in ("Tabular", "Picture", "Equation")]
+    exhibits = [block for block in blocks if block["t"] in EXHIBITS]
     return {exhibit["key"] for exhibit in exhibits if exhibit["key"]}
 
 
@@ -175,11 +175,13 @@ def without_passages(tree: Tree, gone: set[int]) -> list[Node]:
 
 
 def _not_needed(tree: Tree, gone: set[int]) -> set[int]:
-    """The workbook cannot stand in for an equation, or for what the team's text refers to."""
-    kept = [block for block in tree.blocks if gone.isdisjoint(block["passages"])]
+    """The workbook can stand in for a table only, and not for one that the team refers to."""
+    kept = [
+        _without_asides(block, gone) for block in tree.blocks if gone.isdisjoint(block["passages"])
+    ]
     needed = set()
     for reference in pandoc.nodes(kept, "Reference"):
-        if reference.get("by_team") or reference["key"].startswith("eq:"):
+        if reference.get("by_team") or not reference["key"].startswith("tab:"):
             needed.add(reference["key"])
     restored = {
         passage

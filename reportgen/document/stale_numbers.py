@@ -9,7 +9,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from pathlib import PurePosixPath
 
@@ -30,8 +30,15 @@ ALIKE = 0.25
 # Statements whose score is this close to the best one's may be meant as well.
 NEARLY_AS_LIKE = 0.02
 BONUS = 0.08
+# Below this score the words decide little, so statements within a wider margin count too.
+CLEARLY_LIKE = 0.4
+LOOSELY_AS_LIKE = 0.15
+MOST_READINGS = 3
 # A sentence that shares this much with a vanished one has taken its place.
 SUCCESSOR = 0.75
+# So has one that holds this much of it. Either must still name the same columns.
+EXTENDED = 0.92
+QUOTED = re.compile("“[^”]*”")
 
 
 class Reading(BaseModel):
@@ -73,8 +80,8 @@ class StaleNumber:
     """None if the paper no longer has its statement."""
     statement: str
     """As it reads now or, without a new value, as it read."""
-    is_reworded: bool = False
-    """Whether words have changed too, so that the new value may be about something else."""
+    is_doubtful: bool = False
+    """Whether the new value may be about something else: words changed, or other statements fit."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +109,7 @@ def check_numbers(texts: dict[str, str], paper: list[Statement], ledger: Ledger)
         for typed in _typed_numbers(file, text):
             sources = _sources(typed, [quoted, last_paper, present.index])
             kept.update(dict.fromkeys(statement for statement, _ in sources))
-            changes = [present.change(typed, *source) for source in sources]
-            check.stale.extend(list(filter(None, changes))[:1])
+            check.stale.extend(_distinct([present.change(typed, *source) for source in sources]))
             if not sources and re.search("[.%]", typed.shown):
                 check.untraced.append(typed)
         check.ledger.quoted[file] = list(kept)
@@ -114,6 +120,17 @@ def check_numbers(texts: dict[str, str], paper: list[Statement], ledger: Ledger)
             if news:
                 check.news[file] = news
     return check
+
+
+def _distinct(changes: list[StaleNumber | None]) -> list[StaleNumber]:
+    """One for each new value that a number's possible sources have. None is a source that still holds."""
+    by_value: dict[str | None, StaleNumber] = {}
+    for change in filter(None, changes):
+        by_value.setdefault(change.new, change)
+    found = [change for change in by_value.values() if change.new] or list(by_value.values())
+    if len(by_value) > 1 or None in changes:
+        return [replace(change, is_doubtful=True) for change in found[:MOST_READINGS]]
+    return found
 
 
 def _sentences(file: str, paper: list[Statement]) -> list[Statement]:
@@ -221,7 +238,9 @@ def _sources(typed: TypedNumber, papers: list[_Index]) -> list[tuple[Statement, 
         if scores and (not best or max(scores.values()) > max(best.values()) + NEARLY_AS_LIKE):
             best = scores
     ranked = sorted(best, key=lambda source: -best[source])
-    return [source for source in ranked if best[source] >= best[ranked[0]] - NEARLY_AS_LIKE]
+    top = max(best.values(), default=0)
+    margin = NEARLY_AS_LIKE if top >= CLEARLY_LIKE else LOOSELY_AS_LIKE
+    return [source for source in ranked if best[source] >= top - margin]
 
 
 class _Present:
@@ -267,11 +286,14 @@ class _Present:
             key=lambda now: _matcher(old.about + old.wording, now.about + now.wording).ratio(),
         )
         matcher = _matcher(old.wording, now.wording)
+        n_kept = sum(length for _, _, length in matcher.get_matching_blocks())
+        is_alike = matcher.ratio() >= SUCCESSOR or n_kept >= EXTENDED * len(old.wording)
+        if not is_alike or not set(QUOTED.findall(old.wording)) <= set(QUOTED.findall(now.wording)):
+            return None
         at = _mask_places(old)[position]
         for start, new_start, length in matcher.get_matching_blocks():
             new_at = at - start + new_start
-            is_kept = start <= at < start + length and new_at in _mask_places(now)
-            if is_kept and matcher.ratio() >= SUCCESSOR:
+            if start <= at < start + length and new_at in _mask_places(now):
                 return now, now.numbers[_mask_places(now).index(new_at)][0]
         return None
 

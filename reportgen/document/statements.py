@@ -16,7 +16,8 @@ NUMBER = re.compile(
     r"(?<![A-Za-z0-9_^.])(?<![_^]\{)(?:(?<![%)）])[−-])?"
     r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?%?"
 )
-SENTENCE_END = re.compile(r"(?<=。)|(?<=\.) ")
+# Not after an initial.
+SENTENCE_END = re.compile(r"(?<=。)|(?<=\.)(?<!\b[A-Z]\.) ")
 MASK = "#"
 
 
@@ -100,7 +101,7 @@ def _naming_columns(rows: list[list[str]]) -> list[int]:
     """The first columns of words that tell the rows apart. An item keeps its name, but not its rank."""
     naming: list[int] = []
     for column, cells in enumerate(zip(*rows, strict=True)):
-        if any(re.search(r"[^\W\d]", cell) for cell in cells):
+        if any(re.search(r"[^\W\d]", cell.replace(" to ", "")) for cell in cells):
             naming.append(column)
             if len({tuple(row[at] for at in naming) for row in rows}) == len(rows):
                 return naming

@@ -67,10 +67,10 @@ def _stale_notice(number: StaleNumber, text_folder: Path) -> str:
             + say(" came from words that the paper no longer has: ", " 的出处已不在论文中：")
             + number.statement
         )
-    if number.is_reworded:
+    if number.is_doubtful:
         now = say(
-            f" is now {number.new}, but check the changed words: ",
-            f" 现为 {number.new}，但文字也变了，请核对：",
+            f" may now be {number.new}, if it means: ",
+            f" 可能已变为 {number.new}，请核对是否指：",
         )
     else:
         now = say(f" is now {number.new}, in: ", f" 现为 {number.new}，见：")

@@ -133,3 +133,16 @@ def test_the_command_never_writes_over_the_teams_words(tmp_path):
     assert done.returncode == 2 and "is there already" in done.stderr
     assert [path.name for path in ours.parent.iterdir()] == ["rules.md"]
     assert ours.read_text("utf-8") == "Ours."
+
+
+def test_placing_one_of_the_teams_own_tables_does_not_lose_it(tmp_path):
+    text_file(tmp_path, "|a|\n|-|\n|1|\n\n: Ours", "data.md")
+    (key,) = [key for key, _ in exhibits(draft(stored("binary"), text=tmp_path)) if "own" in key]
+    text_file(tmp_path, f"![]({key})", "rules.md")
+    assert "Ours" in plain_text(section(draft(stored("binary"), text=tmp_path), "rules"))
+
+
+def test_a_passage_that_the_team_has_copied_is_not_in_the_appendix_too(tmp_path):
+    write_copies(stored("binary"), ["method"], Rendering(lang="zh", pages=99), tmp_path)
+    paper = draft(stored("binary"), "zh", tmp_path / "text/zh", pages=8)
+    assert words(paper.document.blocks).count("分类问题的不纯度取基尼指数") == 1

@@ -147,3 +147,26 @@ def test_a_new_weakness_is_named_until_the_rewritten_section_is_edited():
         check = check_numbers({"rewritten/results.md": text}, later, ledger)
         ledger = check.ledger
         assert check.news.get("rewritten/results.md") == news
+
+
+def test_a_number_that_two_results_fit_gets_both_new_values():
+    before = ["Exams: an interval up to −0.44.", "Education has ρ = −0.44."]
+    after = ["Exams: an interval up to −0.35.", "Education has ρ = −0.41."]
+    check = check_numbers(
+        {"results.md": "Longer schooling (-0.44)"}, paper(after), Ledger(paper=paper(before))
+    )
+    assert {(number.new, number.is_doubtful) for number in check.stale} == {
+        ("−0.35", True),
+        ("−0.41", True),
+    }
+
+
+def test_a_longer_sentence_is_a_successor_but_one_about_another_column_is_not():
+    before = ["The mean of “price” over all rows is 23.36."]
+    longer = [
+        "The mean of “price” over all rows is 23.37; it is skewed to the right, by a few large values."
+    ]
+    assert changes("23.36", before, longer) == [("23.36", "23.37")]
+    assert changes("23.36", before, ["The mean of “size” over all rows is 51.2."]) == [
+        ("23.36", None)
+    ]

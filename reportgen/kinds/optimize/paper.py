@@ -159,8 +159,11 @@ def profiles(words: OptimizeWords) -> Chart | None:
     if not panels:
         return None
     has_choices = any(isinstance(panel, Bars) for panel in panels)
+    caption = words.term("figures.profiles")
+    if any(isinstance(profile.settings[0], str) for profile in answer.profiles[:MOST_PANELS]):
+        caption = words.term("figures.best_categories", caption=caption)
     return Chart(
-        words.term("figures.profiles"),
+        caption,
         panels,
         2.7 if has_choices else 1.9,
         1.0 if len(panels) > 1 else 0.6,
