@@ -126,3 +126,13 @@ def test_a_shared_rule_acts_before_a_named_table_sums_the_column_up():
 
 def test_the_optimum_is_among_the_recommendations(results):
     assert "Try firing heat at 235 °C, rolling time at 36 min in practice" in prose(results)
+
+
+def test_columns_from_one_text_are_told_together():
+    table = synthetic("regression", 60).assign(
+        code=[f"a{row % 7} then b{row % 5}" for row in range(60)]
+    )
+    derive = {name: f'number(extract(code, "{name}([0-9])"))' for name in "ab"} | {"c": "a + b"}
+    text = prose(reportgen.analyze(table, "y", kind="regress", features="a,b", derive=derive))
+    assert "We define “a” and “b” as values worked out from the text of “code”." in text
+    assert "We define “c” as a + b." in text

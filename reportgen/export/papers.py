@@ -87,8 +87,8 @@ def write_everything(
         for _, file in all_files(results):
             if isinstance(file, Sheet):
                 write_answers(file.rows(), folder.new(file.name))
-        if ANSWERS in hand_in_names(results):
-            write_workbook(folder.new(ANSWERS), _all_answers(results))
+    if ANSWERS in hand_in_names(results) and (store or not (folder.path / ANSWERS).exists()):
+        write_workbook(folder.new(ANSWERS), _all_answers(results))
     slots = []
     if options:
         slots = _write_papers(results, options, Publisher(folder, run, written), home)

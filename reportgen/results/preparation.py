@@ -209,6 +209,18 @@ class Derived(Record):
         """Whether its formula searches the text of a column."""
         return any(self.formula.using("extract", "contains"))
 
+    def is_told_with(self, following: Derived) -> bool:
+        """Whether one sentence does for both: they come from the same text, with nothing to remark."""
+        for step in (self, following):
+            if (
+                not step.reads_text
+                or step.n_zero_divisors
+                or step.n_partial_sums
+                or step.looks_at_other_rows
+            ):
+                return False
+        return self.inputs == following.inputs
+
     @property
     def is_sum(self) -> bool:
         """Whether it is just the sum of a range of columns."""
