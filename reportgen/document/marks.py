@@ -4,8 +4,8 @@ Besides pandoc's own nodes the tree holds these, which each format lowers in its
 Section, Heading, Tabular, Grid, Picture, Equation, Reference, Citation, Bibliography, Styled and
 PageBreak. Aside, Placed and Spare are gone by the time that it is numbered.
 
-Each block also has `passages`, the optional passages that it is in, and an `origin`: "stock", "team"
-for text that the team added, or "rewritten" for text that replaces a section's.
+Each block also has `passages`, the optional passages that it is in; `under`, its heading; and an
+`origin`: "stock", "team" for text that the team added, or "rewritten" for text that replaces a section's.
 """
 
 import itertools
