@@ -11,7 +11,12 @@ from reportgen.document.edition import Edition
 from reportgen.document.manuscript import Manuscript
 from reportgen.document.marks import Tree, by_section, read_marks
 from reportgen.document.numbering import Numbered, number, numbered
-from reportgen.document.rewriting import own_characters, unseen_passages, with_own_words
+from reportgen.document.rewriting import (
+    is_rewritten,
+    own_characters,
+    unseen_passages,
+    with_own_words,
+)
 from reportgen.document.shortening import Shortened, shortened
 from reportgen.document.stale_numbers import NumberCheck
 from reportgen.document.statements import Statement, statements_of
@@ -91,7 +96,7 @@ def _draft(
 def _rewritten_characters(tree: Tree) -> Counter[str]:
     counts: Counter[str] = Counter()
     for section, run in by_section(tree.blocks):
-        if any(block["origin"] == "rewritten" for block in run):
+        if is_rewritten(run):
             counts[section] = own_characters(run, tree.edition.terms.values["chinese"])
     return counts
 

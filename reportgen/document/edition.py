@@ -18,6 +18,11 @@ POINTS_PER_INCH = 72
 MILLIMETRES_PER_INCH = 25.4
 
 
+def in_points(millimetres: float) -> float:
+    """A style gives the page in millimetres, and type is measured in points."""
+    return millimetres * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+
+
 @dataclass(frozen=True)
 class Edition:
     """All that decides how a paper reads and looks in one language, apart from the results."""
@@ -96,4 +101,4 @@ class Edition:
         """The width of a line of text, in points."""
         page = self.style["page"]
         millimetres = page["width"] - page["left"] - page["right"]
-        return millimetres * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+        return in_points(millimetres)

@@ -7,8 +7,8 @@ import math
 import re
 
 from reportgen.document import pandoc
-from reportgen.document.columns import CELL_PADDING, fit_columns
-from reportgen.document.edition import MILLIMETRES_PER_INCH, POINTS_PER_INCH
+from reportgen.document.columns import CELL_PADDING, TEX_COMMAND, fit_columns
+from reportgen.document.edition import in_points
 from reportgen.document.fitting import pixel_size
 from reportgen.document.marks import Tree
 from reportgen.document.pandoc import Node, plain_text
@@ -22,7 +22,6 @@ LINE_USED = 0.96
 # Chinese fonts give these a whole em, as they do a full stop.
 FULL_WIDTH = str.maketrans("“”‘’—…", "。" * 6)
 TEX_MARKUP = re.compile(r"\\(?:left|right|mathrm|,)|[{}_^]")
-TEX_COMMAND = re.compile(r"\\[a-zA-Z]+")
 
 
 class Ruler:
@@ -38,7 +37,7 @@ class Ruler:
         self.line = tree.edition.line_points
         page = style["page"]
         millimetres = page["height"] - page["top"] - page["bottom"]
-        self.page = millimetres * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+        self.page = in_points(millimetres)
 
     def height(self, block: Node) -> float:
         """The block with the space around it."""

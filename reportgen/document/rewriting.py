@@ -22,13 +22,14 @@ def is_stock_text(block: Node) -> bool:
     return block["origin"] == "stock" and not is_frame(block)
 
 
+def is_rewritten(section: list[Node]) -> bool:
+    """Whether the team has replaced its prose."""
+    return any(block["origin"] == "rewritten" for block in section)
+
+
 def unseen_passages(tree: Tree) -> set[int]:
     """Those that the rewritten sections lose to shortening anyway, so that their copies lacked them."""
-    rewritten = [
-        run
-        for _, run in by_section(tree.blocks)
-        if any(block["origin"] == "rewritten" for block in run)
-    ]
+    rewritten = [run for _, run in by_section(tree.blocks) if is_rewritten(run)]
     if not rewritten:
         return set()
     stock = replace(tree, blocks=[block for block in tree.blocks if block["origin"] != "rewritten"])
@@ -40,11 +41,12 @@ def unseen_passages(tree: Tree) -> set[int]:
 def _not_taken_up(section: list[Node], gone: set[int], is_chinese: bool) -> Iterator[int]:
     """The copy may be from a longer paper, and then shows a passage's exhibits or has its words."""
     own = [block for block in section if block["origin"] == "rewritten"]
+    own_words = _letters(own)
     placed = {block["target"] for block in own if block["t"] == "Placed"}
     for passage in gone & {passage for block in section for passage in block["passages"]}:
         blocks = [block for block in section if passage in block["passages"]]
         words = _letters(blocks)
-        is_copied = _n_copied(words, _letters(own), is_chinese) > len(words) / 2
+        is_copied = _n_copied(words, own_words, is_chinese) > len(words) / 2
         if not is_copied and not any(block.get("key") in placed for block in blocks):
             yield passage
 

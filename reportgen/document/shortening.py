@@ -55,11 +55,11 @@ def shortened(tree: Tree, already: set[int]) -> Shortened:
     def abstract_fits(gone: set[int]) -> bool:
         return sum(map(ruler.height, without_passages(abstract, gone))) <= abstract_room
 
-    gone = _fewest(_in_order(abstract), abstract_fits)
+    in_abstract = _in_order(abstract)
+    gone = _fewest(in_abstract, abstract_fits)
     most = _most_pages(tree, ruler)
     in_body = set(already)
     if most and (paper.length != "full" or paper.pages):
-        in_abstract = set(_in_order(abstract))
         candidates = [passage for passage in _in_order(tree) if passage not in in_abstract]
         in_body |= _fewest(
             candidates, lambda more: _pages(without_passages(tree, already | more), ruler) <= most

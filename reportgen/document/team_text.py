@@ -29,10 +29,10 @@ class TeamText:
     def _read(self, name: str) -> str:
         path = self.folder and file_within(self.folder, name)
         text = read_text(path) if path else ""
-        if not tidied(text):
-            return ""
-        self.texts[name] = text
-        return tidied(text)
+        markdown = tidied(text)
+        if markdown:
+            self.texts[name] = text
+        return markdown
 
     def slot(self, name: str) -> str:
         """The text to add at this place; nothing if the place has had it."""

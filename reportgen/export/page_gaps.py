@@ -18,10 +18,8 @@ type Gaps = dict[str, float]
 """By an exhibit's key, the points that are empty at the end of the page before it."""
 
 
-def with_filled_pages[T](
-    document: Numbered, lay_out: Callable[[Numbered], tuple[T, Gaps]]
-) -> tuple[Numbered, T]:
-    """The document with such exhibits moved down, and its layout. One move shifts all later pages."""
+def with_filled_pages[T](document: Numbered, lay_out: Callable[[Numbered], tuple[T, Gaps]]) -> T:
+    """The layout, once such exhibits have moved down. One move shifts all later pages."""
     ruler = Ruler(document)
     document = replace(document, blocks=_marked(document.blocks))
     layout, gaps = lay_out(document)
@@ -31,7 +29,7 @@ def with_filled_pages[T](
             break
         document = replace(document, blocks=blocks)
         layout, gaps = lay_out(document)
-    return document, layout
+    return layout
 
 
 def _is_exhibit(block: Node) -> bool:

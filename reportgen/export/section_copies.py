@@ -9,7 +9,7 @@ from reportgen.document.draft import write_draft
 from reportgen.document.marks import by_section
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, attributes, node, plain_text
-from reportgen.document.rewriting import is_stock_text
+from reportgen.document.rewriting import is_rewritten, is_stock_text
 from reportgen.document.sections import LISTS
 from reportgen.document.team_text import REWRITTEN
 from reportgen.errors import choose, refusal
@@ -100,11 +100,10 @@ def _stock_sections(document: Numbered) -> dict[str, list[Node]]:
     sections = {}
     for key, run in by_section(document.blocks):
         stock = list(filter(is_stock_text, run))
-        is_rewritten = any(block["origin"] == "rewritten" for block in run)
         if (
             key
             and key not in LISTS
-            and not is_rewritten
+            and not is_rewritten(run)
             and any(block["t"] != "Heading" for block in stock)
         ):
             sections[key] = [run[0], *stock]

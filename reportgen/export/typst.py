@@ -12,7 +12,7 @@ import typst
 import uharfbuzz
 
 from reportgen.document import pandoc
-from reportgen.document.edition import MILLIMETRES_PER_INCH, POINTS_PER_INCH, Edition
+from reportgen.document.edition import Edition, in_points
 from reportgen.document.numbering import Numbered
 from reportgen.document.pandoc import Node, TableRow, node
 from reportgen.document.time_limit import in_time
@@ -199,7 +199,7 @@ def _pdf(document: Numbered, shell: str, folder: Path) -> bytes:
 
     try:
         with _plain_errors():
-            _, compiler = with_filled_pages(document, lay_out)
+            compiler = with_filled_pages(document, lay_out)
             return cast(bytes, compiler.compile(format="pdf"))
     finally:
         file.unlink(missing_ok=True)
@@ -208,7 +208,7 @@ def _pdf(document: Numbered, shell: str, folder: Path) -> bytes:
 def _gaps(marks: list[Any], document: Numbered) -> Gaps:
     """A long table runs on to the next page too, but leaves no gap."""
     page = document.edition.style["page"]
-    bottom = (page["height"] - page["bottom"]) * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+    bottom = in_points(page["height"] - page["bottom"])
     whole = {
         block["key"]
         for block in document.blocks

@@ -57,7 +57,7 @@ def typeset(document: Numbered, folder: Path) -> tuple[bytes, list[FigurePlace]]
         raise Unusable(obstacle())
     setter = Setter(document, folder)
     text, listings = text_and_listings(document)
-    _, pages = with_filled_pages(text, setter.text)
+    pages = with_filled_pages(text, setter.text)
     if listings.blocks:
         pages = setter.continued(pages, listings)
     places = figure_places(pages, document, folder) + continued_places(pages, document, setter)

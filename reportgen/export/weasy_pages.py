@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 from urllib.request import url2pathname
 
 from reportgen.document import pandoc
-from reportgen.document.edition import MILLIMETRES_PER_INCH, POINTS_PER_INCH, Edition
+from reportgen.document.edition import Edition, in_points
 from reportgen.document.numbering import Numbered
 from reportgen.export.html import END_MARK, Html
 from reportgen.export.page_gaps import Gaps
@@ -71,7 +71,7 @@ class Setter:
             self.last_pages[:n_pages], replace(document, blocks=document.blocks[start:])
         )
         self.last_blocks, self.last_pages = document.blocks, pages
-        margin = document.edition.style["page"]["bottom"] * POINTS_PER_INCH / MILLIMETRES_PER_INCH
+        margin = in_points(document.edition.style["page"]["bottom"])
         gaps = {}
         for key, number in _waiting_exhibits(pages).items():
             page = pages[number - 1]
