@@ -166,6 +166,18 @@ def customers(rng, n=240):
     )
 
 
+def shop(rng, n=400):
+    days = pd.date_range("2025-01-01", periods=n)
+    weekend = np.array([0.9, 0.88, 0.92, 0.95, 1.05, 1.35, 1.25])[days.day_of_week]
+    parts = []
+    for name, size, growth in (("蔬菜", 180, 0.3), ("水果", 90, -0.1), ("菌菇", 35, 0.5)):
+        level = size * np.exp(growth * np.arange(n) / n + rng.normal(0, 0.012, n).cumsum())
+        sales = level * weekend * rng.lognormal(0, 0.09, n)
+        parts.append(pd.DataFrame({"日期": days, "品类": name, "销量": sales.round(1)}))
+    table = pd.concat(parts).sort_values("日期", kind="stable")
+    return table[~table["日期"].between("2025-01-29", "2025-01-31")]
+
+
 def suppliers(rng, n=16):
     care = rng.normal(0, 1, n)
     return pd.DataFrame(
@@ -224,7 +236,7 @@ def main():
             table.to_excel(book, sheet_name=name, index=False)
     for name, table in credit(np.random.default_rng(0)).items():
         table.to_csv(HERE / "credit" / f"{name}.csv", index=False, encoding="utf-8-sig")
-    for make in (churn, tea, rent, plants, customers, suppliers):
+    for make in (churn, tea, rent, plants, customers, suppliers, shop):
         path = HERE / make.__name__ / f"{make.__name__}.csv"
         make(np.random.default_rng(0)).to_csv(path, index=False, encoding="utf-8-sig")
     with xlsxwriter.Workbook(HERE / "pottery" / "pottery.xlsx") as book:

@@ -154,3 +154,31 @@ OPTIMIZED_ROWS = Limit(
     "Choose fewer with `rows`.",
     "请用 rows 选出一部分。",
 )
+SERIES = Limit(
+    2_000,
+    "series to forecast",
+    "需要预测的序列个数",
+    "Choose some with `filter`, or add them up with `summarize`.",
+    "请用 filter 选出一部分，或用 summarize 汇总。",
+)
+SERIES_STEPS = Limit(
+    5_000_000,
+    "steps from the first time to the last",
+    "从最早到最晚的时间步数",
+    "Summarize the rows by day, week or month.",
+    "请按日、周或月汇总。",
+)
+HORIZON = Limit(
+    2_000,
+    "steps to forecast",
+    "预测期数",
+    "Summarize the rows by week or month.",
+    "请按周或月汇总。",
+)
+KNOWN_COLUMNS = Limit(
+    50,
+    "columns and categories that are known in advance",
+    "未来取值已知的列与类别个数",
+    "Choose fewer with `features`.",
+    "请用 features 选出一部分列。",
+)

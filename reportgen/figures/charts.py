@@ -20,10 +20,13 @@ class Series:
     label: str
     x: Sequence[float]
     y: Sequence[float]
-    style: Literal["marked", "line", "dots", "group", "bins", "guide", "density"] = "marked"
+    style: Literal[
+        "marked", "line", "solid", "band", "dots", "group", "bins", "guide", "density"
+    ] = "marked"
     """A group is dots with a marker and a legend. For bins, x holds the edges.
 
-    A density is drawn low, under the curve, on its own scale.
+    A density is drawn low, under the curve, on its own scale. A solid line is thin, for a long
+    series, and NaN breaks it. A band's points run around its edge.
     """
 
 
@@ -51,7 +54,7 @@ class Plot:
             if series.style == "guide":
                 continue
             for x, y in zip(series.x, series.y, strict=False):
-                rows.append([series.label, x, y])
+                rows.append([series.label, x, None if math.isnan(y) else y])
         return rows
 
 

@@ -78,7 +78,7 @@ def _y_limits(plot: Plot) -> tuple[float, float]:
     values: list[float] = []
     for series in plot.series:
         if series.style != "density":
-            values.extend(series.y)
+            values.extend(value for value in series.y if not np.isnan(value))
     low, high = padded(values)
     if plot.has("bins"):
         return 0, high
@@ -91,6 +91,13 @@ def _paint_series(axes: Axes, series: Series, position: int, look: Look) -> None
         axes.plot(series.x, series.y, color=GREY, lw=0.6, ls=":")
     elif series.style == "bins":
         axes.stairs(series.y, series.x, fill=True, color=tint(colour, 0.75))
+    elif series.style == "band":
+        # It has the colour of the curve before it.
+        shade = tint(look.palette[(position - 1) % len(look.palette)], 0.22)
+        axes.fill(series.x, series.y, color=shade, lw=0, zorder=0, label=_legend_label(series))
+    elif series.style == "solid":
+        weight = 0.7 + 0.5 * position
+        axes.plot(series.x, series.y, color=colour, lw=weight, label=_legend_label(series))
     elif series.style == "dots":
         size = 2.4 if len(series.x) > FEW_DOTS else 3.6
         axes.plot(series.x, series.y, "o", color=colour, ms=size, mew=0, alpha=0.6)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from reportgen.kinds.protocol import AnyKind
 
 # Each folder has a kind.py, which holds its KIND, and a settings.py, which holds its SETTINGS.
-BUILT_IN = ("predict", "relate", "regress", "cluster", "rank", "optimize", "text")
+BUILT_IN = ("predict", "relate", "regress", "cluster", "rank", "forecast", "optimize", "text")
 DEFAULT_KIND = BUILT_IN[0]
 # Nobody asks for these: a question of another kind becomes one by its settings.
 IMPLIED = ("predict_each",)

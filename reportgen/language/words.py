@@ -209,6 +209,15 @@ class GroupedWords(TableWords):
         is_code = len(level) < 3 and level.isascii()
         return self.quote(f"{self.plain_name(str(self.answer.by))} = {level}" if is_code else level)
 
+    def of_group(self, caption: str, by: str | None) -> str:
+        """A caption, with its group if there are several."""
+        if by is None:
+            return caption
+        group = self.level(str(self.answer.by), by)
+        if by.isdigit():
+            group = f"{self.plain_name(str(self.answer.by))} {group}"
+        return self.term("words.of_group", caption=caption, group=group)
+
     def part_name(self, column: str) -> str:
         """The part whose log-ratio the column is."""
         return self.name(self._naming(column).log_ratio_of or column)
@@ -230,15 +239,6 @@ class ItemWords(GroupedWords):
             text = " ".join(cells)
             names.append(self.term("words.row_number", number=text) if columns == ["row"] else text)
         return names
-
-    def of_group(self, caption: str, by: str | None) -> str:
-        """A caption, with its group if there are several."""
-        if by is None:
-            return caption
-        group = self.level(str(self.answer.by), by)
-        if by.isdigit():
-            group = f"{self.plain_name(str(self.answer.by))} {group}"
-        return self.term("words.of_group", caption=caption, group=group)
 
     def some_rows(self, positions: Sequence[int], most: int = 8) -> str:
         """Those rows as a phrase. A long list is cut short, with its count."""

@@ -47,4 +47,5 @@ def earlier_answer(name: str, types: dict[str, str]) -> pd.DataFrame:
     """An earlier question's answer for each row, from its file beside this script."""
     text = Path(__file__).with_name(f"answer_{name}.json").read_text(encoding="utf-8")
     answer = pd.DataFrame(json.loads(text))
-    return answer.astype({key: float if kind == "number" else "str" for key, kind in types.items()})
+    dtypes = {"number": float, "category": "str", "date": "M8[us]"}
+    return answer.astype({key: dtypes[kind] for key, kind in types.items()})

@@ -27,6 +27,8 @@ class AnsweredRows:
     unlabelled: Unlabelled | None = None
     new: pd.DataFrame | None = None
     """The same for the rows to predict, in their order."""
+    keys: pd.DataFrame | None = None
+    """Where the answer has rows of its own, as a forecast has: they replace the table's."""
 
     @property
     def _rows_below(self) -> Unlabelled | None:
@@ -40,6 +42,8 @@ class AnsweredRows:
         return self.known
 
     def _answers(self) -> pd.DataFrame:
+        if self.keys is not None:
+            return self.known
         answers = self.of_own_rows().reindex(self.prepared.frame.index)
         if self._rows_below and self.new is not None:
             answers = pd.concat([answers, self.new])
@@ -48,13 +52,16 @@ class AnsweredRows:
     def values(self) -> dict[str, list[Value]]:
         """The answer's columns, for results.json."""
         answers = self._answers()
+        if self.keys is not None:
+            dates = dict.fromkeys(self.keys.select_dtypes("datetime"), "str")
+            answers = pd.concat([self.keys.astype(dates), answers], axis=1)
         return answers.astype(object).where(answers.notna(), None).to_dict("list")
 
     def as_table(self, name: str) -> Prepared:
         """The rows, then any rows to predict, with the answer's columns beside them."""
         prepared = self.prepared
         answers = self._answers()
-        frame = prepared.frame.reset_index(drop=True)
+        frame = prepared.frame.reset_index(drop=True) if self.keys is None else self.keys
         below = self._rows_below
         if below:
             frame = with_rows_below(frame, below.frame, prepared.target)
@@ -68,6 +75,9 @@ class AnsweredRows:
         frame = pd.concat([frame.rename(columns=renamed), answers], axis=1)
         step = Answered(
             columns={column: column_type(answers[column]) for column in answers},
+            own_keys={}
+            if self.keys is None
+            else {key: column_type(self.keys[key]) for key in self.keys},
             inputs=self.inputs,
             renamed=renamed,
             target=prepared.target,
@@ -76,7 +86,9 @@ class AnsweredRows:
             n_unanswered=int(answers.isna().all(axis=1).sum()),
             left_out=left_out,
             group=self.facts.group,
-            time=time if time and self.facts.column(time).reason == "time" else None,
+            time=time
+            if time and time in frame and self.facts.column(time).reason == "time"
+            else None,
         )
         table = handed_on(prepared, {})
         record = Preparation(source=table.source, name=name, answer=step)

@@ -189,7 +189,9 @@ def _named_outright(entries: list[str], names: list[str]) -> list[str]:
     return named
 
 
-def find_by(question: GroupedQuestion, prepared: Prepared) -> str | None:
+def find_by(
+    question: GroupedQuestion, prepared: Prepared, limit: limits.Limit = limits.BY_VALUES
+) -> str | None:
     """The column for each of whose values the question is answered."""
     if not question.by:
         return None
@@ -199,7 +201,7 @@ def find_by(question: GroupedQuestion, prepared: Prepared) -> str | None:
     n_values = prepared.labelled[by].nunique()
     if not n_values:
         raise refusal(f"“{by}”, the column in `by`, is empty.", f"by 所指的“{by}”是空列。")
-    limits.BY_VALUES.check(n_values)
+    limit.check(n_values)
     return by
 
 

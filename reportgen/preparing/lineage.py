@@ -176,7 +176,8 @@ def _with_last_steps(columns: dict[str, Lineage], preparation: Preparation) -> d
     for name, lineage in columns.items():
         if name not in answer.left_out:
             kept[answer.renamed.get(name, name)] = lineage
-    return kept | dict.fromkeys(answer.columns, whole)
+    made_keys = {name: _made_of((preparation.name, name), []) for name in answer.own_keys}
+    return made_keys | kept | dict.fromkeys(answer.columns, whole)
 
 
 def _source_lineages(source: Source, families: Families) -> dict[str, Lineage]:

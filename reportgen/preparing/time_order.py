@@ -31,7 +31,7 @@ def time_order(
     group = first_with_role(reasons, "group")
     by = first_with_role(reasons, "by")
     stated = first_with_role(reasons, "time")
-    for name in [stated] if stated else _candidates(frame, target):
+    for name in [stated] if stated else time_candidates(frame, target):
         keys = [key for key in (by, name) if key]
         if not frame.duplicated(keys).any():
             return TimeOrder(column=name)
@@ -52,7 +52,8 @@ def is_calendar(column: pd.Series) -> bool:
     return column_type(column) == "date" or could_be_years(column.min(), column.max())
 
 
-def _candidates(frame: pd.DataFrame, target: str | None) -> list[str]:
+def time_candidates(frame: pd.DataFrame, target: str | None) -> list[str]:
+    """The complete columns that hold dates, or that count time in even steps."""
     names = []
     for name, column in frame.items():
         if name == target or column.isna().any() or column.nunique() < 3:

@@ -266,6 +266,8 @@ class Answered(Record):
     """A question's answer, which was added to its rows as columns."""
 
     columns: dict[str, ColumnType]
+    own_keys: dict[str, ColumnType] = {}
+    """The other columns of an answer with rows of its own, which replace the question's."""
     inputs: list[str]
     """The columns that the answer was worked out from."""
     renamed: dict[str, str]

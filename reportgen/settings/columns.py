@@ -65,3 +65,11 @@ class ColumnRule(Settings):
         """Whether it changes how cells are read, so that a computed column must be read again."""
         fills_blanks = self.blank not in (None, "missing", "predict")
         return bool(self.type or self.levels or self.missing or fills_blanks)
+
+    @property
+    def stated_bounds(self) -> tuple[float | None, float | None] | None:
+        """`bounds`, with None for an open end."""
+        if self.bounds is None:
+            return None
+        least, most = (None if end == "none" else end for end in self.bounds)
+        return least, most

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -123,17 +122,12 @@ def possible_range(target: Target, rule: ColumnRule) -> tuple[float | None, floa
         return float(min(target.scale.values())), float(max(target.scale.values()))
     if target.task != "regression":
         return None, None
-    if rule.bounds is not None:
-        least, most = rule.bounds
-        return _stated_bound(least), _stated_bound(most)
+    if rule.stated_bounds is not None:
+        return rule.stated_bounds
     y = target.y
     if _is_rating(y):
         return min(float(y.min()), 1.0), float(y.max())
     return _floor(y), _ceiling(y, target.name)
-
-
-def _stated_bound(end: float | Literal["none"]) -> float | None:
-    return None if end == "none" else end
 
 
 def _is_rating(y: np.ndarray) -> bool:

@@ -1,0 +1,1 @@
+"""The kind `forecast`: what comes next in a series."""

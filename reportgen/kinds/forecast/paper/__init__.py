@@ -1,0 +1,1 @@
+"""A forecast's words, tables and figures."""
