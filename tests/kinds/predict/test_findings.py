@@ -187,6 +187,25 @@ def test_a_curve_that_only_recovers_from_a_dip_is_not_called_improving():
     assert "still improving" not in prose(results, "en", length="full")
 
 
+@pytest.mark.parametrize("doubt", ["unusual_predictions", "other_scale"])
+def test_stable_predictions_are_no_strength_outside_the_known_data(doubt):
+    results = judged("binary", CASES["predictions_stable"] | CASES[doubt])
+    assert results.finding("predictions_stable").kind == "note"
+
+
+@pytest.mark.parametrize(("score", "is_advised"), [(0.7, True), (0.45, False)])
+def test_a_simpler_model_is_advised_only_above_the_baseline(score, is_advised):
+    changes = {
+        "best_model": "forest",
+        "equation": None,
+        "evaluation.comparison.other": "tree",
+        "models.tree.test.roc_auc": score,
+    }
+    results = judged("binary", CASES["models_tied"] | changes)
+    kept = [results.finding("beats_baseline"), results.finding("models_tied")]
+    assert ("ease of explanation" in prose(changed(results, findings=kept))) == is_advised
+
+
 def test_the_docs_list_the_evidence_of_every_finding_and_no_other():
     assert set(documented_evidence()) == set(CASES)
 

@@ -4,7 +4,7 @@ import pytest
 import stock
 from hypothesis import given
 from hypothesis import strategies as st
-from support import TASKS, analysed, edition, synthetic
+from support import TASKS, analysed, edition, prose, synthetic
 
 import reportgen
 from reportgen.document.scripts import write_scripts
@@ -131,3 +131,15 @@ def test_thresholds_are_short():
 def test_shapes(values, kind, levels_off):
     shape = shape_of(np.arange(7.0), np.array(values, float), flat=0.5)
     assert (shape.kind, shape.levels_off) == (kind, levels_off)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("asked", [{"target": "y"}, {"targets": ["y", "z"]}])
+@pytest.mark.parametrize(("n_rows", "is_regrown"), [(400, True), (60, False)])
+def test_the_paper_says_when_the_answers_come_from_another_tree(asked, n_rows, is_regrown):
+    x, first, second = np.random.default_rng(0).normal(size=(3, n_rows))
+    table = pd.DataFrame({"x": x, "y": 5 * (x > 0) + first, "z": 5 * (x > 1) + second})
+    table.loc[:4, ["y", "z"]] = None
+    results = reportgen.analyze(table, **asked, features="x", models="tree", jobs=1)
+    assert ("can differ from" in prose(results)) == is_regrown
+    assert ("规则不一致" in prose(results, "zh")) == is_regrown

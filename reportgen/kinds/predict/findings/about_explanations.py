@@ -1,5 +1,6 @@
 """Verdicts on how far the rankings and the predictions can be relied on."""
 
+from reportgen.kinds.predict.findings.about_data import extrapolation, other_scale
 from reportgen.kinds.predict.findings.verdicts import (
     notable_change,
     note,
@@ -93,7 +94,10 @@ def flipped_predictions(analysis: PredictAnswer) -> Finding | None:
         flipped.update(variation.flipped or [])
     n_rows = analysis.sensitivity.n_answers or len(predictions.values)
     if not flipped:
-        return strength("predictions_stable", n_flipped=0, n_rows=n_rows)
+        # Outside the known data, a prediction can be stable and still be wrong.
+        is_doubtful = extrapolation(analysis) or other_scale(analysis)
+        verdict = note if is_doubtful else strength
+        return verdict("predictions_stable", n_flipped=0, n_rows=n_rows)
     names = _row_names(predictions, sorted(flipped)[:MOST_NAMED_ROWS])
     return weakness("predictions_flip", rows=names, n_flipped=len(flipped), n_rows=n_rows)
 

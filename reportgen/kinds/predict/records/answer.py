@@ -4,7 +4,7 @@ from typing import Literal
 
 from reportgen.kinds.predict.models.spec import LOG_TARGET
 from reportgen.kinds.predict.models.specs import BASELINE, SPECS, spec_of
-from reportgen.kinds.predict.records.cutoffs import NOTABLE_ALONE, WARNINGS
+from reportgen.kinds.predict.records.cutoffs import ERROR_METRICS, NOTABLE_ALONE, WARNINGS
 from reportgen.kinds.predict.records.data import Data, Split, Task
 from reportgen.kinds.predict.records.dependence import Dependence, Interaction
 from reportgen.kinds.predict.records.equation import LinearEquation
@@ -93,6 +93,13 @@ class PredictAnswer(TableAnswer):
     def candidates(self) -> dict[str, Model]:
         """The models other than the baseline."""
         return {name: model for name, model in self.models.items() if not spec_of(name).is_baseline}
+
+    def scores_above_baseline(self, model: str) -> bool:
+        """Whether this model's held-out score is better than the baseline's, and an R² above 0."""
+        score, baseline = self.models[model].test[self.metric], self.baseline.test[self.metric]
+        if self.metric in ERROR_METRICS:
+            return score < baseline
+        return score > (max(baseline, 0) if self.metric == "r2" else baseline)
 
     @property
     def compares_models(self) -> bool:
@@ -236,6 +243,13 @@ class PredictAnswer(TableAnswer):
             if rule.featured == 1:
                 return rule
         return None
+
+    @property
+    def answers_from_another_tree(self) -> bool:
+        """Whether the chosen tree, whose rules are shown, was grown again on other rows to predict."""
+        if self.predictions is None or all(tree.model != self.best_model for tree in self.trees):
+            return False
+        return self.predictions.n_fitted != self.best.n_fitted
 
     def rules_of(self, model: str) -> list[Rule]:
         """The rules of this model's tree."""
