@@ -34,6 +34,8 @@ class RowModel:
     """The class whose probability it gives."""
     has_steps: bool = False
     """Whether it is made of trees, and so is flat between its thresholds."""
+    predict_uncut: Predict | None = None
+    """Where `predict` cuts its values off at some limits: the values before that."""
 
     @property
     def is_probability(self) -> bool:

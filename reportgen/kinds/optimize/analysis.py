@@ -7,11 +7,19 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import refusal
-from reportgen.kinds.optimize import trusting
+from reportgen.kinds.optimize import observed, trusting
 from reportgen.kinds.optimize.planning import Plan
 from reportgen.kinds.optimize.portable import search
-from reportgen.kinds.optimize.portable.search import Dial, Scenario
-from reportgen.kinds.optimize.records import OptimizeAnswer, Point, Setting, Trust, UsedModel
+from reportgen.kinds.optimize.portable.scenario import Dial, Scenario, typical_row
+from reportgen.kinds.optimize.records import (
+    Change,
+    OptimizeAnswer,
+    Point,
+    Profile,
+    Setting,
+    Trust,
+    UsedModel,
+)
 from reportgen.portable.columns import as_labels, numbers_of
 from reportgen.preparing.evaluation import evaluate
 from reportgen.preparing.row_models import N_VERSIONS
@@ -20,6 +28,8 @@ from reportgen.results.formulas import Formula, applied
 
 # A setting is nearly as good within the versions' scatter, or else this share of the objective's range.
 LEAST_TOLERANCE = 0.01
+# A cut of less than this share of a model's error is not worth telling.
+LEAST_CUT = 0.01
 
 
 def _computing(formula: Formula) -> Callable[[pd.DataFrame], pd.Series]:
@@ -69,21 +79,13 @@ def analyse(plan: Plan) -> OptimizeAnswer:
         objectives=plan.objectives,
         constraints=plan.constraints,
         varied=plan.varied,
-        held={name: _plain(plan.base[name]) for name in _held(plan)},
+        held={name: _plain(plan.base[name]) for name in plan.held},
         stated=list(plan.stated),
         following=plan.following,
         row_condition=plan.row_condition,
         label_column=_label_column(plan),
         **found,
     )
-
-
-def _held(plan: Plan) -> list[str]:
-    """The inputs that have one fixed value."""
-    if plan.is_by_row:
-        return list(plan.stated)
-    moving = {item.name for item in plan.varied} | set(plan.following)
-    return [name for name in plan.base if name not in moving]
 
 
 def _plain(column: pd.Series) -> Setting:
@@ -142,12 +144,35 @@ def _points(plan: Plan, table: pd.DataFrame, gains: np.ndarray) -> list[Point]:
     ]
 
 
+def _predicted_points(plan: Plan, table: pd.DataFrame, gains: np.ndarray) -> list[Point]:
+    """Each with what the models would give, had they not been cut off at a limit."""
+    uncut: list[dict[str, float]] = [{} for _ in range(len(table))]
+    for name, model in plan.models.items():
+        if model.predict_uncut is not None:
+            values = model.predict_uncut(table)
+            is_same = np.isclose(values, table[name], atol=LEAST_CUT * (model.error or 0))
+            for place in np.flatnonzero(~is_same):
+                uncut[place][name] = float(values[place])
+    points = zip(_points(plan, table, gains), uncut, strict=True)
+    return [point.model_copy(update={"uncut": own}) for point, own in points]
+
+
+def _observed_point(plan: Plan, scenario: Scenario, row: pd.DataFrame) -> Point:
+    (point,) = _points(plan, row, scenario.judge(row)[0])
+    label = _labels(plan, row.index)[0] if _label_column(plan) else None
+    return point.model_copy(update={"label": label})
+
+
+def _points_at(plan: Plan, scenario: Scenario, positions: np.ndarray) -> list[Point]:
+    table = scenario.table(positions[None])
+    return _predicted_points(plan, table, scenario.judge(table)[0])
+
+
 def _for_one(plan: Plan) -> dict[str, Any]:
     scenario = scenario_of(plan)
-    find = search.trade_off if len(plan.objectives) == 2 else search.best_for_one
-    positions = find(scenario, plan.frame)
-    table = scenario.table(positions)
-    gains, missed = scenario.judge(table)
+    is_single = len(plan.objectives) == 1
+    positions = (search.best_for_one if is_single else search.trade_off)(scenario, plan.frame)[0]
+    gains, missed = scenario.judge(scenario.table(positions[None]))
     if missed.any():
         return {}
     # Of two objectives, the compromise lies closest to the best of both.
@@ -155,28 +180,67 @@ def _for_one(plan: Plan) -> dict[str, Any]:
         np.ptp(gains, axis=0), np.ptp(gains, axis=0), 1
     )
     chosen = int(np.linalg.norm(lacking, axis=1).argmin())
-    best = positions[0, chosen]
-    candidates = search.first_candidates(scenario.dials, plan.frame)
-    pool = np.vstack([best, trusting.neighbours(best), candidates])[None]
+    points = _points_at(plan, scenario, positions)
+    trust, profiles = _weighed(plan, scenario, positions[chosen])
+    found: dict[str, Any] = {
+        "points": points,
+        "chosen": chosen,
+        "trust": trust,
+        "profiles": profiles,
+    }
+    if not is_single:
+        return found
+    ranked = observed.ranked_rows(plan, scenario)
+    if len(ranked):
+        found["best_observed"] = _observed_point(plan, scenario, ranked.head(1))
+    # A small predicted lead means little far from the data, or between the steps of trees.
+    leeway = trust.tolerance if trust.is_far or plan.has_steps else 0.0
+    if plan.objectives[0].is_cut(points[0]):
+        leeway = np.inf  # A limit is no evidence against any measurement.
+    place = observed.preferred_place(scenario, ranked, gains[0, 0], leeway)
+    if place is None:
+        return found
+    row = ranked.iloc[[place]]
+    tried = scenario.positions(row)
+    (point,) = _points_at(plan, scenario, tried)
+    trust, profiles = _weighed(plan, scenario, tried[0], positions[0], trust.tolerance)
+    return found | {
+        "points": [point],
+        "trust": trust,
+        "profiles": profiles,
+        "measured": _observed_point(plan, scenario, row),
+        "passed_over": None if point.settings == points[0].settings else points[0],
+    }
+
+
+def _weighed(
+    plan: Plan,
+    scenario: Scenario,
+    best: np.ndarray,
+    rival: np.ndarray | None = None,
+    tolerance: float | None = None,
+) -> tuple[Trust, list[Profile]]:
+    """Checks the positions `best`. Where they displace a `rival`, its tolerance still holds."""
+    candidates = search.first_candidates(scenario, plan.frame)
+    rivals = [] if rival is None else [rival]
+    pool = np.vstack([best, *rivals, trusting.neighbours(best), candidates])[None]
     pool_gains, pool_missed = scenario.judge(scenario.table(pool))
+    is_allowed = pool_missed == 0
     versions = []
     for version in range(N_VERSIONS):
         other = scenario_of(plan, version)
         versions.append(other.judge(other.table(pool)))
     values = np.array([other_gains[0, 0] for other_gains, _ in versions])
-    tolerance = max(
-        np.nanstd(values, ddof=1), LEAST_TOLERANCE * np.ptp(pool_gains[pool_missed == 0, 0])
-    )
-    is_allowed = pool_missed == 0
+    if tolerance is None:
+        least = LEAST_TOLERANCE * np.ptp(pool_gains[is_allowed, 0])
+        tolerance = max(np.nanstd(values, ddof=1), least)
     # Each version is asked for its own best among the settings that the models allow.
     regrets = [
         np.nanmax(other_gains[is_allowed, 0]) - other_gains[0, 0] for other_gains, _ in versions
     ]
     sign = 1 if plan.objectives[0].is_maximized else -1
-    row = table.iloc[[chosen]]
+    row = scenario.table(best[None, None])
     distance, usual = trusting.distances(plan, row)
-    # Beyond its last threshold a tree is flat, so a wider range promises nothing.
-    has_steps = any(model.has_steps for model in plan.models.values())
     is_single = len(plan.objectives) == 1
     trust = Trust(
         low=np.nanmin(sign * values),
@@ -187,37 +251,12 @@ def _for_one(plan: Plan) -> dict[str, Any]:
         distance=distance[0],
         usual_distance=usual,
         outside=trusting.outside_range(plan, row),
-        at_limit=[] if has_steps else trusting.at_limit(scenario.dials, best),
+        # Beyond its last threshold a tree is flat, so a wider range promises nothing.
+        at_limit=[] if plan.has_steps else trusting.at_limit(scenario.dials, best),
     )
-    near = pool[0, is_allowed & (pool_gains[:, 0] >= pool_gains[0, 0] - tolerance)]
-    return {
-        "points": _points(plan, table, gains),
-        "chosen": chosen,
-        "trust": trust,
-        "best_observed": _best_observed(plan, scenario) if is_single else None,
-        "profiles": trusting.profiles(scenario, best, near, sign) if is_single else [],
-    }
-
-
-def _best_observed(plan: Plan, scenario: Scenario) -> Point | None:
-    """Among the rows with the held inputs that meet the ranges and the constraints, by their actual values."""
-    if any(model.is_probability for model in plan.models.values()):
-        return None
-    actual = {name: plan.frame[model.prepared.target] for name, model in plan.models.items()}
-    table = plan.frame.assign(**actual)
-    gains, missed = scenario.judge(table)
-    positions = np.column_stack([dial.position(table[dial.name]) for dial in scenario.dials])
-    is_allowed = (
-        (missed == 0) & ~np.isnan(positions).any(axis=1) & table[list(actual)].notna().all(axis=1)
-    )
-    for name in _held(plan):
-        is_allowed &= table[name] == plan.base[name].iloc[0]
-    if not is_allowed.any():
-        return None
-    best = [int(np.where(is_allowed, gains[:, 0], -np.inf).argmax())]
-    (point,) = _points(plan, table.iloc[best], gains[best])
-    label = _labels(plan, table.index[best])[0] if _label_column(plan) else None
-    return point.model_copy(update={"label": label})
+    top = pool_gains[: 1 + len(rivals), 0].max()
+    near = pool[0, is_allowed & (pool_gains[:, 0] >= top - tolerance)]
+    return trust, trusting.profiles(scenario, best, near, sign) if is_single else []
 
 
 def _for_each_row(plan: Plan) -> dict[str, Any]:
@@ -247,7 +286,10 @@ def _for_each_row(plan: Plan) -> dict[str, Any]:
     points = []
     labels = _labels(plan, plan.base.index[is_found])
     for point, label, own in zip(
-        _points(plan, table[is_found], gains[is_found]), labels, before[is_found], strict=True
+        _predicted_points(plan, table[is_found], gains[is_found]),
+        labels,
+        before[is_found],
+        strict=True,
     ):
         points.append(point.model_copy(update={"label": label, "before": float(sign * own)}))
     mean_gains = []
@@ -268,7 +310,25 @@ def _for_each_row(plan: Plan) -> dict[str, Any]:
         outside=trusting.outside_range(plan, table[is_found]),
         at_limit=[],
     )
-    return {"points": points, "trust": trust, **counts}
+    changes = _changes(scenario, unchanged[is_found], table[is_found])
+    return {"points": points, "trust": trust, "changes": changes, **counts}
+
+
+def _changes(scenario: Scenario, before: pd.DataFrame, after: pd.DataFrame) -> list[Change]:
+    """What became of each dial, from the one that moved furthest within its range."""
+    moves = np.nan_to_num(np.abs(scenario.positions(after) - scenario.positions(before)), nan=1)
+    changes = []
+    for place in np.argsort(-moves.mean(axis=0), kind="stable"):
+        name = scenario.dials[place].name
+        own = before[[name]].dropna()
+        change = Change(
+            name=name,
+            n_rows=(moves[:, place] > 1e-9).sum(),
+            before=_plain(typical_row(own)[name]) if len(own) else None,
+            after=_plain(typical_row(after[[name]])[name]),
+        )
+        changes.append(change)
+    return changes
 
 
 def _as_they_are(plan: Plan, scenario: Scenario) -> pd.DataFrame:

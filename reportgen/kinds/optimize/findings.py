@@ -9,8 +9,8 @@ from reportgen.results.answer import Finding
 # Shares of the models' other versions.
 MOSTLY = 0.75
 HALF = 0.5
-# In standard deviations. This close is near, however densely the rows lie.
-NEAR = 0.25
+# A value lies beyond the other versions' if it does so by this share of their range.
+CLEARLY = 0.01
 
 
 def judge(answer: OptimizeAnswer) -> list[Finding]:
@@ -26,17 +26,34 @@ def judge(answer: OptimizeAnswer) -> list[Finding]:
 def _codes(answer: OptimizeAnswer, trust: Trust) -> Iterator[tuple[str, Any]]:
     if any(model.is_weak for model in answer.models):
         yield "weak_model", "weakness"
-    if trust.outside or trust.distance > max(trust.usual_distance, NEAR):
+    if trust.is_far:
         yield "far_from_data", "weakness"
     else:
         yield "near_data", "strength"
-    if trust.share_feasible < MOSTLY:
-        yield "constraints_at_risk", "weakness"
+    doubts = {
+        "cut_off": bool(answer.cut_models),
+        "constraints_at_risk": trust.share_feasible < MOSTLY,
+        "hopeful_value": _is_hopeful(answer, trust),
+    }
+    yield from ((code, "weakness") for code, applies in doubts.items() if applies)
     is_steady = trust.low > 0 if answer.n_problems else trust.share_agreeing >= HALF
-    if len(answer.objectives) == 1:
-        yield ("steady_optimum", "strength") if is_steady else ("unsteady_optimum", "weakness")
+    if len(answer.objectives) == 1 and not is_steady:
+        yield "unsteady_optimum", "weakness"
+    elif len(answer.objectives) == 1 and not any(doubts.values()):
+        yield "steady_optimum", "strength"
     if answer.n_problems > len(answer.points):
         yield "rows_without_setting", "weakness"
-    if any(model.has_steps for model in answer.models):
+    if any(model.has_steps and answer.objectives[0].uses(model.name) for model in answer.models):
         yield "plateau", "note"
-    yield "only_predicted", "weakness"
+    yield "best_of_measured" if answer.measured else "only_predicted", "weakness"
+
+
+def _is_hopeful(answer: OptimizeAnswer, trust: Trust) -> bool:
+    """Whether the models promise more than every one of their other versions."""
+    if answer.optimum is None:
+        excess = answer.mean_gain - trust.high
+    elif answer.objectives[0].is_maximized:
+        excess = answer.optimum.objectives[0] - trust.high
+    else:
+        excess = trust.low - answer.optimum.objectives[0]
+    return excess > max(CLEARLY * (trust.high - trust.low), 1e-9 * abs(trust.high))

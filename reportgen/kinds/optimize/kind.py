@@ -53,7 +53,10 @@ class Optimize(Kind[OptimizeQuestion, "Plan", OptimizeAnswer, OptimizeWords]):
         if answer.optimum:
             value = number(answer.optimum.objectives[0])
             settings = words.settings(answer.optimum.settings)
-            sentence = words.term("headline.one", settings=settings, goal=words.goal(), value=value)
+            key = "headline.cut" if answer.objectives[0].is_cut(answer.optimum) else "headline.one"
+            if answer.measured:
+                key, value = "headline.measured", number(answer.measured.objectives[0])
+            sentence = words.term(key, settings=settings, goal=words.goal(), value=value)
         elif answer.points:
             values = {"before": number(answer.mean_before), "after": number(answer.mean_after)}
             counts = {"count": len(answer.points), "total": answer.n_problems}

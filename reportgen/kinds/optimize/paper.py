@@ -15,6 +15,8 @@ MOST_TOLD = 6
 MOST_PANELS = 4
 MOST_CHOICES = 8
 MOST_COLUMNS = 4
+# Of more dials than that, a table of rows shows those that move furthest.
+MOST_MOVED = 2
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,36 @@ def _goals(words: OptimizeWords) -> list[str]:
     return [words.formula(item.formula) for item in words.answer.objectives]
 
 
+def _outcome(words: OptimizeWords, value: float, is_cut: bool) -> str:
+    shown = words.numbers.number(value)
+    return words.term("words.cut", value=shown) if is_cut else shown
+
+
+def _objective(words: OptimizeWords, point: Point | None, place: int) -> str:
+    if point is None:
+        return ABSENT
+    return _outcome(words, point.objectives[place], words.answer.objectives[place].is_cut(point))
+
+
+def _changes(words: OptimizeWords) -> Table:
+    varied = {item.name: item for item in words.answer.varied}
+    rows = []
+    for change in words.answer.changes:
+        name = change.name
+        usual = [
+            ABSENT if value is None else words.value(name, value, unit=False)
+            for value in (change.before, change.after)
+        ]
+        rows.append([words.titled(name), words.allowed(varied[name]), str(change.n_rows), *usual])
+    labels = _labels(words, "quantity", "allowed", "n_changed", "before", "after")
+    return Table(words.term("tables.changes"), labels, rows)
+
+
 def optimum(words: OptimizeWords) -> Table | None:
-    """Each dial's range and best setting, beside the best observed row."""
+    """Each dial's range and best setting, beside the best observed row or the rows' own."""
     answer = words.answer
+    if answer.changes:
+        return _changes(words)
     best, seen = answer.optimum, answer.best_observed
     near = {profile.name: profile.near for profile in answer.profiles}
     rows = []
@@ -99,9 +128,10 @@ def optimum(words: OptimizeWords) -> Table | None:
     for name in names:
         if best and name not in plain:
             actual = number(seen.predictions[name]) if seen else ABSENT
-            rows.append([words.titled(name), "", number(best.predictions[name]), ABSENT, actual])
+            predicted = _outcome(words, best.predictions[name], name in best.uncut)
+            rows.append([words.titled(name), "", predicted, ABSENT, actual])
     for place, goal in enumerate(_goals(words) if best else ()):
-        values = [number(point.objectives[place]) if point else ABSENT for point in (best, seen)]
+        values = [_objective(words, point, place) for point in (best, seen)]
         rows.append([goal, "", values[0], ABSENT, values[1]])
     caption = words.term("tables.optimum" if best else "tables.ranges")
     return Table(
@@ -110,18 +140,19 @@ def optimum(words: OptimizeWords) -> Table | None:
 
 
 def points(words: OptimizeWords) -> Table | None:
-    """The trade-off, or each row's result; with the settings if the dials are few."""
+    """The trade-off, or each row's result; with as many of the settings as fit."""
     answer = words.answer
     if len(answer.points) < 2 and not (answer.n_problems and answer.points):
         return None
-    names = [item.name for item in answer.varied] if len(answer.varied) <= MOST_COLUMNS else []
+    names = [item.name for item in answer.varied]
+    if len(names) > MOST_COLUMNS:
+        names = [change.name for change in answer.changes[:MOST_MOVED]]
     number = words.numbers.number
     rows = []
     for point in answer.points:
         cells = [_cell(words, point, name) for name in names]
-        rows.append(
-            [point.label or ABSENT, *cells, number(point.before), *map(number, point.objectives)]
-        )
+        values = [_objective(words, point, place) for place in range(len(point.objectives))]
+        rows.append([point.label or ABSENT, *cells, number(point.before), *values])
     label = (
         words.plain_name(answer.label_column) if answer.label_column else words.term("labels.row")
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen import limits
 from reportgen.errors import quoted, refusal
-from reportgen.kinds.optimize.portable.search import typical_row
+from reportgen.kinds.optimize.portable.scenario import typical_row
 from reportgen.kinds.optimize.records import Constraint, Objective, Setting, Varied
 from reportgen.kinds.optimize.settings import OptimizeQuestion
 from reportgen.portable.columns import column_type
@@ -41,6 +41,20 @@ class Plan:
     """The inputs of each problem: one typical row, or the chosen rows."""
     is_by_row: bool
     row_condition: Formula | None
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether the first objective rests on a model of trees."""
+        uses = self.objectives[0].uses
+        return any(model.has_steps and uses(name) for name, model in self.models.items())
+
+    @property
+    def held(self) -> list[str]:
+        """The inputs that have one fixed value."""
+        if self.is_by_row:
+            return list(self.stated)
+        moving = {item.name for item in self.varied} | set(self.following)
+        return [name for name in self.base if name not in moving]
 
 
 def make_plan(question: OptimizeQuestion, workspace: Workspace) -> Plan:

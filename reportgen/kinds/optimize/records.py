@@ -7,6 +7,8 @@ from reportgen.results.formulas import Formula
 from reportgen.results.record import Record
 
 Setting = float | str
+# In standard deviations. This close is near, however densely the rows lie.
+NEAR = 0.25
 
 
 class UsedModel(Record):
@@ -27,6 +29,14 @@ class Objective(Record):
 
     formula: Formula
     is_maximized: bool
+
+    def uses(self, name: str) -> bool:
+        """Whether it names this model or column."""
+        return any(part.value == name for part in self.formula.using("column"))
+
+    def is_cut(self, point: Point) -> bool:
+        """Whether it rests on a prediction that was cut off at a limit there."""
+        return any(map(self.uses, point.uncut))
 
 
 class Constraint(Record):
@@ -58,6 +68,19 @@ class Point(Record):
     """Of each model; for an observed row, the actual values."""
     before: float | None = None
     """Row by row: the first objective that the models give for the row's own settings."""
+    uncut: dict[str, float] = {}
+    """For each model whose prediction was cut off at a limit, what it gave before that."""
+
+
+class Change(Record):
+    """Row by row: what became of one dial."""
+
+    name: str
+    n_rows: int
+    """The rows in which it is changed."""
+    before: Setting | None
+    after: Setting
+    """Its middle or commonest value."""
 
 
 class Profile(Record):
@@ -90,6 +113,11 @@ class Trust(Record):
     """Inputs that are set beyond their observed range."""
     at_limit: list[str]
 
+    @property
+    def is_far(self) -> bool:
+        """Whether the optimum is an extrapolation."""
+        return bool(self.outside) or self.distance > max(self.usual_distance, NEAR)
+
 
 class OptimizeAnswer(TableAnswer):
     """The settings with the best predicted outcome."""
@@ -99,7 +127,9 @@ class OptimizeAnswer(TableAnswer):
         "nothing_feasible",
         "weak_model",
         "far_from_data",
+        "cut_off",
         "constraints_at_risk",
+        "hopeful_value",
         "unsteady_optimum",
     )
 
@@ -127,6 +157,11 @@ class OptimizeAnswer(TableAnswer):
     chosen: int = 0
     """The place among `points` of the compromise between two objectives."""
     best_observed: Point | None = None
+    measured: Point | None = None
+    """The observed row whose settings are recommended, if they are a row's."""
+    passed_over: Point | None = None
+    """The search's own best point, where that row displaced it."""
+    changes: list[Change] = []
     profiles: list[Profile] = []
     trust: Trust | None = None
 
@@ -134,6 +169,26 @@ class OptimizeAnswer(TableAnswer):
     def optimum(self) -> Point | None:
         """The recommended point; null row by row, or without a recommendation."""
         return self.points[self.chosen] if self.points and not self.n_problems else None
+
+    @property
+    def recommended(self) -> list[Point]:
+        """The optimum, or each row's."""
+        return [self.optimum] if self.optimum else self.points
+
+    @property
+    def cut_models(self) -> list[str]:
+        """The models whose prediction was cut off at a limit, at a recommended point."""
+        return list(dict.fromkeys(name for point in self.recommended for name in point.uncut))
+
+    @property
+    def has_cut_objective(self) -> bool:
+        """Whether an objective rests on such a limit."""
+        return any(item.is_cut(point) for point in self.recommended for item in self.objectives)
+
+    @property
+    def mean_gain(self) -> float:
+        """Row by row: the mean improvement."""
+        return (self.mean_after - self.mean_before) * (1 if self.objectives[0].is_maximized else -1)
 
     @property
     def mean_before(self) -> float:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import spatial
 
 from reportgen.kinds.optimize.planning import Plan
-from reportgen.kinds.optimize.portable.search import Dial, Scenario
+from reportgen.kinds.optimize.portable.scenario import Dial, Scenario
 from reportgen.kinds.optimize.records import Profile
 from reportgen.portable.columns import as_labels, column_type, numbers_of
 from reportgen.portable.thinning import thinned

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from support import clean_prose, csv_file, python
+from support import clean_prose, csv_file, markdown, python
 
 import reportgen
 from reportgen.errors import InputError
+from reportgen.kinds.optimize.findings import judge
 
 HILL = {
     "name": "gain",
@@ -58,6 +59,7 @@ def test_on_a_constraint_and_with_held_inputs():
     assert answer.optimum.settings == approx({"a": 1, "b": 5}, abs=0.03)
     assert answer.optimum.objectives == approx([44], abs=0.05)
     assert "constraints_at_risk" in answer.warnings
+    assert "steady_optimum" not in answer.finding_codes
 
 
 @pytest.mark.slow
@@ -82,6 +84,68 @@ def test_each_row_keeps_its_own_other_inputs():
     assert [point.settings["a"] for point in answer.points] == approx(
         list((4.5 - rows.b).clip(upper=3)), abs=0.05
     )
+
+
+@pytest.mark.slow
+def test_rows_show_what_changes_and_keep_the_rest():
+    table = trials(40).assign(u=np.arange(40) % 7 / 3)
+    vary = dict.fromkeys(["a", "b", "mix", "batch_size", "u"], "observed")
+    results, answer = optimized(
+        table, minimize="cost", subject_to="gain > -99 and u < 9", vary=vary, rows="all"
+    )
+    assert {change.name: change.n_rows for change in answer.changes[2:]} == {
+        "mix": 0,
+        "batch_size": 0,
+        "u": 0,
+    }
+    assert [change.after for change in answer.changes if change.name == "a"] == [table.a.min()]
+    assert [point.settings["mix"] for point in answer.points] == list(table.mix)
+    assert "Rows changed" in markdown(results)
+
+
+def test_a_value_that_no_other_fit_reaches_is_not_praised():
+    _, answer = optimized(models=[HILL], maximize="gain", vary=BOTH)
+    value = answer.optimum.objectives[0]
+    trust = answer.trust.model_copy(update={"low": value - 9, "high": value - 1})
+    codes = [finding.code for finding in judge(answer.model_copy(update={"trust": trust}))]
+    assert "hopeful_value" in codes and "steady_optimum" not in codes
+    assert "hopeful_value" not in answer.finding_codes
+
+
+def growth():
+    """y grows by factors along a and b, which were never both large."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(-3, 3, (300, 2)).round(2), columns=["a", "b"])
+    table = table.query("a + b < 3")
+    return table.assign(y=np.exp(table.a + table.b + rng.normal(0, 0.05, len(table))))
+
+
+@pytest.mark.slow
+def test_a_limit_is_no_prediction_and_displaces_no_measurement(tmp_path):
+    path = csv_file(tmp_path, growth())
+    model = {"name": "gain", "target": "y", "models": "linear"}
+    results, answer = optimized(path, [model], maximize="gain", vary=BOTH)
+    best = growth().nlargest(1, "y").iloc[0]
+    assert answer.optimum.settings == {"a": best.a, "b": best.b} == answer.measured.settings
+    assert "only_predicted" not in answer.finding_codes
+    reportgen.render(results, tmp_path / "out", formats="md")
+    done = python(tmp_path / "out" / "reproduce_q2.py", path)
+    assert f"\n{best.a},{best.b}," in done.stdout, done.stderr
+
+    results, answer = optimized(path, [model], maximize="gain", vary={"a": [4, 5], "b": [2, 3]})
+    assert answer.optimum.uncut["gain"] > 10 * best.y and "cut_off" in answer.warnings
+    assert "where a model's limit puts" in clean_prose(results)[0].replace("’", "'")
+
+
+@pytest.mark.slow
+def test_on_a_plateau_the_best_measured_setting_wins():
+    table = trials().assign(z=lambda table: 20 * (table.a > 5) + table.junk)
+    model = {"name": "gain", "target": "z", "features": "a", "models": "tree"}
+    _, answer = optimized(table, [model], maximize="gain", vary={"a": "observed"})
+    assert answer.optimum.settings == {"a": table.a[table.z.idxmax()]}
+    assert "plateau" in answer.finding_codes
+    _, answer = optimized(table, [model, COST], maximize="cost", subject_to="gain > 5", vary=BOTH)
+    assert "plateau" not in answer.finding_codes
 
 
 def test_derived_columns_follow():
@@ -194,4 +258,6 @@ def test_the_script_finds_the_same_settings(tmp_path, more):
     assert done.returncode == 0, done.stderr
     printed = pd.read_csv(io.StringIO(done.stdout.partition("best settings:\n")[2]))
     assert list(printed.objective) == approx([point.objectives[0] for point in answer.points])
+    if "rows" in more:
+        assert list(printed.row.astype(str)) == [point.label for point in answer.points]
     assert list(printed.a) == approx([point.settings["a"] for point in answer.points])

@@ -1,5 +1,6 @@
 """The chosen model, fitted to all labelled rows, for a later question that searches its inputs."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -61,9 +62,19 @@ def row_model(experiment: Experiment, answer: PredictAnswer, run: Run) -> RowMod
         error=answer.best.test.get("rmse"),
         positive=answer.positive,
         has_steps=answer.is_made_of_trees,
+        predict_uncut=None if answer.classes else partial(_predict_uncut, fits[0], dataset),
     )
 
 
+def _values(fitted: Fitted, dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+    return fitted.predict(to_matrix(rows, dataset.features)).values[:, -1]
+
+
+def _predict_uncut(fitted: Fitted, dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+    limits = (1e-300, 1e300) if fitted.log_target else (-np.inf, np.inf)
+    return _values(replace(fitted, limits=limits), dataset, rows)
+
+
 def _predict(fitted: Fitted, dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
-    values = fitted.predict(to_matrix(rows, dataset.features)).values[:, -1]
+    values = _values(fitted, dataset, rows)
     return values if dataset.target.classes else within(values, dataset.record.target_bounds)
