@@ -9,6 +9,7 @@ from sklearn.preprocessing import scale
 from support import clean_prose, csv_file, r_table, script_output, text_file
 
 import reportgen
+from reportgen.kinds.cluster.portable.space import has_long_tail
 
 PLANTED = np.repeat([0, 1, 2], [30, 20, 14])
 
@@ -135,3 +136,20 @@ def test_one_outlier_does_not_hide_which_cluster_spends_more():
     table.loc[0, "spent"] = 20_000
     for each in cluster(table, k=2).groupings[0].clusters:
         assert "spent" in [trait.feature for trait in each.marks]
+
+
+def far_apart(distance, seed):
+    """190 rows and 10, so many SDs apart in both features."""
+    offsets = np.repeat([0, distance], [190, 10])[:, None]
+    return pd.DataFrame(offsets + np.random.default_rng(seed).normal(size=(200, 2))).add_prefix("x")
+
+
+def test_a_separate_group_is_no_long_tail():
+    tail = np.random.default_rng(0).lognormal(0, 1.5, 200)
+    apart = far_apart(12, 0)["x0"].to_numpy()
+    assert has_long_tail(tail)
+    assert has_long_tail(np.r_[tail, 900, 901, 902])
+    assert has_long_tail(np.r_[apart[:190], 500])
+    assert not has_long_tail(apart)
+    assert not has_long_tail(apart * 1e-6 + 32)
+    assert not has_long_tail(np.r_[apart, apart[190:] + 15])

@@ -66,8 +66,22 @@ def filled_numbers(column: pd.Series, scale: list[str] | None) -> np.ndarray:
 
 
 def has_long_tail(column: np.ndarray) -> bool:
-    """Its few largest values would each become a cluster."""
-    return len(np.unique(column)) > 10 and stats.skew(stats.zscore(column)) > 2
+    """Its few largest values would each become a cluster. A separate group of rows is no tail."""
+    if len(np.unique(column)) <= 10:
+        return False
+    ordered = np.sort(stats.zscore(column))
+    if stats.skew(ordered) <= 2:
+        return False
+    cut = clear_break(ordered)
+    return cut is None or has_long_tail(ordered[:cut]) or has_long_tail(ordered[cut:])
+
+
+def clear_break(ordered: np.ndarray) -> int | None:
+    """The last step that is over twice the SD of each side, with three rows or more on each."""
+    below = pd.Series(ordered).expanding(3).std().to_numpy()[:-1]
+    above = pd.Series(ordered[::-1]).expanding(3).std().to_numpy()[::-1][1:]
+    is_clear = (np.diff(ordered) - 2 * np.maximum(below, above)).round(6) > 0
+    return int(np.flatnonzero(is_clear)[-1]) + 1 if is_clear.any() else None
 
 
 def in_content_order(table: pd.DataFrame, scales: dict[str, list[str]]) -> pd.DataFrame:
