@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.kinds.cluster.describing import compare, components, merges, profiles
 from reportgen.kinds.cluster.planning import Plan
-from reportgen.kinds.cluster.portable.evidence import Method, merits, one_row_each, resampled
+from reportgen.kinds.cluster.portable.evidence import Method, merits, resampled, tested_samples
 from reportgen.kinds.cluster.portable.partition import (
     by_size,
     drawn_rows,
@@ -21,6 +21,8 @@ from reportgen.kinds.cluster.portable.space import Space, in_content_order, spac
 from reportgen.kinds.cluster.portable.structure import gaps
 from reportgen.kinds.cluster.records import (
     LEAST_SUBJECTS,
+    NEAR_SDS,
+    REAL_SDS,
     SILHOUETTE_TIE,
     SURE_SHARE,
     TESTED_ROWS,
@@ -100,9 +102,8 @@ def _grouping(
     question, items = plan.question, plan.items
     divide, seed = METHODS[question.method], question.seed
     tried = drawn_rows(len(rows.points), TRIED_ROWS, seed)
-    tested = one_row_each(rows.units, seed)
-    tested = tested[drawn_rows(len(tested), TESTED_ROWS, seed)]
-    trials = _trials(plan, rows, tried, tested, run)
+    n_tested = min(len(np.unique(rows.units)), TESTED_ROWS)
+    trials = _trials(plan, rows, tried, n_tested, run)
     k = question.k or _best_count(trials)
     labels = by_size(divide(rows.points, k, seed))
 
@@ -125,7 +126,7 @@ def _grouping(
         k=k,
         trials=trials,
         n_tried=len(tried),
-        n_tested=len(tested),
+        n_tested=n_tested,
         tests_subjects=rows.units.max() + 1 < len(labels),
         clusters=clusters,
         between=between,
@@ -142,20 +143,34 @@ def _grouping(
     return grouping, labels, kept.round(2)
 
 
-def _trials(plan: Plan, rows: Rows, tried: np.ndarray, tested: np.ndarray, run: Run) -> list[Trial]:
+def _trials(plan: Plan, rows: Rows, tried: np.ndarray, n_tested: int, run: Run) -> list[Trial]:
     question = plan.question
     points, units = rows.points[tried], rows.units[tried]
     n_different = len(np.unique(points, axis=0))
-    most = min(MOST_CLUSTERS, len(tested) // ROWS_PER_CLUSTER, n_different - 1)
+    most = min(MOST_CLUSTERS, n_tested // ROWS_PER_CLUSTER, n_different - 1)
     counts = sorted({2, *range(2, most + 1), question.k or 2})
-    sample = Space(rows.space.names, rows.space.values[tested], rows.space.levels, [])
-    against_cloud = run.start(gaps, sample, counts, question.seed)
+    samples = tested_samples(rows.space, rows.units, n_tested, question.seed)
+    against_cloud = run.start(gaps, samples, counts, REAL_SDS)
     divide = METHODS[question.method]
     measured = run.map(merits, [(points, units, divide, k, question.seed) for k in counts])
     trials = []
     for k, own, gap, sds in zip(counts, measured, *against_cloud.result(), strict=True):
         trials.append(Trial(k=k, gap=gap, gap_sds=sds, **own))
-    return trials
+    return [trial.model_copy(update={"backed_by": _backing(trial, trials)}) for trial in trials]
+
+
+def _backing(trial: Trial, trials: list[Trial]) -> int | None:
+    """For a count that just misses the test: a larger one that passes, though it divides worse.
+
+    That one owes its gap to these clusters, and would otherwise be chosen for slicing them.
+    """
+    if trial.is_real or trial.gap_sds < NEAR_SDS:
+        return None
+    for other in trials:
+        is_worse = other.gap < trial.gap and other.silhouette < trial.silhouette - SILHOUETTE_TIE
+        if other.k > trial.k and other.is_real and is_worse:
+            return other.k
+    return None
 
 
 def _best_count(trials: list[Trial]) -> int:

@@ -10,6 +10,8 @@ from reportgen.results.record import Record
 REAL_SDS = 3.0
 # and if the logarithm of the variance within them is lower by this much, which is about 14%.
 REAL_GAP = 0.15
+# From this many SDs, a count is real too if a larger one passes and divides the rows worse.
+NEAR_SDS = 2.0
 # Silhouettes this close to the best cannot choose between counts.
 SILHOUETTE_TIE = 0.05
 # A division is steady if a disturbance leaves this share of the rows in their cluster.
@@ -41,11 +43,14 @@ class Trial(Record):
     gap: float
     """By how much the logarithm of the variance within them lies below a single cloud's."""
     gap_sds: float
+    backed_by: int | None = None
+    """If it just misses the test: a larger count that passes with a lower gap and silhouette."""
 
     @property
     def is_real(self) -> bool:
         """Whether they are clearly tighter than a cloud's."""
-        return self.gap >= REAL_GAP and self.gap_sds >= REAL_SDS
+        passes = self.gap >= REAL_GAP and self.gap_sds >= REAL_SDS
+        return passes or self.backed_by is not None
 
 
 class Trait(Record):

@@ -9,7 +9,9 @@ from sklearn.preprocessing import scale
 from support import clean_prose, csv_file, r_table, script_output, text_file
 
 import reportgen
-from reportgen.kinds.cluster.portable.space import has_long_tail
+from reportgen.kinds.cluster import analysis
+from reportgen.kinds.cluster.portable import evidence, structure
+from reportgen.kinds.cluster.portable.space import has_long_tail, space_of
 
 PLANTED = np.repeat([0, 1, 2], [30, 20, 14])
 
@@ -153,3 +155,33 @@ def test_a_separate_group_is_no_long_tail():
     assert not has_long_tail(apart)
     assert not has_long_tail(apart * 1e-6 + 32)
     assert not has_long_tail(np.r_[apart, apart[190:] + 15])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("distance", "seed"), [(12, 0), (12, 1), (30, 3)])
+def test_a_small_distant_group_is_one_of_two_clusters(distance, seed):
+    grouping = cluster(far_apart(distance, seed)).groupings[0]
+    assert [each.n_rows for each in grouping.clusters] == [190, 10]
+    assert grouping.chosen.is_real and not grouping.logged
+
+
+@pytest.mark.slow
+def test_slices_are_not_chosen_over_clusters_that_just_miss_the_test(monkeypatch):
+    gaps = np.array([0.7, 0.4, 0.5, 0.5, 0.5, 0.5, 0.5]), np.array([2.6, 1, 2, 2, 2, 2, 3.1])
+    monkeypatch.setattr(analysis, "gaps", lambda *_: gaps)
+    results = cluster(far_apart(12, 0))
+    assert (results.k, results.groupings[0].chosen.backed_by) == (2, 8)
+    assert "we count it as a pass" in clean_prose(results)[0]
+
+
+@pytest.mark.slow
+def test_the_seed_hardly_moves_the_test_of_a_few_subjects():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(20, 4))).add_prefix("x")
+    table.iloc[::2] += 2
+    space, subjects = space_of(table, {}, tames_tails=False), np.arange(20) % 16
+    found = [
+        structure.gaps(evidence.tested_samples(space, subjects, 600, seed), [2], 3)[1][0]
+        for seed in range(10)
+    ]
+    assert len({sds >= 3 for sds in found}) == 1

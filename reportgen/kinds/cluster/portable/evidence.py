@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from reportgen.kinds.cluster.portable.partition import drawn_rows, nearest_centre, within_share
+from reportgen.kinds.cluster.portable.space import Space
 
 Method = Callable[..., np.ndarray]
 
@@ -42,6 +43,17 @@ def one_row_each(units: np.ndarray, seed: int) -> np.ndarray:
     """A subject's rows are alike, and would pass for a cluster. So one of each is drawn."""
     shuffled = np.random.default_rng(seed).permutation(len(units))
     return np.sort(shuffled[np.unique(units[shuffled], return_index=True)[1]])
+
+
+def tested_samples(space: Space, units: np.ndarray, most_rows: int, seed: int) -> dict[int, Space]:
+    """The seed and the rows of each round of the test. The fewer the rows, the more rounds."""
+    n_rounds = np.clip(1_000 // len(np.unique(units)), 1, 40)
+    samples = {}
+    for own_seed in [seed, *np.random.default_rng(seed).integers(2**31, size=n_rounds - 1)]:
+        rows = one_row_each(units, own_seed)
+        rows = rows[drawn_rows(len(rows), most_rows, own_seed)]
+        samples[own_seed] = Space(space.names, space.values[rows], space.levels, [])
+    return samples
 
 
 def principal_components(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -88,17 +88,29 @@ def looseness(points: np.ndarray, k: int, seed: int) -> float:
     return float(np.log(max(within_share(across, labels), 1e-6)))
 
 
-def gaps(space: Space, counts: list[int], seed: int) -> tuple[np.ndarray, np.ndarray]:
+def leads_over_clouds(space: Space, counts: list[int], seed: int) -> np.ndarray:
+    """How much tighter the data are: for each kind of cloud, each of 12 clouds, and each count."""
+    points = space.points()
+    own = [looseness(points, k, seed) for k in counts]
+    kinds = clouds_by_feature(space, space.values, 12, seed), clouds_by_axis(points, 12, seed)
+    simulated = [[[looseness(each, k, seed) for k in counts] for each in kind] for kind in kinds]
+    return np.array(simulated) - own
+
+
+def gaps(
+    samples: dict[int, Space], counts: list[int], needed_sds: float
+) -> tuple[np.ndarray, np.ndarray]:
     """For each count of clusters: how much tighter than a cloud's they are, and that in SDs.
 
     Of the two kinds of cloud, the one that the data differ from less is taken.
     """
-    values = space.values
-    points = space.points(values)
-    own = np.array([looseness(points, k, seed) for k in counts])
-    leads, errors = [], []
-    for clouds in (clouds_by_feature(space, values, 12, seed), clouds_by_axis(points, 12, seed)):
-        simulated = np.array([[looseness(cloud, k, seed) for k in counts] for cloud in clouds])
-        leads.append(simulated.mean(axis=0) - own)
-        errors.append(simulated.std(axis=0, ddof=1).clip(1e-6))
-    return np.min(leads, axis=0), np.min(np.divide(leads, errors), axis=0)
+    rounds = []
+    for seed, sample in samples.items():
+        rounds.append(leads_over_clouds(sample, counts, seed))
+        leads = np.mean(rounds, axis=(0, 2))
+        errors = np.sqrt(np.var(rounds, axis=2, ddof=1).mean(axis=0)).clip(1e-6)
+        sds = (leads / errors).min(axis=0)
+        # One round is off by about 1 SD. More are averaged while chance could turn a verdict.
+        if (np.abs(sds - needed_sds) > 3 / np.sqrt(len(rounds))).all():
+            break
+    return leads.min(axis=0), sds
