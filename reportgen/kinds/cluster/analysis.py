@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reportgen.kinds.cluster.describing import compare, components, merges, profiles
+from reportgen.kinds.cluster.describing import compare, compared_rows, components, merges, profiles
 from reportgen.kinds.cluster.planning import Plan
 from reportgen.kinds.cluster.portable.evidence import Method, merits, resampled, tested_samples
 from reportgen.kinds.cluster.portable.partition import (
@@ -110,19 +110,22 @@ def _grouping(
     names = [f"{by}-{number}" if by else str(number) for number in range(1, labels.max() + 2)]
     described = _in_own_units(plan, rows.table)
     own_space = space_of(described, items.scales(), question.long_tails == "log")
-    clusters, between = profiles(described, labels, names, own_space)
+    compared = compared_rows(labels)
+    clusters, between = profiles(described, labels, names, own_space, compared)
     kept = _kept_in_subsamples(rows, labels, tried, divide)
     positions = items.frame.index.get_indexer(rows.table.index)
     known = None if items.known is None else items.frame.loc[rows.table.index, items.known]
     numbers = [
         name for name, levels in zip(rows.space.names, rows.space.levels, strict=True) if not levels
     ]
+    n_gaps = rows.table.isna().sum()
     grouping = Grouping(
         by=by,
         n_rows=len(labels),
         features=list(rows.table),
         logged=[name for name in rows.table if name in rows.space.logged],
-        n_filled=rows.table[numbers].isna().to_numpy().sum(),
+        n_filled=n_gaps[numbers].sum(),
+        category_gaps=n_gaps[n_gaps > 0].drop(numbers, errors="ignore").to_dict(),
         k=k,
         trials=trials,
         n_tried=len(tried),
@@ -130,6 +133,7 @@ def _grouping(
         tests_subjects=rows.units.max() + 1 < len(labels),
         clusters=clusters,
         between=between,
+        between_omits_tiny=not compared.all(),
         rules=rules_for(described, labels, names, items.scales(), items.examined.prepared.clock),
         components=components(rows.space, rows.points, labels, list(rows.table)),
         merges=merges(rows.points, labels, positions, seed),

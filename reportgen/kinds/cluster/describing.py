@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from reportgen.kinds.cluster.portable.evidence import principal_components
 from reportgen.kinds.cluster.portable.partition import drawn_rows, within_share
 from reportgen.kinds.cluster.portable.space import Space
-from reportgen.kinds.cluster.records import Cluster, Comparison, Components, Merges, Trait
+from reportgen.kinds.cluster.records import LEAST_CLUSTER_ROWS, MOST_COMPARED_LEVELS, Cluster, Comparison, Components, Merges, Trait
 from reportgen.portable.columns import as_labels, column_type, numbers_of
 from reportgen.reading.names import natural_key
 
@@ -18,20 +18,29 @@ MERGED_ROWS = 1_000
 # A dendrogram shows every row up to this many, and otherwise its last merges.
 MOST_SINGLE_LEAVES = 30
 MERGED_LEAVES = 16
-MOST_COMPARED_LEVELS = 10
+
+
+def compared_rows(labels: np.ndarray) -> np.ndarray:
+    """Those outside tiny clusters, if two other clusters are left to compare.
+
+    A value that a single row has would otherwise lie wholly between the clusters, and lead the features.
+    """
+    is_large = np.bincount(labels) >= LEAST_CLUSTER_ROWS
+    return is_large[labels] if is_large.sum() >= 2 else np.ones(len(labels), bool)
 
 
 def profiles(
-    table: pd.DataFrame, labels: np.ndarray, names: list[str], space: Space
+    table: pd.DataFrame, labels: np.ndarray, names: list[str], space: Space, compared: np.ndarray
 ) -> tuple[list[Cluster], dict[str, float]]:
-    """The clusters, and each feature's share of variance between them.
+    """The clusters, and each feature's share of variance between them in the `compared` rows.
 
     A long-tailed feature is judged by its logarithm in `space`, so that one outlier decides nothing.
     """
     shares = {}
     for place, name in enumerate(space.names):
-        points = space.only(place).points()
-        shares[name] = round(1 - within_share(points, labels), 9) if points.any() else 0.0
+        points = space.only(place).points()[compared]
+        varies = np.ptp(points, axis=0).any()
+        shares[name] = round(1 - within_share(points, labels[compared]), 9) if varies else 0.0
     between = dict(sorted(shares.items(), key=lambda item: -item[1]))
     traits = [_traits(table[name], labels, space) for name in between]
     clusters = []

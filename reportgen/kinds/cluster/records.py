@@ -1,5 +1,6 @@
 """A clustering's record in results.json, and the cut-offs by which it is judged."""
 
+from collections import Counter
 from typing import Literal
 
 from reportgen.results.answer import ItemsAnswer
@@ -29,6 +30,8 @@ TESTED_ROWS = 600
 LEAST_SUBJECTS = 15
 # The paper lists every row of a grouping up to so many.
 MOST_LISTED_ROWS = 60
+# The clusters are set against a target of up to so many classes.
+MOST_COMPARED_LEVELS = 10
 
 
 class Trial(Record):
@@ -143,6 +146,8 @@ class Grouping(Record):
     logged: list[str]
     n_filled: int
     """Gaps in numbers, which were filled with the median."""
+    category_gaps: dict[str, int] = {}
+    """Each category that has gaps, with their count. A gap is a level of its own."""
     k: int
     trials: list[Trial]
     n_tried: int
@@ -153,6 +158,8 @@ class Grouping(Record):
     clusters: list[Cluster]
     between: dict[str, float]
     """Each feature's share of variance that lies between the clusters, the highest first."""
+    between_omits_tiny: bool = False
+    """Whether those shares leave out the rows of the tiny clusters."""
     rules: list[ClusterRule]
     components: Components | None
     merges: Merges
@@ -244,6 +251,11 @@ class ClusterAnswer(ItemsAnswer):
     def n_unclustered(self) -> int:
         """Rows without a group, in a skipped one, or with most features missing."""
         return self.cluster.count(None)
+
+    @property
+    def category_gaps(self) -> dict[str, int]:
+        """Those of all groupings together."""
+        return dict(sum((Counter(each.category_gaps) for each in self.groupings), Counter()))
 
     def rows_in(self, label: str) -> list[int]:
         """The positions in the table of a cluster's rows."""

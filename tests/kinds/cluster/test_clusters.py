@@ -10,6 +10,7 @@ from support import clean_prose, csv_file, r_table, script_output, text_file
 
 import reportgen
 from reportgen.kinds.cluster import analysis
+from reportgen.kinds.cluster.describing import compared_rows, profiles
 from reportgen.kinds.cluster.portable import evidence, structure
 from reportgen.kinds.cluster.portable.space import has_long_tail, space_of
 
@@ -178,10 +179,39 @@ def test_slices_are_not_chosen_over_clusters_that_just_miss_the_test(monkeypatch
 def test_the_seed_hardly_moves_the_test_of_a_few_subjects():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(20, 4))).add_prefix("x")
-    table.iloc[::2] += 2
+    table.iloc[::2] += 2.5
     space, subjects = space_of(table, {}, tames_tails=False), np.arange(20) % 16
     found = [
         structure.gaps(evidence.tested_samples(space, subjects, 600, seed), [2], 3)[1][0]
         for seed in range(10)
     ]
-    assert len({sds >= 3 for sds in found}) == 1
+    assert np.ptp(found) < 1 and max(found) < 3
+
+
+def test_a_value_of_one_row_does_not_lead_the_features():
+    table = planted().assign(tin=np.r_[2.4, np.zeros(len(PLANTED) - 1)])
+    labels = np.r_[3, PLANTED[1:]]
+    space = space_of(table, {}, tames_tails=True)
+    _, between = profiles(table, labels, list("1234"), space, compared_rows(labels))
+    assert list(between.items())[-1] == ("tin", 0)
+    assert compared_rows(np.array([0, 0, 0, 0, 1])).all()
+
+
+@pytest.mark.slow
+def test_the_paper_tells_of_every_group_of_gaps_and_of_a_target_that_is_not_compared():
+    table = pd.concat([planted(0).assign(site="north"), planted(1).assign(site="south")])
+    table["colour"] = np.array(["red", "blue", "blue"])[np.tile(PLANTED, 2)]
+    table["tin"] = np.where(table.index == 0, 2.4, 0)
+    table["price"] = np.random.default_rng(0).random(len(table))
+    table.loc[[5, 40], "colour"] = None
+    features = ["length", "mass", "speed", "colour", "tin"]
+    results = cluster(
+        table.reset_index(drop=True), by="site", k=4, features=features, target="price"
+    )
+    english, chinese = clean_prose(results)
+    assert results.category_gaps == {"colour": 4}
+    assert "We keep 4 missing values in" in english and "4 个缺失值不作填补" in chinese
+    assert "Those of 3 rows or more differ most in" in english
+    for site in ("north", "south"):
+        assert f"cluster 4 for “{site}” may hold mere outliers" in english
+    assert english.count("We do not set the clusters against") == 2
