@@ -8,7 +8,15 @@ from sklearn.metrics import adjusted_rand_score
 from reportgen.kinds.cluster.portable.evidence import principal_components
 from reportgen.kinds.cluster.portable.partition import drawn_rows, within_share
 from reportgen.kinds.cluster.portable.space import Space
-from reportgen.kinds.cluster.records import LEAST_CLUSTER_ROWS, MOST_COMPARED_LEVELS, Cluster, Comparison, Components, Merges, Trait
+from reportgen.kinds.cluster.records import (
+    LEAST_CLUSTER_ROWS,
+    MOST_COMPARED_LEVELS,
+    Cluster,
+    Comparison,
+    Components,
+    Merges,
+    Trait,
+)
 from reportgen.portable.columns import as_labels, column_type, numbers_of
 from reportgen.reading.names import natural_key
 

@@ -19,10 +19,13 @@ from reportgen.kinds.rank.portable.scoring import (
 )
 from reportgen.kinds.rank.records import (
     EXTREME_SPANS,
+    LEAST_COMPARED_ROWS,
+    MOST_COMPARED_LEVELS,
     TWIN_CORRELATION,
     USUAL_TOP,
     Check,
     GradeBand,
+    Obstacle,
     Place,
     RankAnswer,
     Ranking,
@@ -47,7 +50,6 @@ MOST_DRAWN_RANKS = 4_000_000
 MOST_TWINS = 5
 # With fewer rows, indicators are correlated by chance.
 LEAST_TWIN_ROWS = 8
-MOST_COMPARED_LEVELS = 8
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,7 @@ def _ranking(plan: Plan, by: str | None, name: str) -> Ranking:
     first = order[0]
     by_indicator = turned.round(12).rank(ascending=False, method="min")
     own_ranks = by_indicator.iloc[first]
+    compared = _validation(plan, turned.index, scores)
     return Ranking(
         by=by,
         weights=scorer.by_indicator(weights),
@@ -170,7 +173,8 @@ def _ranking(plan: Plan, by: str | None, name: str) -> Ranking:
         n_draws=n_draws,
         bands=[_band(label, scores[grades == label]) for label in plan.grades],
         n_same_grade=(grades == _grades(plan, second_scores)).sum() if plan.grades else None,
-        validation=_validation(plan, turned.index, scores),
+        validation=compared if isinstance(compared, Validation) else None,
+        not_compared=compared if isinstance(compared, str) else None,
     )
 
 
@@ -241,8 +245,8 @@ def _band(label: str, scores: np.ndarray) -> GradeBand:
     return GradeBand(label=label, n_rows=len(scores), lowest=ends[0], highest=ends[1])
 
 
-def _validation(plan: Plan, rows: pd.Index, scores: np.ndarray) -> Validation | None:
-    """Whether the scores go with the study's target, which played no part in them."""
+def _validation(plan: Plan, rows: pd.Index, scores: np.ndarray) -> Validation | Obstacle | None:
+    """Whether the scores go with the study's target, or why that cannot be told."""
     items = plan.items
     if items.known is None:
         return None
@@ -251,8 +255,10 @@ def _validation(plan: Plan, rows: pd.Index, scores: np.ndarray) -> Validation | 
     )
     table = table.dropna()
     n_levels = table["known"].nunique()
-    if n_levels < 2 or table["score"].nunique() < 2 or len(table) < LEAST_TWIN_ROWS:
-        return None
+    if len(table) < LEAST_COMPARED_ROWS:
+        return "few_rows"
+    if n_levels < 2 or table["score"].nunique() < 2:
+        return "no_variation"
     group = items.examined.group
     is_independent = group is None or items.frame.loc[table.index, group].is_unique
     if any(items.examined.is_circular(items.known, name) for name in plan.better):
@@ -261,7 +267,7 @@ def _validation(plan: Plan, rows: pd.Index, scores: np.ndarray) -> Validation | 
         found = stats.spearmanr(numbers_of(table["known"]), table["score"])
         return Validation(correlation=found.statistic, p=found.pvalue if is_independent else None)
     if n_levels > MOST_COMPARED_LEVELS:
-        return None
+        return "many_classes"
     classes = dict(list(table.groupby(as_labels(table["known"]))))
     standings = []
     for level in sorted(map(str, classes), key=natural_key):

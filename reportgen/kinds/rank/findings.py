@@ -3,14 +3,12 @@
 from collections.abc import Callable
 
 from reportgen.kinds.group_findings import of_groups
-from reportgen.kinds.rank.records import CONSISTENT_BELOW, RANKINGS_AGREE, RankAnswer, Ranking
+from reportgen.kinds.rank.records import CONSISTENT_BELOW, RankAnswer, Ranking
 from reportgen.results.answer import Finding
 
 Test = Callable[[Ranking], object]
 WEAKNESSES: dict[str, Test] = {
-    "ranking_depends_on_weights": lambda ranking: (
-        ranking.least_agreeing.correlation < RANKINGS_AGREE
-    ),
+    "ranking_depends_on_weights": lambda ranking: not ranking.keeps_order,
     "first_place_open": lambda ranking: not ranking.keeps_first,
     "extreme_value": lambda ranking: ranking.extremes,
     "twin_indicators": lambda ranking: ranking.twins,
@@ -20,9 +18,7 @@ WEAKNESSES: dict[str, Test] = {
 STRENGTHS: dict[str, Test] = {
     # Where one value or one indicator decides, the weights cannot matter, and that is no merit.
     "first_place_holds": lambda ranking: ranking.keeps_first and not ranking.extremes,
-    "weightings_agree": lambda ranking: (
-        ranking.least_agreeing.correlation >= RANKINGS_AGREE and not ranking.dominant
-    ),
+    "weightings_agree": lambda ranking: ranking.keeps_order and not ranking.dominant,
 }
 
 

@@ -6,7 +6,14 @@ from fractions import Fraction
 from typing import Any
 
 from reportgen.figures.charts import Bars, Chart
-from reportgen.kinds.rank.records import Check, Place, RankAnswer, Ranking
+from reportgen.kinds.rank.records import (
+    LEAST_COMPARED_ROWS,
+    MOST_COMPARED_LEVELS,
+    Check,
+    Place,
+    RankAnswer,
+    Ranking,
+)
 from reportgen.language.definitions import definitions
 from reportgen.language.numbers import ABSENT, Number, in_latex
 from reportgen.language.tables import Table
@@ -43,6 +50,11 @@ class RankWords(ItemWords):
             low, high = map(self.numbers.exact, better)
             return self.term("directions.range", low=low, high=high)
         return self.term("directions.value", value=self.numbers.exact(better))
+
+    def why_not_compared(self, ranking: Ranking) -> str:
+        """Why its scores are not compared with the study's target, as a clause."""
+        key = f"not_compared.{ranking.not_compared}"
+        return self.term(key, rows=LEAST_COMPARED_ROWS, classes=MOST_COMPARED_LEVELS)
 
     def closeness(self, score: float | None) -> Number:
         """A TOPSIS score."""

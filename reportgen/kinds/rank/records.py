@@ -19,8 +19,12 @@ EXTREME_SPANS = 3
 # The paper lists every row up to so many; and of more, the first few.
 MOST_RANKED_ROWS = 30
 USUAL_TOP = 3
+# The scores are compared with a target from so many rows, and in up to so many classes.
+LEAST_COMPARED_ROWS = 8
+MOST_COMPARED_LEVELS = 8
 
 Weighting = Literal["entropy", "critic", "equal", "pca", "own", "ahp"]
+Obstacle = Literal["few_rows", "no_variation", "many_classes"]
 
 
 class Consistency(Record):
@@ -133,6 +137,8 @@ class Ranking(Record):
     n_same_grade: int | None = None
     """The rows whose grade the second weighting leaves as it is."""
     validation: Validation | None = None
+    not_compared: Obstacle | None = None
+    """Why there is no `validation`, though the study has a target."""
 
     @property
     def leading(self) -> list[Place]:
@@ -162,6 +168,11 @@ class Ranking(Record):
     def checks_keep_first(self) -> bool:
         """Whether the first row is first in every check."""
         return all(self.places[0].position in check.first for check in self.checks)
+
+    @property
+    def keeps_order(self) -> bool:
+        """Whether every check gives much the same ranking."""
+        return self.least_agreeing.correlation >= RANKINGS_AGREE
 
     @property
     def least_agreeing(self) -> Check:

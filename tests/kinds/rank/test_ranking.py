@@ -182,3 +182,35 @@ target = "grade"
     results = reportgen.analyze(text_file(tmp_path, study, "study.toml"), jobs=1)
     assert results.questions[1].rankings[0].validation.p is None
     assert "some agreement is built in" in clean_prose(results)[0]
+
+
+def with_a_constant(sizes):
+    """Groups of these sizes, in each of which the cost does not vary."""
+    groups = [firms(n).assign(site=f"site{place}", cost=place) for place, n in enumerate(sizes)]
+    table = pd.concat(groups, ignore_index=True)
+    return table.assign(profit=np.random.default_rng(1).random(len(table)))
+
+
+def test_each_group_has_its_weakness_told_and_a_missing_comparison_explained():
+    results = rank(with_a_constant([12, 7]), by="site", target="profit")
+    assert [ranking.not_compared for ranking in results.rankings] == [None, "few_rows"]
+    english, chinese = clean_prose(results)
+    for site in ("site0", "site1"):
+        assert f"All rows for “{site}” are equally good" in english
+    assert chinese.count("其权重记为 0") == 2
+    assert "because fewer than 8 ranked rows" in english and "不足 8 个" in chinese
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("n_groups", "rest"), [(5, "“site3” and “site4”"), (12, "9 groups")])
+def test_further_groups_with_a_weakness_are_named_or_counted(n_groups, rest):
+    results = rank(with_a_constant([9] * n_groups), by="site", target="profit")
+    assert f"This weakness also applies to {rest}" in clean_prose(results)[0]
+
+
+@pytest.mark.slow
+def test_a_safe_first_place_does_not_vouch_for_the_rest():
+    table = firms()
+    table.loc[5, ["output", "skill", "cost"]] = [10, 10, 0.5]
+    english, chinese = clean_prose(rank(table, weights={"output": 20, "skill": 1, "cost": 1}))
+    assert "but the rest of the order does not" in english and "但其余名次变动较大" in chinese
