@@ -159,7 +159,7 @@ def _trials(plan: Plan, rows: Rows, tried: np.ndarray, n_tested: int, run: Run) 
     measured = run.map(merits, [(points, units, divide, k, question.seed) for k in counts])
     trials = []
     for k, own, gap, sds in zip(counts, measured, *against_cloud.result(), strict=True):
-        trials.append(Trial(k=k, gap=gap, gap_sds=sds, **own))
+        trials.append(Trial(k=k, gap=gap, gap_sds=sds, backed_by=None, **own))
     return [trial.model_copy(update={"backed_by": _backing(trial, trials)}) for trial in trials]
 
 
