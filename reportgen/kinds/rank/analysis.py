@@ -20,7 +20,7 @@ from reportgen.kinds.rank.portable.scoring import (
 from reportgen.kinds.rank.records import (
     EXTREME_SPANS,
     LEAST_COMPARED_ROWS,
-    MOST_COMPARED_LEVELS,
+    MOST_COMPARED_CLASSES,
     TWIN_CORRELATION,
     USUAL_TOP,
     Check,
@@ -266,7 +266,7 @@ def _validation(plan: Plan, rows: pd.Index, scores: np.ndarray) -> Validation | 
     if column_type(table["known"]) != "category" and n_levels > 2:
         found = stats.spearmanr(numbers_of(table["known"]), table["score"])
         return Validation(correlation=found.statistic, p=found.pvalue if is_independent else None)
-    if n_levels > MOST_COMPARED_LEVELS:
+    if n_levels > MOST_COMPARED_CLASSES:
         return "many_classes"
     classes = dict(list(table.groupby(as_labels(table["known"]))))
     standings = []

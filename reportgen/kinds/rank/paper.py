@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.figures.charts import Bars, Chart
 from reportgen.kinds.rank.records import (
     LEAST_COMPARED_ROWS,
-    MOST_COMPARED_LEVELS,
+    MOST_COMPARED_CLASSES,
     Check,
     Place,
     RankAnswer,
@@ -54,7 +54,7 @@ class RankWords(ItemWords):
     def why_not_compared(self, ranking: Ranking) -> str:
         """Why its scores are not compared with the study's target, as a clause."""
         key = f"not_compared.{ranking.not_compared}"
-        return self.term(key, rows=LEAST_COMPARED_ROWS, classes=MOST_COMPARED_LEVELS)
+        return self.term(key, rows=LEAST_COMPARED_ROWS, classes=MOST_COMPARED_CLASSES)
 
     def closeness(self, score: float | None) -> Number:
         """A TOPSIS score."""

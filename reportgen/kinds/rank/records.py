@@ -21,7 +21,7 @@ MOST_RANKED_ROWS = 30
 USUAL_TOP = 3
 # The scores are compared with a target from so many rows, and in up to so many classes.
 LEAST_COMPARED_ROWS = 8
-MOST_COMPARED_LEVELS = 8
+MOST_COMPARED_CLASSES = 8
 
 Weighting = Literal["entropy", "critic", "equal", "pca", "own", "ahp"]
 Obstacle = Literal["few_rows", "no_variation", "many_classes"]

@@ -20,7 +20,7 @@ def unit_root_tests(values: np.ndarray) -> tuple[float, float, float]:
     standard = (values - values.mean()) / values.std()
     most_lags = min(len(values) // 5, 14)
     on_changes = adfuller(np.diff(standard), most_lags)[1]
-    return adfuller(standard, most_lags)[1], kpss(standard, nlags="legacy")[1], on_changes
+    return adfuller(standard, most_lags)[1], kpss(standard)[1], on_changes
 
 
 def ljung_box(residuals: np.ndarray, period: int, n_fitted: int) -> tuple[int, float]:
