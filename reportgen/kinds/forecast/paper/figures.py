@@ -70,7 +70,7 @@ def outlook(words: ForecastWords) -> Chart:
         title = words.level(answer.by, series.by)
         panels.append(replace(plot, series=unnamed, title=title, y_label=""))
     caption = words.term("figures.outlooks", target=words.titled(answer.target))
-    return Chart(caption, panels, height=1.5)
+    return Chart(caption, panels, height=1.5, columns=3 if len(panels) == 3 else 2)
 
 
 def seasons(words: ForecastWords, which: int = 0) -> Chart | None:
