@@ -12,7 +12,8 @@ for (line in readLines(files[1])) {
     thetaf = function() thetaf(series, h = horizon, level = 90)
   )
   for (method in names(methods)) {
-    seconds <- system.time(made <- methods[[method]](), gcFirst = FALSE)[["elapsed"]]
+    timed <- system.time(made <- methods[[method]](), gcFirst = FALSE)
+    seconds <- timed[["user.self"]] + timed[["sys.self"]]
     rows[[length(rows) + 1]] <- data.frame(
       series = cells[1], method = method, seconds = seconds, forecast = as.numeric(made$mean),
       lower = as.numeric(made$lower), upper = as.numeric(made$upper)

@@ -32,4 +32,6 @@ if __name__ == "__main__":
             cost = measure(*REPORTGEN, "run", path, "-o", out, *flags.split())
             n_done = len(json.loads((out / "results.json").read_text("utf-8"))["series"])
             n_words = len((out / "en" / "paper.md").read_text("utf-8").split())
-            print(f"{n_done} series: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB, {n_words} words")
+            print(
+                f"{n_done} series: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB, {n_words} words"
+            )

@@ -8,7 +8,12 @@ import numpy as np
 from statsmodels.tsa.stattools import acf
 
 from reportgen.kinds.forecast.calendars import timeline_of
-from reportgen.kinds.forecast.describing import level_fields, seasons_of, stationarity_of
+from reportgen.kinds.forecast.describing import (
+    level_fields,
+    recent_mean,
+    seasons_of,
+    stationarity_of,
+)
 from reportgen.kinds.forecast.histories import LEAST_VALUES, History
 from reportgen.kinds.forecast.planning import Plan
 from reportgen.kinds.forecast.portable.competing import (
@@ -20,7 +25,7 @@ from reportgen.kinds.forecast.portable.competing import (
     lineup_for,
 )
 from reportgen.kinds.forecast.portable.diagnosing import can_be_tested, ljung_box
-from reportgen.kinds.forecast.portable.forecasting import Forecaster, Lineup
+from reportgen.kinds.forecast.portable.forecasting import Forecaster, Lineup, certain_zeros
 from reportgen.kinds.forecast.portable.seasons import SEASON_LEVEL, Almanac
 from reportgen.kinds.forecast.portable.timeline import almanac_of
 from reportgen.kinds.forecast.portable.treating import spikes_in
@@ -48,7 +53,7 @@ SHARED = ("calendar", "periods", "wanted", "bounds", "is_share", "end_step", "ti
 
 def analyse(plan: Plan, run: Run, n_reports: int) -> ForecastAnswer:
     """Progress is reported so many times, however many series there are."""
-    sizes = [-abs(np.nanmean(history.values)) for history in plan.histories]
+    sizes = [-abs(recent_mean(history.values)) for history in plan.histories]
     drawn = np.argsort(sizes, kind="stable")[:MOST_DRAWN]
     shared = {key: plan.fields[key] for key in SHARED}
     tasks = [
@@ -90,6 +95,12 @@ def forecast_series(history: History, shared: dict[str, Any], is_drawn: bool) ->
         return SeriesForecast(
             **fields,
             spikes=list(zip(times[spikes], values[spikes], strict=True)),
+            events=times[treatment.events].tolist(),
+            is_last_odd=_is_last_odd(values, contest),
+            n_certain_zeros=np.sum(
+                certain_zeros(values, treatment.period, horizon)[-n_asked:]
+                & (np.array(fields["forecast"]) == 0)
+            ),
             seasons=seasons_of(values, times, almanac, treatment, calendar),
             effects=treatment.coefficients[: history.columns.shape[1]].tolist(),
             backtest=_backtested(contest, times),
@@ -102,7 +113,6 @@ def _forecast_fields(contest: Contest, n_asked: int) -> dict[str, Any]:
     forecast, treatment = contest.forecasts[contest.method], contest.forecaster.treatment
     lower, upper = forecast.interval(contest.widening)[:, -n_asked:]
     floor, ceiling = (end if np.isfinite(end) else None for end in forecast.bounds)
-    *usual, last = np.abs(contest.forecasts[contest.default].residuals[-60:])
     return {
         "is_logged": treatment.least is not None,
         "period": treatment.period,
@@ -112,8 +122,6 @@ def _forecast_fields(contest: Contest, n_asked: int) -> dict[str, Any]:
         "reason": contest.reason,
         "weights": contest.forecaster.lineup.weights,
         "parameters": {name: each.parameters for name, each in contest.forecasts.items()},
-        "is_last_odd": len(usual) >= 10
-        and last > ODD_MISS * np.quantile(usual, 0.95) > 1e-6 * last,
         "widening": contest.widening,
         "floor": floor,
         "ceiling": ceiling,
@@ -121,6 +129,16 @@ def _forecast_fields(contest: Contest, n_asked: int) -> dict[str, Any]:
         "lower": lower.tolist(),
         "upper": upper.tolist(),
     }
+
+
+def _is_last_odd(values: np.ndarray, contest: Contest) -> bool:
+    """It missed its forecast by far, or it is a fraction of any recent value, as a part of a month is."""
+    *usual, last = np.abs(contest.forecasts[contest.default].residuals[-60:])
+    recent = values[~np.isnan(values)][-14:-1]
+    if len(usual) < 10:
+        return False
+    is_fraction = 0 <= values[-1] < recent.min() / 3
+    return bool(is_fraction or last > ODD_MISS * np.quantile(usual, 0.95) > 1e-6 * last)
 
 
 def _residuals(contest: Contest) -> Residuals | None:

@@ -110,14 +110,22 @@ def _of_months(days: np.ndarray, name: str) -> Calendar:
         tick = round(_ticks(months, name, 0)[1])
     unit = next(unit for unit, length in MONTHS.items() if tick % length == 0)
     is_at_end = (days + 4 >= days_of(months + 1)).all()
+    # Yearbooks often leave out January and February.
+    places = (months - months[0]).astype(int)
+    chances = np.bincount(np.arange(places[-1] + 1) % 12, minlength=12)
+    is_open = _are_open(np.bincount(places % 12, minlength=12), chances, least_chances=2)
+    fields: dict[str, Any] = {"period": 12 // tick if 12 % tick == 0 else 1}
+    if tick == 1 and not is_open.all():
+        open_ticks = np.flatnonzero(is_open).tolist()
+        fields = {"period": len(open_ticks), "ticks_per_week": 12, "open_ticks": open_ticks}
     return Calendar(
+        **fields,
         axis="month",
         start=months[0],
         tick=tick,
         day_of_month=31 if is_at_end else int(np.median(days - days_of(months))) + 1,
         unit=unit,
         size=tick // MONTHS[unit],
-        period=12 // tick if 12 % tick == 0 else 1,
     )
 
 
@@ -171,4 +179,4 @@ def _open_ticks(days: np.ndarray, start: float, per_day: int) -> np.ndarray:
 def _are_open(seen: np.ndarray, chances: np.ndarray, least_chances: int) -> np.ndarray:
     shares = seen / np.maximum(chances, 1)
     is_closed = (shares < CLOSED_SHARE * shares.max()) & (chances >= least_chances)
-    return ~is_closed | (shares.max() < WELL_FILLED * (5 / 7 if len(seen) != 7 else 1))
+    return ~is_closed | (shares.max() < WELL_FILLED * (1 if len(seen) in (7, 12) else 5 / 7))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from statsmodels.tsa.seasonal import seasonal_decompose
 
 from reportgen.kinds.forecast.histories import History
 from reportgen.kinds.forecast.portable.diagnosing import can_be_tested, unit_root_tests
@@ -37,12 +38,17 @@ def level_fields(history: History, times: np.ndarray, almanac: Almanac) -> dict[
         "n_dropped": history.n_dropped,
         "gap_length": history.gap_length,
         "zero_share": np.mean(values[~np.isnan(values)] == 0),
-        "mean": np.nanmean(values),
+        "recent_mean": recent_mean(values),
         "n_compared": n_compared,
         "compares_cycles": compares_cycles,
         "early_mean": np.nanmean(values[:n_compared]),
         "late_mean": np.nanmean(values[-n_compared:]),
     }
+
+
+def recent_mean(values: np.ndarray) -> float:
+    """Of the last tenth, by which the series to draw are chosen."""
+    return float(np.nanmean(values[-(len(values) // 10 + 1) :]))
 
 
 def _compared_steps(n: int, almanac: Almanac) -> int:
@@ -62,26 +68,29 @@ def seasons_of(
     """The tests are those by which the models got their seasons."""
     is_logged = treatment.least is not None
     tested = calmed(np.log(bridged(values)) if is_logged else bridged(values))
+    plain = np.exp(tested) if is_logged else tested
     seasons = []
     period, p = likeliest_season(tested, almanac.periods)
     if p is not None:
-        pattern = season_pattern(treatment.series(values), period)
-        cycle = _cycle_of(calendar, period)
-        seasons.append(_season(cycle, p, times[:period], pattern, is_logged))
+        effects = _effects(plain, period, is_logged)
+        seasons.append(_season(_cycle_of(calendar, period), p, times[:period], effects))
     if almanac.n_parts:
         parts, means = part_means(tested, almanac)
         _, p = likeliest_season(means, [almanac.n_parts])
         if p is not None:
             starts = times[np.searchsorted(parts, np.arange(almanac.n_parts))]
-            cycle = "month" if calendar.cycle == "year" else "weekday"
-            pattern = season_pattern(means, almanac.n_parts)
-            seasons.append(_season(cycle, p, starts, pattern, is_logged))
+            cycle: Cycle = "month" if calendar.cycle == "year" else "weekday"
+            effects = _effects(part_means(plain, almanac)[1], almanac.n_parts, is_logged)
+            seasons.append(_season(cycle, p, starts, effects))
     return seasons
 
 
 def _cycle_of(calendar: Calendar, period: int) -> Cycle:
     """What a season of so many steps is in the calendar's terms."""
-    if calendar.axis == "month" and period * calendar.tick == 12:
+    if calendar.axis == "month" and 12 in (
+        period * calendar.tick,
+        period + len(calendar.closed_months),
+    ):
         return "quarter" if calendar.tick == 3 else "month"
     steps_per_week = len(calendar.open_ticks) if calendar.ticks_per_week > 1 else 7 / calendar.tick
     if calendar.axis == "day" and calendar.tick == 1 and period == round(steps_per_week):
@@ -90,9 +99,14 @@ def _cycle_of(calendar: Calendar, period: int) -> Cycle:
     return "hour" if calendar.axis == "day" and calendar.tick < 1 and is_day else "place"
 
 
-def _season(
-    cycle: Cycle, p: float, places: np.ndarray, pattern: np.ndarray, is_logged: bool
-) -> Season:
+def _effects(values: np.ndarray, period: int, as_shares: bool) -> np.ndarray:
+    """Of the series as it is, so that a reader can check them against its moving average."""
+    if not as_shares:
+        return season_pattern(values, period)
+    return seasonal_decompose(values, "multiplicative", period=period).seasonal[:period] - 1
+
+
+def _season(cycle: Cycle, p: float, places: np.ndarray, effects: np.ndarray) -> Season:
     """In the calendar's order: from Monday, from January, from midnight."""
 
     def rank(place: int) -> float:
@@ -103,7 +117,6 @@ def _season(
         return moment(places[place]).weekday() if cycle == "weekday" else (places[place] + 1e-7) % 1
 
     order = sorted(range(len(places)), key=rank)
-    effects = np.expm1(pattern) if is_logged else pattern
     return Season(
         cycle=cycle,
         p=p,

@@ -29,6 +29,11 @@ def judge(answer: ForecastAnswer) -> list[Finding]:
         "long_gap": lambda one: one.gap_length,
         "many_gaps": lambda one: one.n_gaps > MANY_GAPS * one.n_steps,
         "odd_last_value": lambda one: one.is_last_odd and not one.is_mostly_zeros,
+        "reaches_limit": lambda one: one.limit_reached is not None,
+        "spikes_left_out": lambda one: one.spikes and one.uses_models,
+        "grey_model_unfit": lambda one: (
+            one.method == "grey" and one.parameters["grey"]["n_odd_ratios"]
+        ),
         "narrow_intervals": lambda one: one.is_tested and _coverage(one) < POOR_COVERAGE,
         "patterned_residuals": lambda one: one.residuals and one.residuals.p < SERIES_LEVEL,
     }

@@ -26,8 +26,10 @@ from reportgen.results.preparation import Preparation
 from reportgen.settings.workspace import Workspace
 
 LONGEST_SEARCHED_PERIOD = 60
-SHARE_NAME = re.compile(
-    r"(?i)%|percent|pct|proportion|share(?!s|\W?price)|占比|比[重例]|(?<![功汇频速])率"
+SHARE_NAME = re.compile(r"(?i)%|percent|pct|proportion|share|占比|比[重例]|率")
+# These are named like shares, but have no whole.
+UNBOUNDED_NAME = re.compile(
+    r"(?i)shares|price|growth|return|index|per \d|[功汇频速倍]率|增[长速幅]|收益|负债|指数|同比|环比|[万千‰]"
 )
 TOTALS = ("group_sum", "group_size", "group_count", "group_distinct")
 
@@ -62,11 +64,11 @@ def make_plan(question: ForecastQuestion, workspace: Workspace) -> Plan:
     times = times_in(rows, time, months_per_step)
     rows, times, n_without_time = rows[times.notna()], times.dropna(), times.isna().sum()
     is_own = rows.index < len(prepared.frame)
-    calendar = calendar_of(times[is_own], ", ".join(time))
+    is_known = rows[target].notna()
+    calendar = calendar_of(times[is_known], ", ".join(time))
     if question.period:
         calendar = calendar.model_copy(update={"period": question.period})
     steps = pd.Series(timeline_of(calendar).steps(times), rows.index)
-    is_known = rows[target].notna()
     end = int(steps[is_known].max()) + 1
     horizon = horizon_of(question, calendar, end, steps.max())
 
@@ -96,7 +98,7 @@ def make_plan(question: ForecastQuestion, workspace: Workspace) -> Plan:
         "future_preparation": future.record if future else None,
         "wanted": question.method,
         "bounds": prepared.rule(target).stated_bounds,
-        "is_share": bool(SHARE_NAME.search(f"{target} {_unit(prepared, target)}")),
+        "is_share": _is_share(prepared, target),
         "end_step": end,
         "times": timeline_of(calendar).times(end + np.arange(horizon)).tolist(),
         "skipped": skipped,
@@ -133,8 +135,14 @@ def _known_levels(
     taken = [*taken, *pick_columns(question.drop, frame)]
     levels = {}
     for name in pick_columns([*question.features, *question.keep], frame):
-        if name in taken or prepared.labelled[name].nunique() < 2:
+        if name in taken:
             continue
+        if prepared.labelled[name].nunique() < 2:
+            raise refusal(
+                f"“{name}” never changes in the past, so its effect cannot be estimated. "
+                "Leave it out of `features`, or give a longer history.",
+                f"“{name}”在历史数据中从未变化，无法估计其影响。请把它从 features 中去掉，或提供更长的历史。",
+            )
         levels[name] = [] if column_type(frame[name]) == "number" else levels_of(prepared, name)
     limits.KNOWN_COLUMNS.check(sum(len(own[1:]) or 1 for own in levels.values()))
     return levels
@@ -168,9 +176,10 @@ def _is_total(target: str, preparation: Preparation) -> bool:
     return False
 
 
-def _unit(prepared: Prepared, target: str) -> object:
+def _is_share(prepared: Prepared, target: str) -> bool:
     units = [reading.unit for reading in prepared.record.readings if reading.name == target]
-    return prepared.rule(target).unit or units
+    name = f"{target} {prepared.rule(target).unit or units}"
+    return bool(SHARE_NAME.search(name) and not UNBOUNDED_NAME.search(name))
 
 
 def _periods(calendar: Calendar) -> list[int]:

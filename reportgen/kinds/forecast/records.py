@@ -33,7 +33,7 @@ class Calendar(Record):
     tick: float
     ticks_per_week: int = 1
     open_ticks: list[int] = [0]
-    """Those of each week, counted from `start`, that are steps."""
+    """Those of each week, or of each year of months, that are steps; counted from `start`."""
     day_of_month: int = 1
     unit: Unit
     size: int
@@ -55,6 +55,15 @@ class Calendar(Record):
     def closed_weekdays(self) -> list[int]:
         """Those that are no steps."""
         return [weekday for weekday in range(7) if weekday not in self.weekdays]
+
+    @property
+    def closed_months(self) -> list[int]:
+        """Those that are no steps, with 1 for January."""
+        if self.axis != "month" or self.ticks_per_week == 1:
+            return []
+        return sorted(
+            (int(self.start) + tick) % 12 + 1 for tick in range(12) if tick not in self.open_ticks
+        )
 
     @property
     def has_closed_hours(self) -> bool:
@@ -179,7 +188,8 @@ class SeriesForecast(Record):
     gap_length: int = 0
     """Of the long gap before `first_step`, if that is why."""
     zero_share: float
-    mean: float
+    recent_mean: float
+    """Of the last tenth."""
     n_compared: int
     compares_cycles: bool
     """Whether those steps are a whole year, or a whole week of hours."""
@@ -190,6 +200,8 @@ class SeriesForecast(Record):
     is_logged: bool = False
     spikes: list[tuple[float, float]] = []
     """The time and the value of each that the models leave out."""
+    events: list[float] = []
+    """The first time of each date that has a spike every year, and so an effect of its own."""
     period: int = 1
     """The season that the models have."""
     has_cycle: bool = False
@@ -202,12 +214,14 @@ class SeriesForecast(Record):
     default: str = "naive"
     """The method that is used unless the backtest speaks against it."""
     method: str = "naive"
-    reason: Literal["default", "asked", "clear_lead", "default_fails"] = "default"
-    """Why that method: the last means that the default did no better than a baseline."""
+    reason: Literal["default", "asked", "clear_lead", "default_fails", "has_columns"] = "default"
+    """Why that method. With has_columns, a better one could not use the known columns."""
     weights: dict[str, float] = {}
     parameters: dict[str, dict[str, float]] = {}
     residuals: Residuals | None = None
     is_last_odd: bool = False
+    n_certain_zeros: int = 0
+    """Steps that are forecast as 0, because they have long been 0."""
     widening: float = 1
     floor: float | None = None
     ceiling: float | None = None
@@ -262,6 +276,13 @@ class SeriesForecast(Record):
         return self.reason in ("clear_lead", "default_fails") and self.verdict != "baseline"
 
     @property
+    def limit_reached(self) -> float | None:
+        """The bound at which the forecast itself is cut off, unless the series has been 0 before."""
+        if self.ceiling in self.forecast:
+            return self.ceiling
+        return self.floor if self.floor in self.forecast and not self.zero_share else None
+
+    @property
     def is_mostly_zeros(self) -> bool:
         """Whether most steps are 0, and some are not."""
         return self.zero_share >= MOSTLY_ZEROS and not self.is_constant
@@ -274,12 +295,12 @@ class SeriesForecast(Record):
     @property
     def has_effects(self) -> bool:
         """Whether the models have a season, a longer cycle or known columns."""
-        return self.period > 1 or self.has_cycle or bool(self.effects)
+        return self.period > 1 or self.has_cycle or bool(self.effects or self.events)
 
     @property
     def is_treated(self) -> bool:
         """Whether the models see something else than the target itself."""
-        return self.is_logged or self.has_cycle or bool(self.effects)
+        return self.is_logged or self.has_cycle or bool(self.effects or self.events)
 
     @property
     def uses_models(self) -> bool:
@@ -293,6 +314,7 @@ class ForecastAnswer(GroupedAnswer):
     WARNINGS = (
         *("no_better_than_baseline", "untested_forecast", "beyond_history", "constant_series"),
         *("mostly_zeros", "long_gap", "many_gaps", "odd_last_value", "series_skipped"),
+        *("reaches_limit", "spikes_left_out", "grey_model_unfit"),
     )
 
     kind: Literal["forecast"] = "forecast"
@@ -335,9 +357,19 @@ class ForecastAnswer(GroupedAnswer):
 
     @property
     def drawn(self) -> list[SeriesForecast]:
-        """The largest series, the very largest first."""
+        """The series with the highest recent values, from the top."""
         drawn = [series for series in self.series if series.drawing]
-        return sorted(drawn, key=lambda series: -abs(series.mean))
+        return sorted(drawn, key=lambda series: -abs(series.recent_mean))
+
+    @property
+    def ranked(self) -> list[SeriesForecast]:
+        """All series, from the highest forecast down."""
+        return sorted(self.series, key=lambda series: -series.mean_forecast)
+
+    @property
+    def ending_early(self) -> list[SeriesForecast]:
+        """Those that lack the last step of the history."""
+        return [one for one in self.series if one.first_step + one.n_steps < self.end_step]
 
     @property
     def known_terms(self) -> list[tuple[str, str | None]]:

@@ -46,8 +46,8 @@ def time_columns(question: ForecastQuestion, prepared: Prepared) -> tuple[list[s
         if as_count(frame[name]).count() < max(frame[name].count(), 1) or name == prepared.target:
             raise refusal(
                 f"“{name}” cannot be the time, which takes dates or numbers other than the target. "
-                "`reportgen inspect` shows how it was read.",
-                f"“{name}”不能作为时间：时间须为目标以外的日期或数值列。reportgen inspect 可查看它是如何读取的。",
+                "Write its cells with their year, as 2018-03 or 2018-03-25.",
+                f"“{name}”不能作为时间：时间须为目标以外的日期或数值列。请连同年份写成 2018-03 或 2018-03-25 的形式。",
             )
     return names, _months_per_step(frame, names) if len(names) > 1 else 1
 

@@ -135,3 +135,24 @@ def test_repeated_times_need_a_rule():
 def test_refusals_name_the_cause(times, settings, message):
     with pytest.raises(InputError, match=message):
         plan(series(times, x=np.arange(len(times)) ** 2), time="t", **settings)
+
+
+def test_months_that_are_never_given_are_skipped():
+    table = series(pd.date_range("2020", periods=48, freq="MS"))
+    table.loc[table.t.dt.month <= 2, "y"] = np.nan
+    assert future(table, horizon=2) == ["2024-03-01", "2024-04-01"]
+    assert plan(table).fields["calendar"].closed_months == [1, 2]
+
+
+def test_quarters_in_chinese_numerals():
+    table = series(
+        np.repeat([2022, 2023], 4), 季度=["第一季度", "第二季度", "第三季度", "第四季度"] * 2
+    )
+    assert future(table, time="t,季度", horizon=1) == ["2024-01-01"]
+
+
+def test_a_feature_that_has_never_changed_is_refused():
+    table = series(np.arange(2001, 2021), holiday=[0] * 19 + [1])
+    table.loc[19, "y"] = np.nan
+    with pytest.raises(InputError, match="never changes"):
+        plan(table, time="t", features=["holiday"])

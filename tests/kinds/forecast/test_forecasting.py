@@ -241,3 +241,42 @@ def test_noise_rarely_gets_a_verdict_and_its_intervals_hold(case):
     shares = pd.DataFrame([outcome(case, seed) for seed in range(40)]).mean()
     assert shares["beats baseline"] <= 0.15 and shares["season"] <= 0.08
     assert 0.82 <= shares["coverage"] < 0.99
+
+
+def test_effects_are_those_of_the_raw_series_with_features_and_on_the_log_scale():
+    table = daily(77)
+    table["y"] = table.y**4 * np.exp(np.arange(77) / 30)
+    table["weekend"] = (table.day.dt.day_of_week >= 5) * 1.0
+    ratios = table.y[:70] / table.y[:70].rolling(7, center=True).mean()
+    table.loc[70:, "y"] = np.nan
+    results = forecast(table, features=["weekend"])
+    assert results.series[0].is_logged and "$x_{1,t}$" in markdown(results)
+    expected = ratios.groupby(table.day.dt.day_of_week).mean() - 1
+    assert results.series[0].seasons[0].effects == pytest.approx(expected.to_numpy(), abs=0.01)
+
+
+def test_a_rate_per_head_has_no_ceiling_and_a_share_that_meets_its_own_says_so():
+    table = pd.DataFrame({"year": range(2017, 2025), "y": np.linspace(66, 96, 8)})
+    free, capped = (
+        forecast(table.rename(columns={"y": name}), name, horizon=3)
+        for name in ("发病率(1/10万)", "普及率")
+    )
+    assert free.series[0].forecast[-1] > 108 and "reaches_limit" not in free.warnings
+    assert capped.series[0].forecast[-1] == 100 and "reaches_limit" in capped.warnings
+
+
+def test_what_has_long_been_zero_is_forecast_as_zero():
+    table = daily()
+    closed = forecast(table.assign(y=table.y * (table.day.dt.day_of_week > 0)), horizon=7).series[0]
+    assert (closed.forecast[5], closed.upper[5]) == (0, 0) and min(closed.forecast[:5]) > 40
+    ended = forecast(table.assign(y=table.y * (table.index < 60)), horizon=7).series[0]
+    assert ended.upper == [0] * 7
+
+
+@pytest.mark.slow
+def test_a_spike_on_one_date_of_each_year_is_forecast():
+    table = daily(1040)
+    table.loc[table.day.dt.strftime("%m-%d") == "11-11", "y"] += 300
+    results = forecast(table, until="2026-11-12")
+    assert results.series[0].forecast[-2:] == pytest.approx([348, 50], abs=5)
+    assert "an effect for 11 November" in clean_prose(results)[0]

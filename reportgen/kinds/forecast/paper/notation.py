@@ -13,7 +13,7 @@ def treatment_formula(series: SeriesForecast, numbers: Numbers) -> str:
     text = r"z_t = \ln y_t" if series.is_logged else "z_t = y_t"
     for number, effect in enumerate(series.effects, 1):
         text += _term(-effect, f"x_{{{number},t}}", numbers)
-    return text + " - g_t" * series.has_cycle
+    return text + " - g_t" * (series.has_cycle or bool(series.events))
 
 
 def method_formula(

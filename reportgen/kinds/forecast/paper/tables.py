@@ -11,7 +11,7 @@ from reportgen.language.tables import Table
 from reportgen.language.words import headings
 
 # A longer horizon is shown at so many evenly spaced steps, the first and the last among them.
-MOST_STEPS_SHOWN = 14
+MOST_STEPS_SHOWN = 24
 
 
 def _shown_steps(words: ForecastWords, key: str) -> tuple[list[int], str]:
@@ -28,10 +28,6 @@ def _shown_steps(words: ForecastWords, key: str) -> tuple[list[int], str]:
 
 def _label(words: ForecastWords, series: SeriesForecast) -> str:
     return words.level(str(words.answer.by), series.by)
-
-
-def _largest_first(words: ForecastWords) -> list[SeriesForecast]:
-    return sorted(words.answer.series, key=lambda series: -abs(series.mean))
 
 
 def forecast(words: ForecastWords, which: int = 0) -> Table:
@@ -66,7 +62,7 @@ def outcomes(words: ForecastWords) -> Table | None:
     if not words.answer.by:
         return None
     numbers, rows = words.numbers, []
-    for series in _largest_first(words):
+    for series in words.answer.ranked:
         cells: list[Any] = [ABSENT] * 3
         if series.backtest:
             scores = series.backtest.scores
@@ -86,7 +82,7 @@ def outcomes(words: ForecastWords) -> Table | None:
 def patterns(words: ForecastWords) -> Table | None:
     """The highest and the lowest place of each season that a test shows."""
     rows = []
-    for series in _largest_first(words) if words.answer.by else ():
+    for series in words.answer.ranked if words.answer.by else ():
         for season in series.shown_seasons:
             cells = [
                 words.term(

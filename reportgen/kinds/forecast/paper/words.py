@@ -1,5 +1,6 @@
 """The words for times, steps and methods."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -85,6 +86,15 @@ class ForecastWords(GroupedWords):
         """Days of the week, with 0 for Monday."""
         return self.listing((self.term(f"weekdays.{weekday}") for weekday in weekdays), "or")
 
+    def month_names(self, months: Sequence[int]) -> str:
+        """Months of the year, with 1 for January."""
+        return self.listing((self.term(f"months.{month}") for month in months), "or")
+
+    def date_of_year(self, time: float) -> str:
+        """A date without its year."""
+        date = moment(time)
+        return self.term("times.of_any_year", month=self.term(f"months.{date.month}"), day=date.day)
+
     def place_name(self, season: Season, position: int) -> str:
         """A place in a season, such as "Saturday"."""
         time = season.places[position]
@@ -105,6 +115,11 @@ class ForecastWords(GroupedWords):
         """A season's effect with its sign: a percentage for a logged series, and else an amount."""
         size = self.numbers.percent(effect) if series.is_logged else self.numbers.number(effect)
         return printed(f"+{size}" if effect > 0 else size, effect)
+
+    def known_effect(self, series: SeriesForecast, position: int) -> str:
+        """That of one unit of a known column, in the same form."""
+        effect = series.effects[position]
+        return self.effect_size(series, math.expm1(min(effect, 50)) if series.is_logged else effect)
 
     def forecaster_name(self, method: str) -> str:
         """A method's name."""

@@ -47,7 +47,7 @@ class Contest:
         if self.backtest is None:
             return 1.0
         baseline = best_baseline(self.backtest)
-        if self.reason in ("asked", "default"):
+        if self.reason not in ("clear_lead", "default_fails"):
             return self.backtest.p_better(self.method, baseline)
         return _p_of_winner(self.backtest, self.method, baseline)
 
@@ -97,6 +97,9 @@ def contest_on(values: np.ndarray, almanac: Almanac, lineup: Lineup, wanted: str
     backtest = backtest_of(values, almanac, lineup, origins) if origins else None
     default = "combination" if lineup.weights else "drift"
     method, reason = _method_to_use(backtest, default)
+    # The study knows something of the future that these methods could not use.
+    if almanac.columns.size and method in (*BASELINE_METHODS, "grey"):
+        method, reason = default, "has_columns"
     if wanted and wanted in forecasts:
         method, reason = wanted, "asked"
     return Contest(forecaster, forecasts, backtest, default, method, reason)

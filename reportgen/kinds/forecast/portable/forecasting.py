@@ -124,10 +124,46 @@ class Forecaster:
                 found[name] = _in_own_units(outlook, outlook.points, False, bounds)
         # A filled gap is smoother than the series, and so hides a part of its noise.
         hidden = np.mean(~np.isnan(history[-RECENT_STEPS:])).clip(0.1) ** -0.5
-        return {
-            name: replace(found[name], spreads=hidden * found[name].spreads)
-            for name in self.lineup.methods
-        }
+        most_growth = _most_growth(series, self.treatment.period, horizon)
+        is_zero = certain_zeros(history, self.treatment.period, horizon)
+        for name, forecast in found.items():
+            points = np.where(is_zero & (name in outlooks), 0, forecast.points)
+            spreads = hidden * np.minimum(forecast.spreads, forecast.spreads[0] * most_growth)
+            spreads[is_zero & (points == 0)] = 0
+            found[name] = replace(forecast, points=points, spreads=spreads)
+        return {name: found[name] for name in self.lineup.methods}
+
+
+def _most_growth(series: np.ndarray, period: int, horizon: int) -> np.ndarray:
+    """An error cannot grow much faster with the steps ahead than the series' own changes have."""
+    plain = series - np.resize(season_pattern(series, period), len(series))
+    lags = np.arange(1, min(horizon, max(len(plain) // 4, 1)) + 1)
+    sizes = np.array([np.sqrt(np.mean((plain[lag:] - plain[:-lag]) ** 2)) for lag in lags])
+    growth = np.maximum.accumulate(sizes) / sizes[0] if sizes[0] > 0 else lags
+    beyond = np.arange(len(lags) + 1, horizon + 1) / len(lags)
+    return 1.5 * np.append(growth, growth[-1] * beyond)
+
+
+def certain_zeros(history: np.ndarray, period: int, horizon: int) -> np.ndarray:
+    """The steps ahead that follow a run of zeros, in the series or at their place, too long for chance."""
+
+    def run_of_zeros(values: np.ndarray) -> int:
+        known = values[~np.isnan(values)]
+        return len(known) - len(np.trim_zeros(known, "b"))
+
+    def is_telling(run: int, others: np.ndarray) -> bool:
+        chance = (np.sum(others == 0) + 1) / (np.sum(~np.isnan(others)) + 2)
+        return bool(run >= 4 and chance**run < 1e-4)
+
+    if np.nanmin(history) != 0:
+        return np.zeros(horizon, bool)
+    run = run_of_zeros(history)
+    has_ended = run >= 2 * period and is_telling(run, history[: len(history) - run])
+    places = [
+        has_ended or is_telling(run_of_zeros(history[place::period]), history)
+        for place in range(period)
+    ]
+    return np.resize(places, len(history) + horizon)[len(history) :]
 
 
 def _in_own_units(

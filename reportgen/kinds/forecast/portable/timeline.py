@@ -17,7 +17,14 @@ def as_count(column: pd.Series) -> pd.Series:
     """Text that holds one number, such as W01, as that number. Other text is missing."""
     if column_type(column) != "category":
         return column
-    return as_labels(column).str.extract(r"^\D*([0-9]+)\D*$")[0].astype(float)
+    numerals = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
+    digits = {f"^第?{word}(季度?|月份?)$": str(number) for number, word in enumerate(numerals, 1)}
+    return (
+        as_labels(column)
+        .replace(digits, regex=True)
+        .str.extract(r"^\D*([0-9]+)\D*$")[0]
+        .astype(float)
+    )
 
 
 def times_in(table: pd.DataFrame, columns: list[str], months_per_step: int) -> pd.Series:

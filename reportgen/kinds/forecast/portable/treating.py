@@ -36,8 +36,10 @@ class Treatment:
     """With logarithms, the smallest value that is taken as it is."""
     period: int
     has_cycle: bool
+    events: np.ndarray
+    """The first step of each yearly event."""
     coefficients: np.ndarray
-    """Of the known columns, and then of the longer cycle's waves."""
+    """Of the known columns, the longer cycle's waves and those events."""
     effects: np.ndarray
     """What those add to each step."""
 
@@ -73,9 +75,12 @@ def treatment_of(history: np.ndarray, almanac: Almanac) -> Treatment:
     if almanac.n_parts:
         has_cycle = _shown_period(part_means(calmed(values), almanac)[1], [almanac.n_parts]) > 1
     angles = 2 * np.pi * np.outer(almanac.cycles, np.arange(1, N_WAVES + 1 if has_cycle else 1))
-    columns = np.column_stack([almanac.columns, np.sin(angles), np.cos(angles)])
+    events = _yearly_events(values, period, almanac)
+    columns = np.column_stack([almanac.columns, np.sin(angles), np.cos(angles), events])
     coefficients = _effect_sizes(values, columns[: len(values)], period)
-    return Treatment(least, period, has_cycle, coefficients, columns @ coefficients)
+    return Treatment(
+        least, period, has_cycle, events.argmax(axis=0), coefficients, columns @ coefficients
+    )
 
 
 def _shown_period(values: np.ndarray, periods: list[int]) -> int:
@@ -120,16 +125,27 @@ def calmed(values: np.ndarray, period: int = 1) -> np.ndarray:
 def spikes_in(values: np.ndarray, period: int) -> np.ndarray:
     """The steps of a few lone values far from their neighbours. The last may be a real change."""
     filled = bridged(values, period)
+    padded = np.pad(filled, 1, "edge")
+    above_both = filled - np.maximum(padded[:-2], padded[2:])
+    below_both = np.minimum(padded[:-2], padded[2:]) - filled
     # Medians, because a spike would move the mean of its whole place in the season.
     off_trend = filled - median_filter(filled, 2 * period + 1, mode="nearest")
     by_season = np.append(off_trend, [np.nan] * (-len(filled) % period)).reshape(-1, period)
-    filled = filled - np.resize(np.nanmedian(by_season, axis=0), len(filled))
-    changes = np.diff(filled)
-    # For normal noise, the median absolute change is about one SD.
-    spread = np.median(np.abs(changes - np.median(changes)))
-    distances = np.abs(filled - median_filter(filled, 5, mode="nearest"))
+    plain = filled - np.resize(np.nanmedian(by_season, axis=0), len(filled))
+    changes = np.diff(plain)
+    # For normal noise, this is about one SD.
+    spread = np.quantile(np.abs(changes - np.median(changes)), 0.75) / 1.6
+    distances = np.abs(plain - median_filter(plain, 5, mode="nearest"))
+    distances = np.minimum(distances, np.maximum(above_both, below_both))
     spikes = np.flatnonzero((distances > SPIKE_SDS * spread) & ~np.isnan(values))
     is_rare = len(values) >= max(10, 5 * period) and len(spikes) <= max(
         MOST_SPIKES * len(values), 1
     )
-    return spikes if is_rare and spread > 1e-6 * np.ptp(filled) else spikes[:0]
+    return spikes if is_rare and spread > 1e-6 * np.ptp(plain) else spikes[:0]
+
+
+def _yearly_events(values: np.ndarray, period: int, almanac: Almanac) -> np.ndarray:
+    """A column for each date that has had a spike in two years or more, such as a sale's."""
+    dates = np.round(almanac.cycles % 1, 5)
+    spiky, counts = np.unique(dates[spikes_in(values, period)], return_counts=True)
+    return dates[:, None] == spiky[(counts > 1) & (almanac.n_parts == 12)]
