@@ -69,6 +69,11 @@ class Layout:
         """Of those rows, the ones that share both with an earlier row."""
         return self.keys.duplicated()
 
+    def n_blanks_beside_values(self) -> int:
+        """Rows without a value, at a time for which their series has one in another row."""
+        blank = pd.MultiIndex.from_arrays([self.labels, self.steps])[self.rows[self.target].isna()]
+        return int(blank.isin(pd.MultiIndex.from_frame(self.keys)).sum())
+
     def time(self, step: float) -> str:
         """A step's time, for messages."""
         return time_text(timeline_of(self.calendar).times(np.array([int(step)]))[0], self.calendar)

@@ -91,8 +91,8 @@ def make_plan(question: ForecastQuestion, workspace: Workspace) -> Plan:
         "is_total": is_total,
         "n_merged": layout.repeated.sum(),
         "n_without_time": n_without_time,
-        # Such a row is a gap or a row to predict, and is told as that.
-        "n_without_target": 0,
+        # Any other blank is a gap or a row to predict, and is told as that.
+        "n_without_target": layout.n_blanks_beside_values(),
         "n_closed": (steps.isna() & is_known).sum(),
         "known_levels": levels,
         "future_preparation": future.record if future else None,

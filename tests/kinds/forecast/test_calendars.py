@@ -137,6 +137,12 @@ def test_refusals_name_the_cause(times, settings, message):
         plan(series(times, x=np.arange(len(times)) ** 2), time="t", **settings)
 
 
+def test_a_blank_inside_a_sum_is_counted():
+    table = series(np.repeat(np.arange(2001, 2011), 2))
+    table.loc[[3, 18, 19], "y"] = np.nan
+    assert plan(table, time="t", repeats="sum").fields["n_without_target"] == 1
+
+
 def test_months_that_are_never_given_are_skipped():
     table = series(pd.date_range("2020", periods=48, freq="MS"))
     table.loc[table.t.dt.month <= 2, "y"] = np.nan

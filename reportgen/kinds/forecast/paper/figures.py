@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reportgen.figures.charts import Bars, Chart, Plot, Series, bar_height
 from reportgen.kinds.forecast.paper.words import ForecastWords
-from reportgen.kinds.forecast.records import Drawing, Season, SeriesForecast
+from reportgen.kinds.forecast.records import MANY_GAPS, Drawing, Season, SeriesForecast
 
 # Beside a long history, the forecast is drawn with only its last part.
 HORIZONS_SHOWN = 3
@@ -16,9 +16,10 @@ MOST_BARS = 12
 
 
 def _curve(label: str, times: Sequence[float], values: Sequence[float | None]) -> Series:
-    """A gap breaks the line."""
+    """A gap breaks the line, so among many gaps a value needs a marker to be seen."""
     known = [math.nan if value is None else value for value in values]
-    return Series(label, times, known, "marked" if len(times) <= MOST_MARKED else "solid")
+    is_marked = len(times) <= MOST_MARKED or values.count(None) > MANY_GAPS * len(values)
+    return Series(label, times, known, "marked" if is_marked else "solid")
 
 
 def _over_time(words: ForecastWords, curves: list[Series]) -> Plot:
