@@ -3,7 +3,8 @@
 import difflib
 import locale
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 LANGUAGE_VARIABLES = ("REPORTGEN_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
 MOST_SUGGESTIONS = 3
@@ -15,6 +16,8 @@ class ReportgenError(Exception):
     """A failure with one message that names its cause and its cure."""
 
     exit_status = 1
+    question: int | None = None
+    """The position of the question that it is about, where that is known."""
 
 
 class InputError(ReportgenError, ValueError):
@@ -27,10 +30,25 @@ class OutputError(ReportgenError):
     """A document or the output folder could not be written."""
 
 
+@contextmanager
+def about_question(position: int) -> Iterator[None]:
+    """Marks an error as one of this question's, so that the page can show it there."""
+    try:
+        yield
+    except ReportgenError as error:
+        error.question = position
+        raise
+
+
 def message_language() -> str:
     """`zh` where the environment asks for Chinese, and otherwise `en`."""
     is_chinese = _locale_name().lower().startswith(("zh", "chinese"))
     return "zh" if is_chinese else "en"
+
+
+def speak(language: str) -> None:
+    """From now on, this process gives its messages in this language."""
+    os.environ[LANGUAGE_VARIABLES[0]] = "zh" if language == "zh" else "en"
 
 
 def _locale_name() -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from platform import python_version
 from typing import Any
 
-from reportgen.errors import ReportgenError, refusal, say
+from reportgen.errors import ReportgenError, about_question, refusal, say
 from reportgen.export.folder import Folder
 from reportgen.export.manifest import read_manifest, remembered_templates
 from reportgen.export.papers import editions, warm_up, write_everything
@@ -48,7 +48,8 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     plans = {}
     for position, question in enumerate(study.questions):
         if not (workspace.answers_behind(question) or workspace.models_behind(question)):
-            plans[position] = kind_named(question.kind).plan(question, workspace)
+            with about_question(position):
+                plans[position] = kind_named(question.kind).plan(question, workspace)
     early_tables = tables_of_files(workspace)
     if folder is not None:
         stage_tables(early_tables, workspace, folder)
@@ -62,10 +63,12 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     for position, question in enumerate(study.questions):
         # A question that takes an earlier answer has no plan yet.
         if position not in plans:
-            plans[position] = kind_named(question.kind).plan(question, workspace)
+            with about_question(position):
+                plans[position] = kind_named(question.kind).plan(question, workspace)
             if workspace.used_answers and position + len(plans) == len(study.questions):
                 _check_shared_rules(workspace)
-        answers.append(_answer(question, plans.pop(position), workspace, run))
+        with about_question(position):
+            answers.append(_answer(question, plans.pop(position), workspace, run))
         run.report("answer")
     if folder is not None:
         later = [name for name in workspace.tables if name not in early_tables]

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from reportgen.errors import InputError, nearest, refusal, say
+from reportgen.errors import InputError, about_question, nearest, refusal, say
 from reportgen.file_names import checked_name, is_toml, is_within
 from reportgen.kinds import DEFAULT_KIND, all_settings, kind_named
 from reportgen.settings.base import Question, Settings, as_list, overlay
@@ -111,7 +111,8 @@ def study_from(values: Mapping[str, Any], flags: Mapping[str, Any] | None = None
             inherited = _without(inherited, DONE_BY_EARLIER)
             own_flags = _without(own_flags, DONE_BY_EARLIER)
         merged = layered(*_with_latest_target([inherited, table, own_flags]))
-        questions.append(validated(model, merged))
+        with about_question(len(questions)):
+            questions.append(validated(model, merged))
     check_names(questions, named_tables)
     shared_rules = {}
     if len(questions) > 1 or named_tables:

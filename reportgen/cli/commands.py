@@ -297,4 +297,30 @@ def pack(folder: FolderArgument) -> None:
     print(archive.pack(storage.load(folder), folder))
 
 
+@app.command(
+    help=say("Open a page on this computer that does all of this.", "在本机打开图形界面。")
+)
+def serve(
+    folder: Annotated[
+        Path, _argument("The study's folder.", "研究所在的文件夹。", "[DIR]")
+    ] = Path(),
+    port: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            help=say("By default any free one.", "默认任选空闲的端口。"),
+        ),
+    ] = 0,
+    no_browser: Annotated[
+        bool, _option("Only print the address.", "只显示地址。", "--no-browser")
+    ] = False,
+) -> None:
+    """Runs until Ctrl-C."""
+    from reportgen.web import server
+
+    server.serve(folder, port, opens_browser=not no_browser)
+
+
 app.add_typer(templates, name="templates")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document import pandoc
-from reportgen.document.checklist import ChecklistFacts, checklist_facts
+from reportgen.document.checklist import ChecklistFacts
 from reportgen.document.edition import Edition
 from reportgen.document.manuscript import Manuscript
 from reportgen.document.marks import Tree, by_section, read_marks
@@ -18,7 +18,6 @@ from reportgen.document.rewriting import (
     with_own_words,
 )
 from reportgen.document.shortening import Shortened, shortened
-from reportgen.document.stale_numbers import NumberCheck
 from reportgen.document.statements import Statement, statements_of
 from reportgen.document.time_limit import in_time, own_folder
 from reportgen.figures.charts import Chart
@@ -108,11 +107,10 @@ def _dangling(tree: Tree) -> set[str]:
 
 
 def write_checklist(
-    results: Document, scripts: dict[str, str], draft: Draft, numbers: NumberCheck
+    results: Document, scripts: dict[str, str], draft: Draft, facts: ChecklistFacts
 ) -> Numbered:
     """What the team must still write or verify in this draft, as a document of its own."""
     edition = draft.document.edition
-    facts = checklist_facts(results, draft.document, draft.from_team, draft.shortening, numbers)
     folder = own_folder(edition.library, *edition.lineage)
     return in_time(folder, _checklist, results, edition, scripts, facts)
 

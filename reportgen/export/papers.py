@@ -1,12 +1,15 @@
 """Writes everything that results.json gives: the papers, their checklists, tables and scripts."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from reportgen import storage
 from reportgen.document.built_ins import all_tables
+from reportgen.document.checklist import ChecklistFacts, checklist_facts, section_title
 from reportgen.document.draft import Draft, write_checklist, write_draft
 from reportgen.document.edition import Edition
 from reportgen.document.library import BUILT_IN, Library, is_built_in
@@ -261,6 +264,24 @@ def _write_companions(
     if sheets:
         write_workbook(folder.new(f"{edition.language}/tables.xlsx"), sheets)
 
-    listings["checklist.md"] = to_markdown(write_checklist(results, scripts, draft, numbers))
+    facts = checklist_facts(results, draft.document, draft.from_team, draft.shortening, numbers)
+    listings["checklist.md"] = to_markdown(write_checklist(results, scripts, draft, facts))
+    _write_facts_for_page(results, draft, facts, folder)
     for name, text in listings.items():
         folder.new(f"{edition.language}/{name}").write_text(text, encoding="utf-8")
+
+
+def _write_facts_for_page(
+    results: Document, draft: Draft, facts: ChecklistFacts, folder: Folder
+) -> None:
+    """The local page shows these beside the team's text."""
+    edition = draft.document.edition
+    sections = [block["key"] for block in draft.document.blocks if block["t"] == "Section"]
+    keys = filter(None, [*draft.slots, *sections])
+    content = {
+        "titles": {key: section_title(key, results, edition) for key in keys},
+        "shares": facts.shares,
+        "stale": list(map(asdict, facts.stale)),
+    }
+    name = f"{PRIVATE}/checklist-{edition.language}.json"
+    folder.new(name).write_text(json.dumps(content), encoding="utf-8")

@@ -89,6 +89,8 @@ class Kind[QuestionT: Question, PlanT, AnswerT: Answer, WordsT: Words](Protocol)
     tables: Mapping[str, Callable[..., Table | None]] = {}
     figures: Mapping[str, Callable[..., Chart | None]] = {}
     """Each takes the words, and gives None if the answer holds nothing for it."""
+    main_figures: Sequence[str] = ()
+    """Those that the page shows beside the answer; by default the first ones."""
     cutoffs: Mapping[str, Any] = {}
     """The values behind the findings, for templates to quote."""
     preload: Sequence[str] = ()

@@ -15,7 +15,17 @@ from reportgen.results.reading import Reading
 from reportgen.settings.columns import ColumnRule
 
 # These say what a column is, and so hold in later tables too. The others have done their work.
-LASTING_SETTINGS = ("better", "type", "levels", "impute", "impute_by", "bounds", "name", "unit")
+LASTING_SETTINGS = (
+    "better",
+    "use",
+    "type",
+    "levels",
+    "impute",
+    "impute_by",
+    "bounds",
+    "name",
+    "unit",
+)
 
 
 def _without_cells(made: Prepared) -> RawTable:

@@ -91,6 +91,7 @@ def assign_reasons(
     _use_named_features(reasons, question)
     for name in () if target is None else tied_to(target, prepared.record):
         reasons[name] = "defines_target"
+    _follow_column_rules(reasons, prepared)
     _follow_drop_and_keep(reasons, question, frame)
     _follow_group_and_time(reasons, question, frame)
     if target is not None:
@@ -180,6 +181,15 @@ def _follow_sequence(reasons: Reasons, prepared: Prepared, question: TableQuesti
         for name in with_role(reasons, "time"):
             reasons[name] = "other_date"
         reasons[order[0]] = "time"
+
+
+def _follow_column_rules(reasons: Reasons, prepared: Prepared) -> None:
+    """`use = true` overrules what a column looks like, but not its ties to the target."""
+    for name, rule in prepared.rules.items():
+        if name in reasons and rule.use is False:
+            reasons[name] = "requested"
+        elif rule.use and reasons.get(name) in OVERRULED_BY_NAME:
+            reasons[name] = "used"
 
 
 def _follow_drop_and_keep(reasons: Reasons, question: TableQuestion, frame: pd.DataFrame) -> None:

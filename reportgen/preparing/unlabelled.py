@@ -77,10 +77,25 @@ def _start(question: TableQuestion, workspace: Workspace) -> list[RawTable] | Pr
     if isinstance(wanted, str | Path) and not Path(wanted).is_file():
         name = Path(wanted).name
         if name in workspace.tables:
-            return named_table(name, workspace)
+            table = named_table(name, workspace)
+            _check_blanks(first, _first_steps(workspace.tables[name], workspace), table)
+            return table
         if not Path(wanted).suffix and _is_workbook(first, workspace):
             place = Place(sheet=name)
     return _read_new(place, first, workspace)
+
+
+def _check_blanks(known: Steps, new: Steps, table: Prepared) -> None:
+    """A blank that means 0 among the known rows would be filled with a median among the new ones."""
+    has_gaps = table.frame.select_dtypes("number").isna().any(axis=None)
+    if known.blank not in (None, "missing") and new.blank is None and has_gaps:
+        name = table.record.name
+        raise refusal(
+            f"A blank means {known.blank} in the known rows, but nothing says what it means in the "
+            f"table “{name}”, the rows to predict. Say so in that table's own settings too.",
+            f"已知数据中的空白表示 {known.blank}，而待预测的数据表“{name}”没有说明空白的含义。"
+            "请在该表的读取方式中同样设置。",
+        )
 
 
 def _first_steps(steps: Steps, workspace: Workspace) -> Steps:

@@ -78,6 +78,10 @@ class Question(Settings):
 
     OWN_FILES: ClassVar[tuple[str, ...]] = ()
     """Keys that name files whose content goes into the paper. They must lie with the study file."""
+    ASKS: ClassVar[About | None] = None
+    """What such a question asks, by which the page offers it."""
+    MAIN: ClassVar[tuple[str, ...]] = ("target", "features")
+    """The settings that the page shows unfolded. `columns.KEY` is that rule of each feature."""
 
     kind: Annotated[
         str,

@@ -13,6 +13,13 @@ class ColumnRule(Settings):
         Literal["number", "category", "date"] | None,
         About("number, category or date.", "number、category 或 date。"),
     ] = None
+    use: Annotated[
+        bool | None,
+        About(
+            "Whether questions may use it, whatever it looks like.",
+            "各问题是否使用此列，不再自动判断。",
+        ),
+    ] = None
     levels: Annotated[Labels, About("All levels, from low to high.", "全部等级，由低到高。")] = []
     blank: Annotated[
         float | str | None, About("What a blank cell means.", "空白单元格的含义。")

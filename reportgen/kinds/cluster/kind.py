@@ -44,6 +44,7 @@ class Clustering(Kind[ClusterQuestion, "Plan", ClusterAnswer, ClusterWords]):
     sections = ("data", "clusters")
     tables = TABLES
     figures = FIGURES
+    main_figures = ("scores", "elbow")
     cutoffs = CUTOFFS
     answers_rows = True
     preload = ("reportgen.kinds.cluster.portable.structure",)

@@ -11,6 +11,9 @@ from reportgen.settings.table import GroupedQuestion, Seed
 class ClusterQuestion(GroupedQuestion):
     """The features to group the rows by, and how."""
 
+    ASKS = About("Which groups are there?", "可以分成哪几类？")
+    MAIN = ("k", "by", "group", "features")
+
     k: Annotated[
         int | None,
         About(

@@ -45,6 +45,7 @@ class Forecasting(Kind[ForecastQuestion, "Plan", ForecastAnswer, ForecastWords])
     sections = ("data", "forecasts")
     tables = tables.TABLES
     figures = figures.FIGURES
+    main_figures = ("outlook", "seasons")
     cutoffs = CUTOFFS
     answers_rows = True
     preload = ("reportgen.kinds.forecast.analysis",)

@@ -30,6 +30,9 @@ def _date_as_text(value: Any) -> Any:
 class ForecastQuestion(GroupedQuestion):
     """A series, and how far to forecast it."""
 
+    ASKS = About("What comes next?", "接下来会怎样？")
+    MAIN = ("target", "time", "horizon", "until", "by")
+
     horizon: Annotated[
         int | None,
         About(

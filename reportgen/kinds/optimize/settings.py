@@ -8,6 +8,9 @@ from reportgen.settings.base import About, Labels, Question
 class OptimizeQuestion(Question):
     """In its expressions, an earlier question's name stands for that question's prediction."""
 
+    ASKS = About("Which inputs give the best outcome?", "什么条件下结果最好？")
+    MAIN = ("maximize", "minimize", "vary", "subject_to")
+
     maximize: Annotated[Labels, About("What to make greatest.", "要最大化的表达式。")] = []
     minimize: Annotated[Labels, About("What to make least.", "要最小化的表达式。")] = []
     vary: Annotated[

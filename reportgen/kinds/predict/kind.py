@@ -47,6 +47,7 @@ class Predict(Kind[PredictQuestion, "Experiment", PredictAnswer, PredictWords]):
     )
     tables = TABLES
     figures = FIGURES
+    main_figures = ("confusion", "residuals", "importance")
     cutoffs = CUTOFFS
     answers_rows = True
     preload = ("reportgen.kinds.predict.analysis", "sklearn.ensemble")

@@ -34,6 +34,9 @@ class Costs(Settings):
 class PredictQuestion(GroupedQuestion):
     """One table, its target or targets, and how to model them."""
 
+    ASKS = About("Can we predict a column?", "能否预测某一列？")
+    MAIN = ("target", "predict", "group", "features")
+
     targets: Annotated[
         Labels,
         About(

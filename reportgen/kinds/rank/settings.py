@@ -39,6 +39,9 @@ Weights = str | dict[str, Weight] | list[Weight] | list[list[Weight]]
 class RankQuestion(GroupedQuestion):
     """The indicators' directions and weights, and how to present the ranking."""
 
+    ASKS = About("Which is best?", "哪个最好？")
+    MAIN = ("weights", "features", "columns.better")
+
     high: Annotated[
         Labels,
         About(

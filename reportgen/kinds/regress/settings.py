@@ -11,6 +11,9 @@ Family = Literal["linear", "logistic", "ordinal", "poisson", "negative_binomial"
 class RegressQuestion(GroupedQuestion):
     """A target, and the terms or the curve that should explain it."""
 
+    ASKS = About("What is the equation?", "方程是什么？")
+    MAIN = ("target", "by", "group", "features")
+
     terms: Annotated[
         Labels,
         About(

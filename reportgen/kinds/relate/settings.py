@@ -18,6 +18,9 @@ TestName = Literal[
 class RelateQuestion(GroupedQuestion):
     """Each feature against the target or, without one, every pair of features."""
 
+    ASKS = About("Are these related?", "它们之间有关系吗？")
+    MAIN = ("target", "by", "group", "features")
+
     test: Annotated[
         Annotated[list[TestName], BeforeValidator(comma_separated)],
         About(

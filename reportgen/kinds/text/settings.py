@@ -15,6 +15,9 @@ from reportgen.text_files import read_text
 class TextQuestion(Question):
     """A Markdown file, with a paragraph for the abstract and the code behind it."""
 
+    ASKS = About("A chapter of our own", "自己写的一章")
+    MAIN = ("text", "abstract")
+
     OWN_FILES = ("text", "code")
 
     text: Annotated[
