@@ -125,7 +125,7 @@ def test_a_shared_rule_acts_before_a_named_table_sums_the_column_up():
 
 
 def test_the_optimum_is_among_the_recommendations(results):
-    assert "Try firing heat at 235 °C, rolling time at 36 min in practice" in prose(results)
+    assert "Repeat the trial with firing heat at 235 °C, rolling time at 36 min" in prose(results)
 
 
 def test_columns_from_one_text_are_told_together():

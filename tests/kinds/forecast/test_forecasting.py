@@ -21,6 +21,7 @@ from support import (
 
 import reportgen
 
+pytestmark = pytest.mark.slow
 WEEK = np.array([-6, -4, -2, 0, 1, 8, 3])
 
 
@@ -143,7 +144,6 @@ def test_the_printed_formula_gives_the_forecast(method):
     assert value == pytest.approx(results.series[0].forecast[-1], rel=1e-3)
 
 
-@pytest.mark.slow
 def test_a_known_column_is_used_and_the_script_repeats_it(tmp_path):
     rng = np.random.default_rng(1)
     table = daily(107).assign(
@@ -159,7 +159,6 @@ def test_a_known_column_is_used_and_the_script_repeats_it(tmp_path):
     assert_reproduced(results, tmp_path, past, plans)
 
 
-@pytest.mark.slow
 def test_series_of_a_log_end_together_and_their_names_stay_text(tmp_path):
     names = ["=1+1", r"\input{x} *b* | <i>", "ended", "new"]
     parts = [daily(60, seed).assign(item=name) for seed, name in enumerate(names)]
@@ -175,7 +174,6 @@ def test_series_of_a_log_end_together_and_their_names_stay_text(tmp_path):
     assert_reproduced(summed, tmp_path, path)
 
 
-@pytest.mark.slow
 def test_a_later_question_takes_the_forecasts(tmp_path):
     parts = [daily(30, seed).assign(shop=seed + 1) for seed in range(3)]
     path = csv_file(tmp_path, pd.concat(parts))
@@ -209,7 +207,6 @@ columns = { sales = { better = "high" }, risk = { better = "low" } }
     assert again.returncode == 0, again.stderr
 
 
-@pytest.mark.slow
 def test_it_runs_in_a_batch(tmp_path):
     files = [csv_file(tmp_path, daily(40, seed), f"shop{seed}.csv") for seed in range(2)]
     settings = {"target": "y", "kind": "forecast", "lang": "en", "formats": "md", "jobs": 1}
@@ -217,7 +214,6 @@ def test_it_runs_in_a_batch(tmp_path):
     assert "90% interval" in (tmp_path / "all/summary.csv").read_text("utf-8")
 
 
-@pytest.mark.slow
 def test_gold_is_a_random_walk_on_trading_days():
     results = forecast(shared("mcm2022c_gold.csv"), "USD (PM)", horizon=7)
     assert results.warnings == ["no_better_than_baseline"] and not results.series[0].shown_seasons
@@ -225,7 +221,6 @@ def test_gold_is_a_random_walk_on_trading_days():
     assert list(days) == list(pd.bdate_range("2021-09-13", periods=7))
 
 
-@pytest.mark.slow
 def test_wordle_gets_a_positive_interval():
     results = forecast(
         shared("mcm2023c_wordle.xlsx"), "reported results", time="Date", until="2023-03-01"
@@ -234,7 +229,6 @@ def test_wordle_gets_a_positive_interval():
     assert results.horizon == 60 and 0 < series.lower[-1] < series.forecast[-1] < series.last_value
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", ["walk, 30 years", "noise, 60 months"])
 def test_noise_rarely_gets_a_verdict_and_its_intervals_hold(case):
     outcome = runpy.run_path(str(PROJECT / "benchmarks" / "forecast_verdicts.py"))["outcome"]
@@ -273,7 +267,6 @@ def test_what_has_long_been_zero_is_forecast_as_zero():
     assert ended.upper == [0] * 7
 
 
-@pytest.mark.slow
 def test_a_spike_on_one_date_of_each_year_is_forecast():
     table = daily(1040)
     table.loc[table.day.dt.strftime("%m-%d") == "11-11", "y"] += 300
