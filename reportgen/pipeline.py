@@ -48,8 +48,7 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     plans = {}
     for position, question in enumerate(study.questions):
         if not (workspace.answers_behind(question) or workspace.models_behind(question)):
-            with about_question(position):
-                plans[position] = kind_named(question.kind).plan(question, workspace)
+            plans[position] = _plan(position, question, workspace)
     early_tables = tables_of_files(workspace)
     if folder is not None:
         stage_tables(early_tables, workspace, folder)
@@ -63,8 +62,7 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
     for position, question in enumerate(study.questions):
         # A question that takes an earlier answer has no plan yet.
         if position not in plans:
-            with about_question(position):
-                plans[position] = kind_named(question.kind).plan(question, workspace)
+            plans[position] = _plan(position, question, workspace)
             if workspace.used_answers and position + len(plans) == len(study.questions):
                 _check_shared_rules(workspace)
         with about_question(position):
@@ -74,6 +72,11 @@ def analyze(study: Study, run: Run, folder: Folder | None = None) -> Document:
         later = [name for name in workspace.tables if name not in early_tables]
         stage_tables([*sorted(workspace.used_answers), *later], workspace, folder)
     return _document(answers, study.rendering.paper())
+
+
+def _plan(position: int, question: Question, workspace: Workspace) -> Any:
+    with about_question(position):
+        return kind_named(question.kind).plan(question, workspace)
 
 
 def _check_shared_rules(workspace: Workspace) -> None:

@@ -170,7 +170,8 @@ AnyKind = Kind[Any, Any, Any, Any]
 
 def versions_of(*libraries: str) -> dict[str, str]:
     """The installed version of each library."""
-    return {name: import_module(name).__version__ for name in libraries}
+    modules = {"scikit-learn": "sklearn"}
+    return {name: import_module(modules.get(name, name)).__version__ for name in libraries}
 
 
 def answer_rows(

@@ -95,8 +95,7 @@ class Clustering(Kind[ClusterQuestion, "Plan", ClusterAnswer, ClusterWords]):
         )
 
     def versions(self, answer: ClusterAnswer) -> dict[str, str]:
-        learning = {"scikit-learn": versions_of("sklearn")["sklearn"]}
-        return learning | versions_of("scipy", "pandas", "numpy")
+        return versions_of("scikit-learn", "scipy", "pandas", "numpy")
 
     def files(self, answer: ClusterAnswer) -> list[SupportingFile]:
         script = Script(

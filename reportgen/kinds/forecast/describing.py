@@ -53,7 +53,7 @@ def recent_mean(values: np.ndarray) -> float:
 
 def _compared_steps(n: int, almanac: Almanac) -> int:
     """About a fifth, in whole seasons, so that the two ends differ only in their age."""
-    period = almanac.periods[0] if len(almanac.periods) == 1 else 1
+    period = almanac.given_period()
     period = period if n >= 2 * period else 1
     return period * max(n // (5 * period), 1)
 

@@ -107,8 +107,7 @@ class Forecasting(Kind[ForecastQuestion, "Plan", ForecastAnswer, ForecastWords])
         )
 
     def versions(self, answer: ForecastAnswer) -> dict[str, str]:
-        learning = {"scikit-learn": versions_of("sklearn")["sklearn"]}
-        return learning | versions_of("statsmodels", "scipy", "pandas", "numpy")
+        return versions_of("scikit-learn", "statsmodels", "scipy", "pandas", "numpy")
 
     def files(self, answer: ForecastAnswer) -> list[SupportingFile]:
         script = Script("reproduce.py", "code/forecast/reproduce.py.j2")

@@ -92,7 +92,7 @@ def contest_on(values: np.ndarray, almanac: Almanac, lineup: Lineup, wanted: str
     """`wanted` is the study's own choice of method, if it made one."""
     forecaster = Forecaster(values, almanac, lineup)
     forecasts = forecaster.forecasts(values, lineup.horizon)
-    period = almanac.periods[0] if len(almanac.periods) == 1 else 1
+    period = almanac.given_period()
     origins = origins_in(values, lineup.horizon, period)
     backtest = backtest_of(values, almanac, lineup, origins) if origins else None
     default = "combination" if lineup.weights else "drift"

@@ -80,7 +80,7 @@ class Forecaster:
         self.lineup = lineup
         self.treatment = treatment_of(history, almanac)
         series, period = self.treatment.series(history), self.treatment.period
-        self.naive_period = almanac.periods[0] if len(almanac.periods) == 1 else period
+        self.naive_period = almanac.given_period(otherwise=period)
         self.models: dict[str, tuple[Callable[..., Outlook], np.ndarray]] = {}
         for name in [name for name in lineup.methods if name in ("drift", "trees", *MODELS)]:
             # These get the series without its season's fixed pattern.

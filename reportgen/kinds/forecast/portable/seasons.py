@@ -21,6 +21,10 @@ class Almanac:
     """That cycle's months or days; 0 if there is no such cycle."""
     columns: np.ndarray
 
+    def given_period(self, otherwise: int = 1) -> int:
+        """The season's length, where it is not searched for."""
+        return self.periods[0] if len(self.periods) == 1 else otherwise
+
     def since(self, step: int) -> Almanac:
         """The same from a later step on."""
         return Almanac(self.periods, self.cycles[step:], self.n_parts, self.columns[step:])

@@ -64,11 +64,12 @@ def treatment_of(history: np.ndarray, almanac: Almanac) -> Treatment:
     period = _shown_period(calmed(values), almanac.periods)
     least = None
     if 0 < values.min() < values.max():
-        log_period = _shown_period(calmed(np.log(values)), almanac.periods)
+        calm_logs = calmed(np.log(values))
+        log_period = _shown_period(calm_logs, almanac.periods)
         needed: float = LOG_GAIN_WITH_SEASON if log_period > 1 else LOG_GAIN_WITHOUT
         if log_period == 1 and len(values) <= SHORT_RISE and values[-1] > np.median(values):
             needed = np.inf
-        if _gain_of_logs(np.exp(calmed(np.log(values))), max(period, log_period)) > needed:
+        if _gain_of_logs(np.exp(calm_logs), max(period, log_period)) > needed:
             values, period, least = np.log(values), log_period, values.min() / 10
 
     has_cycle = False
